@@ -1,0 +1,34 @@
+//! `runner plan`.
+
+use super::{SpecArgs, data, load, print};
+use crate::{
+    dag::Store,
+    learn::Registry,
+    pipeline::{CellPlan, Plan},
+    problem::{Result, counted},
+    report::plain_table,
+};
+
+pub fn execute(arguments: &SpecArgs, registry: &Registry) -> Result<()> {
+    let spec = arguments.read(registry)?;
+    let experiment = load(&spec)?;
+    let (cells, to_compute) = Plan::new(&experiment).explain(&Store::open(&arguments.cache));
+
+    let header = [&["Data set", "Model"], &spec.compare[..], &["Cached", "To run", "Why"]].concat();
+    let row = |CellPlan { dataset, cell, fits, missing }: &CellPlan| {
+        let value = |axis: &&str| cell.setting.get(axis).map(|v| v.to_string()).unwrap_or_default();
+        let to_run: usize = missing.values().sum();
+        let why = Vec::from_iter(missing.keys().copied()).join("; ");
+        let mut row = vec![dataset.name.clone(), cell.model.clone()];
+        row.extend(spec.compare.iter().map(value));
+        row.extend([fits - to_run, to_run].map(|count| count.to_string()));
+        row.push(if *fits == 0 { "no data".into() } else { why });
+        row
+    };
+    let numbers = header.len() - 3..header.len() - 1;
+    let header = header.into_iter().map(str::to_owned).collect();
+    let table = plain_table(header, cells.iter().map(row).collect(), numbers);
+    print(&format!("{table}\n\nA run would compute {}.\n", counted(to_compute, "fit")));
+    data::explain_absent(&experiment);
+    Ok(())
+}

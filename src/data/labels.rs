@@ -1,0 +1,73 @@
+//! Labels: read as text, checked, and numbered.
+
+use std::collections::HashMap;
+
+use super::{File, file::lines};
+use crate::problem::Result;
+
+/// What R, pandas and MATLAB write for a label that is missing.
+const MISSING: [&str; 4] = ["", "NA", "NaN", "nan"];
+
+/// One label a line. Lines too many at the top are a heading, unless they recur as labels.
+pub fn read(file: &File, objects: usize, notices: &mut Vec<String>) -> Result<Vec<String>> {
+    const MAX_HEADING_LINES: usize = 3;
+    let text = file.text()?;
+    let unquote = |label: &str| match label.strip_prefix('"').and_then(|l| l.strip_suffix('"')) {
+        Some(quoted) => quoted.replace("\"\"", "\""),
+        None => label.to_owned(),
+    };
+    let mut labels: Vec<_> = lines(&text).map(|(_, line)| unquote(line.trim())).collect();
+    let (heading, rest) = labels.split_at(labels.len().saturating_sub(objects));
+    if (1..=MAX_HEADING_LINES).contains(&heading.len()) && !heading.iter().any(|h| rest.contains(h))
+    {
+        notices.push(format!("{}: `{}` is taken for a heading", file.name, heading.join(" ")));
+        labels.drain(..heading.len());
+    }
+    Ok(labels)
+}
+
+/// Each object's class and each class's label, from the labels that `file` holds.
+pub fn classes(
+    file: &File,
+    labels: Vec<String>,
+    objects: usize,
+    notices: &mut Vec<String>,
+) -> Result<(Vec<usize>, Vec<String>)> {
+    if labels.len() != objects {
+        let cause = format!("{} labels for {objects} objects", labels.len());
+        return Err(file.problem(cause, "give one label a line, in the order of the objects"));
+    }
+    if let Some(object) = labels.iter().position(|label| MISSING.contains(&label.as_str())) {
+        let cause = format!("object {object} has no label, only `{}`", labels[object]);
+        return Err(file.problem(cause, "label it or leave it out; rename a class of that name"));
+    }
+    let (codes, classes) = encode(labels);
+    if let [class] = &classes[..] {
+        let cause = format!("every object has the label `{class}`");
+        return Err(file.problem(cause, "classification needs two classes or more"));
+    }
+    if classes.len() == objects {
+        let cause = format!("no two objects share a label; the first is `{}`", classes[0]);
+        return Err(file.problem(cause, "give each object's class alone, without its name"));
+    }
+    let mut by_lower_case = HashMap::new();
+    for class in &classes {
+        if let Some(other) = by_lower_case.insert(class.to_lowercase(), class) {
+            let cause = format!("`{other}` and `{class}` differ only in letter case");
+            notices.push(format!("{}: {cause}, and count as two classes", file.name));
+        }
+    }
+    Ok((codes, classes))
+}
+
+/// Numbers the distinct texts in order of appearance, so that their spelling decides nothing.
+pub fn encode(texts: Vec<String>) -> (Vec<usize>, Vec<String>) {
+    let (mut known, mut distinct) = (HashMap::new(), Vec::new());
+    let code = |text: String| {
+        *known.entry(text).or_insert_with_key(|text| {
+            distinct.push(text.clone());
+            distinct.len() - 1
+        })
+    };
+    (texts.into_iter().map(code).collect(), distinct)
+}

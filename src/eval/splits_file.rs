@@ -1,0 +1,46 @@
+//! Splits that a file lists, one test object a row.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+use super::Split;
+use crate::{
+    data::{File, delimited::Table},
+    problem::Result,
+};
+
+const COLUMNS: [&str; 3] = ["repeat", "fold", "object"];
+
+pub fn read(path: &Path, objects: usize) -> Result<Vec<Split>> {
+    let file = File::read(path)?;
+    let text = file.text()?;
+    let table = Table::read(&file, &text, &COLUMNS)?;
+    let mut tests: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for (line, row) in &table.rows {
+        let number = |column: usize| {
+            let field = &row[table.required[column]];
+            // NumPy and spreadsheets write whole numbers as 3.0, too.
+            let whole = field.parse::<f64>().ok().filter(|&value| value == f64::from(value as u32));
+            whole.map(|value| value as usize).ok_or_else(|| {
+                let cause = format!("`{field}` is no {} number", COLUMNS[column]);
+                file.problem_in(*line, cause, "write a whole number from 0")
+            })
+        };
+        let (repeat, fold, object) = (number(0)?, number(1)?, number(2)?);
+        if object >= objects {
+            let remedy = format!("number the objects from 0 to {}", objects - 1);
+            return Err(file.problem_in(*line, format!("there is no object {object}"), remedy));
+        }
+        if !tests.entry((repeat, fold)).or_default().insert(object) {
+            let cause = format!("object {object} is in repeat {repeat}, fold {fold} already");
+            return Err(file.problem_in(*line, cause, "list each test object of a split once"));
+        }
+    }
+    if tests.is_empty() {
+        return Err(file.problem("there is no split in it", "list one test object a row"));
+    }
+    let split = |((repeat, fold), test)| Split { repeat, fold, test: Vec::from_iter(test) };
+    Ok(tests.into_iter().map(split).collect())
+}

@@ -1,0 +1,93 @@
+//! The median classifiers as a spec names them, with their parameters.
+
+use super::{Median, Objective, Optimizer, Search, Start};
+use crate::{
+    dag::FINGERPRINT,
+    learn::{AUTO, Domain, Learner, Model, Parameter, Setting, Training, Value},
+    proximity::MAX_OBJECTS,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Method {
+    Rslvq,
+    Glvq1,
+    Glvq2,
+    Npc,
+}
+
+impl Method {
+    pub const ALL: [Self; 4] = [Self::Rslvq, Self::Glvq1, Self::Glvq2, Self::Npc];
+
+    fn own_parameter(self) -> Option<Parameter> {
+        let (name, limit, default, help) = match self {
+            Self::Rslvq => ("sigma", 0.0, AUTO.into(), "width of the Gaussians, `exp(−d/2σ²)`"),
+            Self::Glvq1 => ("alpha", 2.0, Value::Number(4.0), "offset in `ln(α − κ)`"),
+            Self::Glvq2 => ("sigma", 0.0, Value::Number(0.1), "width of the sigmoid of `κ`"),
+            Self::Npc => return None,
+        };
+        Some(Parameter { name, domain: Domain::Above(limit), default, help })
+    }
+
+    /// The classifier that a full `setting` describes.
+    pub fn configure(self, setting: &Setting) -> Median {
+        let number = |name| setting.number(name).expect("only mrslvq takes `auto`");
+        Median {
+            objective: match self {
+                Self::Rslvq => Objective::Rslvq { sigma: setting.number("sigma") },
+                Self::Glvq1 => Objective::Glvq1 { alpha: number("alpha") },
+                Self::Glvq2 => Objective::Glvq2 { sigma: number("sigma") },
+                Self::Npc => Objective::Npc,
+            },
+            optimizer: setting.choice("optimizer", &Optimizer::NAMED),
+            search: setting.choice("search", &Search::NAMED),
+            prototypes_per_class: setting.count("prototypes_per_class"),
+            start: setting.choice("start", &Start::NAMED),
+            restarts: setting.count("restarts"),
+        }
+    }
+}
+
+impl Learner for Method {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Rslvq => "mrslvq",
+            Self::Glvq1 => "mglvq1",
+            Self::Glvq2 => "mglvq2",
+            Self::Npc => "mnpc",
+        }
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        let shared = [
+            Parameter {
+                name: "prototypes_per_class",
+                domain: Domain::Count { min: 1, max: MAX_OBJECTS },
+                default: Value::Count(1),
+                help: "a class with fewer training objects uses them all",
+            },
+            Parameter::choice("optimizer", &Optimizer::NAMED, "what a swap has to raise"),
+            Parameter::choice("search", &Search::NAMED, "which improving swap is taken"),
+            Parameter::choice("start", &Start::NAMED, "the first prototypes"),
+            Parameter {
+                name: "restarts",
+                domain: Domain::Count { min: 0, max: 10_000 },
+                default: Value::Count(0),
+                help: "further fits from random starts; the highest training objective wins",
+            },
+        ];
+        shared.into_iter().chain(self.own_parameter()).collect()
+    }
+
+    fn fingerprint(&self) -> String {
+        FINGERPRINT.into()
+    }
+
+    fn fit(
+        &self,
+        training: &Training,
+        setting: &Setting,
+        seed: u64,
+    ) -> Result<Box<dyn Model>, String> {
+        Ok(Box::new(self.configure(setting).fit(training, seed)?))
+    }
+}

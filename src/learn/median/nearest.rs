@@ -1,0 +1,305 @@
+//! Prices swaps for objectives that see only an object's nearest prototypes.
+//!
+//! Each object remembers its two nearest prototypes on either side: its own class, and the others.
+//! One pass over a candidate's column then prices it against every prototype of its class, as in
+//! FasterPAM (Schubert and Rousseeuw, 2021), and only the few objects near it need arithmetic.
+
+use std::hint::select_unpredictable as select;
+
+use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::{
+    Optimizer,
+    lanes::{LANES, vectorised},
+    prototypes::Prototypes,
+    search::{Pricer, RESOLUTION},
+    terms::{Neighbour, Terms},
+};
+use crate::learn::Training;
+
+const OWN: usize = 0;
+const OTHER: usize = 1;
+
+/// An object's two nearest prototypes on one side.
+#[derive(Clone, Copy)]
+pub struct Pair {
+    pub first: Neighbour,
+    second: Neighbour,
+}
+
+impl Pair {
+    const EMPTY: Self = Self { first: Neighbour::NONE, second: Neighbour::NONE };
+
+    #[inline(always)]
+    fn with(self, new: Neighbour) -> Self {
+        Self { first: self.first.min(new), second: self.second.min(self.first.max(new)) }
+    }
+
+    /// The pair of `object`, which is of `class`, on its own side and on the other.
+    pub fn both(training: &Training, all: &Prototypes, object: usize, class: usize) -> [Self; 2] {
+        [OWN, OTHER].map(|side| Self::find(training, all, object, class, side))
+    }
+
+    fn find(
+        training: &Training,
+        all: &Prototypes,
+        object: usize,
+        class: usize,
+        side: usize,
+    ) -> Self {
+        let (slots, all) = (all.slots(class), all.objects());
+        let parts = match side {
+            OWN => [&all[slots], &[]],
+            _ => [&all[..slots.start], &all[slots.end..]],
+        };
+        let neighbour = |&j: &usize| Neighbour::new(training.column(j)[object], j);
+        parts.into_iter().flatten().map(neighbour).fold(Self::EMPTY, Self::with)
+    }
+}
+
+/// All that pricing reads of one object, in one cache line. A value is the object's share of what
+/// the optimizer climbs.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Stake {
+    sides: [Pair; 2],
+    weight: f64,
+    value: f64,
+    /// The value if the nearest prototype on that side were gone.
+    fallback: [f64; 2],
+}
+
+pub struct NearestPricer<'a, T> {
+    training: Training<'a>,
+    prototypes: Prototypes<'a>,
+    optimizer: Optimizer,
+    terms: T,
+    /// By object, as are the next three. Entries of test objects are never read.
+    stakes: Vec<Stake>,
+    classes: Vec<u32>,
+    /// The slot of each object that is a prototype.
+    slots: Vec<u32>,
+    /// A candidate of the class in focus that is farther than this leaves the object alone.
+    reach: Vec<f32>,
+    class: usize,
+    /// By slot: the gain of removing its prototype and adding none.
+    removal: Vec<f64>,
+    tolerance: f64,
+    scratch: Scratch,
+}
+
+struct Scratch {
+    touched: Vec<u32>,
+    values: Vec<f64>,
+    weights: Vec<f64>,
+    by_slot: Vec<f64>,
+}
+
+impl<'a, T: Terms> NearestPricer<'a, T> {
+    pub fn new(
+        training: Training<'a>,
+        prototypes: Prototypes<'a>,
+        optimizer: Optimizer,
+        terms: T,
+    ) -> Self {
+        let (rows, count) = (training.rows(), prototypes.objects().len());
+        let blank = Stake { sides: [Pair::EMPTY; 2], weight: 0.0, value: 0.0, fallback: [0.0; 2] };
+        let mut pricer = Self {
+            stakes: vec![blank; rows],
+            classes: vec![0; rows],
+            slots: vec![0; rows],
+            reach: vec![-1.0; rows],
+            class: 0,
+            removal: vec![0.0; count],
+            tolerance: 0.0,
+            scratch: Scratch {
+                touched: vec![0; rows + LANES],
+                values: vec![0.0; rows + LANES],
+                weights: vec![0.0; rows + LANES],
+                by_slot: vec![0.0; count],
+            },
+            training,
+            prototypes,
+            optimizer,
+            terms,
+        };
+        for (slot, &object) in pricer.prototypes.objects().iter().enumerate() {
+            pricer.slots[object] = slot as u32;
+        }
+        for (class, members) in pricer.prototypes.members.iter().enumerate() {
+            for &object in members {
+                pricer.classes[object] = class as u32;
+                let sides = Pair::both(&training, &pricer.prototypes, object, class);
+                pricer.stakes[object] = pricer.stake(sides);
+            }
+        }
+        pricer
+    }
+
+    /// The expectation step for one object.
+    fn stake(&self, sides: [Pair; 2]) -> Stake {
+        let [own, other] = sides;
+        let standing = T::standing(own.first, other.first);
+        let weight = self.terms.weight(standing);
+        let value = |standing| self.terms.value(self.optimizer, standing, weight);
+        let fallback = [
+            self.in_other_slot(value(T::standing(own.second, other.first)), weight),
+            value(T::standing(own.first, other.second)),
+        ];
+        Stake { sides, weight, value: value(standing), fallback }
+    }
+
+    #[inline(always)]
+    fn in_other_slot(&self, value: f64, weight: f64) -> f64 {
+        match self.optimizer {
+            Optimizer::Gem => self.terms.bound_in_other_slot(value, weight),
+            Optimizer::Direct => value,
+        }
+    }
+
+    /// The side of `object` on which the class in focus lies.
+    #[inline(always)]
+    fn side(&self, object: usize) -> usize {
+        usize::from(self.classes[object] as usize != self.class)
+    }
+
+    /// Sets `scratch.values` to the value of each touched object with `candidate` as its nearest
+    /// prototype on that side.
+    fn value_touched(&mut self, candidate: usize, count: usize) {
+        let column = self.training.column(candidate);
+        for k in 0..count {
+            let object = self.scratch.touched[k] as usize;
+            let Stake { sides: [own, other], weight, .. } = self.stakes[object];
+            let new = Neighbour::new(column[object], candidate);
+            let is_own = self.side(object) == OWN;
+            let (own, other) = (select(is_own, new, own.first), select(is_own, other.first, new));
+            self.scratch.values[k] = T::standing(own, other);
+            self.scratch.weights[k] = weight;
+        }
+        // Whole vectors are faster than an exact count; the surplus is never read.
+        let padded = count.next_multiple_of(8);
+        self.scratch.values[count..padded].fill(0.0);
+        let (terms, optimizer) = (self.terms, self.optimizer);
+        let Scratch { values, weights, .. } = &mut self.scratch;
+        vectorised(
+            #[inline(always)]
+            || {
+                for (value, &weight) in values[..padded].iter_mut().zip(&*weights) {
+                    *value = terms.value(optimizer, *value, weight);
+                }
+            },
+        );
+    }
+}
+
+impl<T: Terms> Pricer for NearestPricer<'_, T> {
+    fn prototypes(&self) -> &Prototypes<'_> {
+        &self.prototypes
+    }
+
+    fn focus(&mut self, class: usize) {
+        self.class = class;
+        let slots = self.prototypes.slots(class);
+        self.removal[slots.clone()].fill(0.0);
+        let mut size = 0.0;
+        for &object in self.training.objects {
+            let (stake, side) = (&self.stakes[object], self.side(object));
+            let Pair { first, second } = stake.sides[side];
+            let slot = self.slots[first.object()] as usize;
+            self.reach[object] = if slots.contains(&slot) {
+                self.removal[slot] += stake.fallback[side] - stake.value;
+                second.dissimilarity()
+            } else {
+                first.dissimilarity()
+            };
+            size += stake.value.abs() + stake.fallback[side].abs();
+        }
+        self.tolerance = RESOLUTION * size;
+    }
+
+    fn price(&mut self, candidate: usize, gains: &mut [f64]) {
+        let column = self.training.column(candidate);
+        let touched = &mut self.scratch.touched;
+        let count = dispatch!(Level::new(), simd => within(simd, column, &self.reach, touched));
+        self.value_touched(candidate, count);
+
+        let slots = self.prototypes.slots(self.class);
+        self.scratch.by_slot[slots.clone()].copy_from_slice(&self.removal[slots.clone()]);
+        let mut shared = 0.0;
+        for k in 0..count {
+            let (object, value) = (self.scratch.touched[k] as usize, self.scratch.values[k]);
+            let (stake, side) = (&self.stakes[object], self.side(object));
+            let Pair { first, second } = stake.sides[side];
+            let new = Neighbour::new(column[object], candidate);
+            // If the object's nearest prototype stays, the candidate counts only by being nearer.
+            let moved = select(side == OWN, self.in_other_slot(value, stake.weight), value);
+            let if_kept = only_if(new < first, moved - stake.value);
+            // If it goes, the candidate may spare the object the fallback that `removal` charges.
+            let if_removed = only_if(new < second, value - stake.fallback[side]);
+            shared += if_kept;
+            self.scratch.by_slot[self.slots[first.object()] as usize] += if_removed - if_kept;
+        }
+        for (gain, of_slot) in gains.iter_mut().zip(&self.scratch.by_slot[slots]) {
+            *gain = shared + of_slot;
+        }
+    }
+
+    fn tolerance(&self) -> f64 {
+        self.tolerance
+    }
+
+    fn swap(&mut self, place: usize, candidate: usize) {
+        let removed = self.prototypes.replace(self.class, place, candidate);
+        self.slots[candidate] = self.slots[removed];
+        let column = self.training.column(candidate);
+        for &object in self.training.objects {
+            let (mut sides, side) = (self.stakes[object].sides, self.side(object));
+            let (pair, new) = (sides[side], Neighbour::new(column[object], candidate));
+            sides[side] = if pair.first.object() == removed || pair.second.object() == removed {
+                let class = self.classes[object] as usize;
+                Pair::find(&self.training, &self.prototypes, object, class, side)
+            } else if new < pair.second {
+                pair.with(new)
+            } else {
+                continue;
+            };
+            self.stakes[object] = self.stake(sides);
+        }
+        self.focus(self.class);
+    }
+
+    fn objective(&self) -> f64 {
+        let standing = |&object: &usize| {
+            let [own, other] = self.stakes[object].sides;
+            T::standing(own.first, other.first)
+        };
+        self.terms.objective(&self.training.objects.iter().map(standing).collect::<Vec<_>>())
+    }
+}
+
+/// Selects among integers, because a choice between floats compiles to a branch.
+#[inline(always)]
+fn only_if(condition: bool, value: f64) -> f64 {
+    f64::from_bits(select(condition, value.to_bits(), 0))
+}
+
+/// Lists in `found` the rows where `column` is within `reach`, and counts them.
+/// `found` needs room for one vector more than there are rows.
+#[simd]
+fn within<S: Simd>(simd: S, column: &[f32], reach: &[f32], found: &mut [u32]) -> usize {
+    let lanes = S::f32s::LEN;
+    let mut rows = S::u32s::from_fn(simd, |lane| lane as u32);
+    let mut count = 0;
+    for (column, reach) in column.chunks_exact(lanes).zip(reach.chunks_exact(lanes)) {
+        let near = S::f32s::from_slice(simd, column).simd_le(S::f32s::from_slice(simd, reach));
+        rows.compress(near).store_slice(&mut found[count..count + lanes]);
+        count += near.to_bitmask().count_ones() as usize;
+        rows += lanes as u32;
+    }
+    for row in column.len() / lanes * lanes..column.len() {
+        found[count] = row as u32;
+        count += usize::from(column[row] <= reach[row]);
+    }
+    count
+}

@@ -1,0 +1,62 @@
+//! The prototypes from which the search starts.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use rand::{Rng, seq::IndexedRandom};
+
+use crate::learn::Training;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// Within each class, add the object that most lowers the summed dissimilarity of the class's
+    /// objects to their nearest prototype.
+    Medoids,
+    Random,
+}
+
+impl Start {
+    pub const NAMED: [(&str, Self); 2] = [("medoids", Self::Medoids), ("random", Self::Random)];
+
+    pub(super) fn choose(
+        self,
+        training: &Training,
+        members: &[Vec<usize>],
+        per_class: usize,
+        random: &mut impl Rng,
+    ) -> Vec<Vec<usize>> {
+        let choose = |class: &Vec<usize>| match self {
+            Self::Medoids => greedy_medoids(training, class, per_class.min(class.len())),
+            Self::Random => class.sample(random, per_class).copied().collect(),
+        };
+        members.iter().map(choose).collect()
+    }
+}
+
+/// A candidate's saving only shrinks as medoids are added. So an old saving is an upper limit, and
+/// only the candidate on top of the heap needs a new one (Minoux's lazy greedy method).
+fn greedy_medoids(training: &Training, class: &[usize], count: usize) -> Vec<usize> {
+    let distances = |medoid| {
+        let column = training.column(medoid);
+        class.iter().map(move |&object| f64::from(column[object]))
+    };
+    // The bits of floats that are not negative sort as their values do.
+    let rank = |sum: f64| sum.abs().to_bits();
+
+    let first = class.iter().copied().min_by_key(|&medoid| rank(distances(medoid).sum()));
+    let mut medoids = vec![first.expect("a class has a member")];
+    let mut nearest: Vec<f64> = distances(medoids[0]).collect();
+    let others = class.iter().filter(|&&object| object != medoids[0]);
+    let mut limits: BinaryHeap<_> = others.map(|&object| (u64::MAX, Reverse(object))).collect();
+    while medoids.len() < count {
+        let (_, Reverse(candidate)) = limits.pop().expect("the class has enough members");
+        let saving = distances(candidate).zip(&nearest).map(|(new, old)| (old - new).max(0.0));
+        let current = (rank(saving.sum()), Reverse(candidate));
+        if limits.peek().is_some_and(|&rival| rival > current) {
+            limits.push(current);
+        } else {
+            nearest.iter_mut().zip(distances(candidate)).for_each(|(old, new)| *old = old.min(new));
+            medoids.push(candidate);
+        }
+    }
+    medoids
+}

@@ -1,0 +1,155 @@
+//! The weighted edit distance of all pairs of strings, many pairs side by side in vector lanes.
+//!
+//! The recurrence counts what an alignment *saves* over deleting one string and inserting the
+//! other. A gap then saves nothing, so a cell takes one addition and two maxima, and padding
+//! leaves every lane's answer in the last cell.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fearless_simd::{Level, SimdIntElement, dispatch, prelude::*};
+use fearless_simd_macros::simd;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{Dissimilarities, Matrix};
+
+/// Costs are whole numbers of thousandths, which keeps the sums exact.
+pub const COST_STEPS: f64 = 1000.0;
+
+/// Strings that one task compares with all shorter ones: the 16-bit lanes of the widest vectors.
+const BATCH: usize = 32;
+/// Rows of the recurrence advanced together, which hides the latency along a row.
+const ROWS: usize = 4;
+
+/// The costs of edits, in units of 1 / [`COST_STEPS`].
+#[derive(Clone, Debug, Serialize)]
+pub struct EditCosts {
+    /// Of an insertion or a deletion; positive.
+    pub indel: i64,
+    /// A substitution costs the difference of its symbols' levels, or 1 if there are no levels.
+    pub levels: Option<BTreeMap<char, i64>>,
+}
+
+impl Default for EditCosts {
+    fn default() -> Self {
+        Self { indel: COST_STEPS as i64, levels: None }
+    }
+}
+
+impl EditCosts {
+    /// What aligning `a` with `b` saves over deleting one and inserting the other.
+    fn saving(&self, a: char, b: char) -> i64 {
+        let substitution = match &self.levels {
+            Some(levels) => (levels[&a] - levels[&b]).abs(),
+            None => i64::from(a != b) * COST_STEPS as i64,
+        };
+        (2 * self.indel - substitution).max(0)
+    }
+}
+
+/// # Panics
+/// If `costs` has levels, but none for some symbol of the strings.
+pub fn edit_distances(strings: &[String], costs: &EditCosts) -> Result<Dissimilarities, String> {
+    let task = Alignments::new(strings, costs);
+    let longest = task.strings.last().map_or(0, Vec::len);
+    let largest_saving = longest as i64 * (2 * costs.indel / task.unit);
+
+    let mut matrix = Matrix::zeros(strings.len());
+    let mut columns: Vec<_> = matrix.values_mut().chunks_mut(strings.len()).map(Some).collect();
+    let mut columns: Vec<_> = task.objects.iter().filter_map(|&j| columns[j].take()).collect();
+    columns.par_chunks_mut(BATCH).with_max_len(1).enumerate().for_each(|(batch, columns)| {
+        let first = batch * BATCH;
+        dispatch!(Level::new(), simd => if i16::try_from(largest_saving).is_ok() {
+            fill::<_, i16>(simd, &task, first, columns)
+        } else if i32::try_from(largest_saving).is_ok() {
+            fill::<_, i32>(simd, &task, first, columns)
+        } else {
+            fill::<_, i64>(simd, &task, first, columns)
+        });
+    });
+    matrix.for_mirrored_pairs(|a, b| (*a, *b) = (a.max(*b), a.max(*b)));
+    matrix.try_into()
+}
+
+/// The strings by rising length, so that a batch needs little padding.
+struct Alignments<'a> {
+    costs: &'a EditCosts,
+    alphabet: Vec<char>,
+    /// Symbols as places in `alphabet`.
+    strings: Vec<Vec<usize>>,
+    /// The object that each string belongs to.
+    objects: Vec<usize>,
+    /// Divides every saving, so that more sums fit 16 bits.
+    unit: i64,
+}
+
+impl<'a> Alignments<'a> {
+    fn new(strings: &[String], costs: &'a EditCosts) -> Self {
+        let alphabet: BTreeSet<char> = strings.iter().flat_map(|string| string.chars()).collect();
+        let alphabet = Vec::from_iter(alphabet);
+        let mut objects = Vec::from_iter(0..strings.len());
+        objects.sort_by_cached_key(|&object| strings[object].chars().count());
+        let code = |symbol| alphabet.partition_point(|&other| other < symbol);
+        let strings = objects.iter().map(|&i| strings[i].chars().map(code).collect()).collect();
+        let savings = alphabet.iter().flat_map(|&a| alphabet.iter().map(move |&b| (a, b)));
+        let unit = savings.map(|(a, b)| costs.saving(a, b)).fold(2 * costs.indel, gcd);
+        Self { costs, alphabet, strings, objects, unit }
+    }
+}
+
+fn gcd(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+/// Fills the `columns` of the strings from number `first` on, in the rows of no longer strings.
+#[simd]
+fn fill<S: Simd, E>(simd: S, task: &Alignments, first: usize, columns: &mut [&mut [f32]])
+where
+    E: SimdIntElement + TryFrom<i64> + Into<i64> + From<i8>,
+{
+    let Alignments { costs, alphabet, strings, objects, unit } = task;
+    let lanes = E::Native::<S>::LEN;
+    let zero = E::Native::<S>::splat(simd, E::from(0));
+    for (group, columns) in columns.chunks_mut(lanes).enumerate() {
+        let start = first + group * lanes;
+        let end = start + columns.len();
+        let width = strings[end - 1].len();
+
+        // What each symbol saves against each position of each lane; a last row of zeros pads.
+        let mut profile = vec![vec![zero; width]; alphabet.len() + 1];
+        for (&symbol, profile) in alphabet.iter().zip(&mut profile) {
+            let saving = |&other| E::try_from(costs.saving(symbol, other) / unit).ok();
+            let savings: Vec<E> = alphabet.iter().filter_map(saving).collect();
+            for (lane, string) in strings[start..end].iter().enumerate() {
+                for (position, &other) in profile.iter_mut().zip(string) {
+                    position.as_mut_slice()[lane] = savings[other];
+                }
+            }
+        }
+
+        let mut row = vec![zero; width];
+        for (string, &object) in strings[..end].iter().zip(objects) {
+            row.fill(zero);
+            for symbols in string.chunks(ROWS) {
+                let savings: [&[_]; ROWS] = std::array::from_fn(|r| {
+                    &profile[symbols.get(r).copied().unwrap_or(alphabet.len())][..width]
+                });
+                let (mut left, mut corner) = ([zero; ROWS], zero);
+                for (position, cell) in row[..width].iter_mut().enumerate() {
+                    let (mut above, mut diagonal) = (*cell, corner);
+                    corner = above;
+                    for r in 0..ROWS {
+                        above = (diagonal + savings[r][position]).max(left[r]).max(above);
+                        diagonal = std::mem::replace(&mut left[r], above);
+                    }
+                    *cell = above;
+                }
+            }
+            let saved = row.last().unwrap_or(&zero).as_slice();
+            for ((column, other), &saved) in columns.iter_mut().zip(&strings[start..]).zip(saved) {
+                let cost = (string.len() + other.len()) as i64 * costs.indel - saved.into() * unit;
+                column[object] = (cost as f64 / COST_STEPS) as f32;
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The summary in the shape of a paper's table: data sets down, models across.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::{results::SummaryRow, spec::Spec};
+
+type Coordinates<'a> = Vec<Option<&'a str>>;
+
+pub struct Pivot<'a> {
+    pub title: Option<&'a str>,
+    pub published_in: Option<&'a str>,
+    pub axes: &'a [&'a str],
+    pub models: Vec<&'a str>,
+    pub rows: Vec<Row<'a>>,
+}
+
+/// A data set with a value on each compared axis.
+pub struct Row<'a> {
+    pub dataset: &'a str,
+    pub protocol: &'a str,
+    pub coordinates: Coordinates<'a>,
+    /// By model. A model that lacks an axis stands in the row of each of its values.
+    pub cells: Vec<Option<SummaryRow<'a>>>,
+}
+
+impl<'a> Pivot<'a> {
+    pub fn new(spec: &'a Spec, cells: Vec<SummaryRow<'a>>) -> Self {
+        let models = distinct(cells.iter().map(|cell| cell.model));
+        let mut rows = Vec::new();
+        for cells in cells.chunk_by(|a, b| a.dataset == b.dataset) {
+            let points = distinct(cells.iter().map(|cell| &cell.coordinates));
+            // The sets of axes that the models have.
+            let shapes =
+                distinct(points.iter().map(|p| Vec::from_iter(p.iter().map(Option::is_some))));
+            let projections = |point: &Coordinates<'a>| -> Vec<Coordinates<'a>> {
+                let onto = |shape: &Vec<bool>| {
+                    point.iter().zip(shape).map(|(value, &has)| value.filter(|_| has)).collect()
+                };
+                shapes.iter().map(onto).collect()
+            };
+            let covered: HashSet<_> = (points.iter())
+                .flat_map(|&point| projections(point).into_iter().filter(move |p| p != point))
+                .collect();
+            let by_place: HashMap<_, _> =
+                cells.iter().map(|c| ((c.model, &c.coordinates), c)).collect();
+            for &point in points.iter().filter(|&&point| !covered.contains(point)) {
+                let places = projections(point);
+                let cell = |&model| places.iter().find_map(|p| by_place.get(&(model, p)).copied());
+                rows.push(Row {
+                    dataset: cells[0].dataset,
+                    protocol: cells[0].protocol,
+                    coordinates: point.clone(),
+                    cells: models.iter().map(|model| cell(model).cloned()).collect(),
+                });
+            }
+        }
+        let (title, published_in) = (spec.title.as_deref(), spec.published_in.as_deref());
+        Self { title, published_in, axes: &spec.compare, models, rows }
+    }
+
+    /// Whether the model in this column has a published value anywhere.
+    pub fn has_published(&self, model: usize) -> bool {
+        self.rows.iter().flat_map(|row| &row.cells[model]).any(|cell| cell.published.is_some())
+    }
+}
+
+/// In order of appearance.
+pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items.filter(|item| seen.insert(item.clone())).collect()
+}

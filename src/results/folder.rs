@@ -1,0 +1,126 @@
+//! Puts a run's files in place without losing anyone's work.
+//!
+//! A folder's `run.json` arrives before the files that it lists and leaves after them. So wherever
+//! a run is killed, every file of ours is listed, whole, and from the same run as its neighbours.
+
+use std::{
+    fs, io,
+    path::{Component, Path, PathBuf},
+};
+
+use super::record::{FORMAT, Listing, Record};
+use crate::problem::{Problem, Result};
+
+const RECORD: &str = "run.json";
+const STAGE: &str = ".staging";
+
+/// A file's path within the folder, and its content.
+pub type Output = (&'static str, Vec<u8>);
+
+pub struct Folder {
+    path: PathBuf,
+    previous: PathBuf,
+}
+
+impl Folder {
+    /// Creates the folder, and checks that files of these `names` can be written to it.
+    pub fn prepare(path: &Path, names: &[&str]) -> Result<Self> {
+        let create = || {
+            fs::create_dir_all(path)?;
+            tempfile::tempfile_in(path)?;
+            // A path such as `.` has no name to add to.
+            if path.file_name().is_some() {
+                Ok(path.components().collect())
+            } else {
+                path.canonicalize()
+            }
+        };
+        let path: PathBuf = create().map_err(|error| Problem::io("write to", path, error))?;
+        let folder = Self { previous: path.with_added_extension("previous"), path };
+        listed(&folder.path, names)?;
+        listed(&folder.previous, names)?;
+        Ok(folder)
+    }
+
+    /// Replaces the folder's run. If the old results differ, returns where they now are.
+    pub fn publish(&self, outputs: &[Output], record: &Record) -> Result<Option<&Path>> {
+        // Two runs take turns. Where folders can't be locked, they must not share one.
+        let _turn = fs::File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
+        let names: Vec<&str> = outputs.iter().map(|(name, _)| *name).collect();
+        let old = listed(&self.path, &names)?;
+        let older = listed(&self.previous, &Vec::from_iter(old.iter().map(String::as_str)))?;
+
+        let stage = self.path.join(STAGE);
+        let replace = || {
+            write(&stage.join(RECORD), &record.to_json(&names))?;
+            outputs.iter().try_for_each(|(name, bytes)| write(&stage.join(name), bytes))?;
+            let differs = old.iter().any(|name| {
+                let new = outputs.iter().find(|(other, _)| other == name).map(|(_, bytes)| bytes);
+                fs::read(self.path.join(name)).is_ok_and(|bytes| Some(&bytes) != new)
+            });
+            if differs {
+                self.retire(&old, &older, &stage)?;
+            }
+            [RECORD]
+                .iter()
+                .chain(&names)
+                .try_for_each(|name| transfer(name, &stage, &self.path))?;
+            Ok(differs.then_some(self.previous.as_path()))
+        };
+        let outcome = replace().map_err(|error| Problem::io("write to", &self.path, error));
+        // Only ever holds copies, so failing to remove it loses nothing.
+        let _ = fs::remove_dir_all(&stage);
+        outcome
+    }
+
+    /// Moves the `old` files to the previous folder, in place of the `older` ones there.
+    fn retire(&self, old: &[String], older: &[String], stage: &Path) -> io::Result<()> {
+        let record = fs::read(self.path.join(RECORD))?;
+        let resuming = fs::read(self.previous.join(RECORD)).is_ok_and(|other| other == record);
+        if !resuming {
+            older
+                .iter()
+                .try_for_each(|name| if_present(fs::remove_file(self.previous.join(name))))?;
+            write(&stage.join("previous").join(RECORD), &record)?;
+            transfer(RECORD, &stage.join("previous"), &self.previous)?;
+        }
+        old.iter().try_for_each(|name| if_present(transfer(name, &self.path, &self.previous)))
+    }
+}
+
+/// The files that the folder's `run.json` lists. None of the `incoming` ones may hit another file.
+fn listed(folder: &Path, incoming: &[&str]) -> Result<Vec<String>> {
+    let in_the_way = |name: &str, cause: &str| {
+        let cause = format!("{} {cause}", folder.join(name).display());
+        Problem::new(cause, "move it away, or choose another folder with `--out`")
+    };
+    let mut files = match fs::read(folder.join(RECORD)).map(|json| serde_json::from_slice(&json)) {
+        Ok(Ok(Listing { format: ..=FORMAT, files })) => files,
+        Ok(Ok(_)) => return Err(in_the_way(RECORD, "is from a newer version of this program")),
+        Ok(Err(_)) => return Err(in_the_way(RECORD, "is damaged, or not from this program")),
+        Err(_) => Vec::new(),
+    };
+    let stays_inside =
+        |name: &str| Path::new(name).components().all(|c| matches!(c, Component::Normal(_)));
+    files.retain(|name| stays_inside(name) && folder.join(name).is_file());
+    let is_foreign = |name: &&&str| folder.join(name).exists() && !files.iter().any(|f| f == *name);
+    match incoming.iter().find(is_foreign) {
+        Some(name) => Err(in_the_way(name, "would be overwritten, and no run wrote it")),
+        None => Ok(files),
+    }
+}
+
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, bytes)
+}
+
+fn transfer(name: &str, from: &Path, to: &Path) -> io::Result<()> {
+    to.join(name).parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::rename(from.join(name), to.join(name))
+}
+
+fn if_present(outcome: io::Result<()>) -> io::Result<()> {
+    outcome
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+}

@@ -1,0 +1,69 @@
+//! `[[dataset]]`: the user's own files, a descriptor's name, or a second row `from` another.
+
+use std::{path::Path, sync::Arc};
+
+use super::{Catalog, description, model::PREPROCESS, tree::Item};
+use crate::{
+    data::{Description, Home},
+    problem::Result,
+};
+
+#[derive(Clone)]
+pub struct Entry {
+    /// Its name, then that of the data set that it is `from`, and so on.
+    pub lineage: Vec<String>,
+    pub description: Arc<Description>,
+    /// Its own `preprocess` table, then those that it inherits.
+    pub preprocess: Vec<Item>,
+}
+
+/// `folder` is the spec's.
+pub fn read(items: &[Item], folder: &Path) -> Result<Vec<Entry>> {
+    let catalog = Catalog::beside(folder);
+    let mut entries: Vec<Entry> = Vec::new();
+    for item in items {
+        let table = item.table()?;
+        table.allow_only(&[&description::all_keys()[..], &["from"]].concat(), "[[dataset]]")?;
+        let name = item.required("name", "\"songs\"")?;
+        let named = |name: &str| entries.iter().find(|entry| entry.lineage[0] == name);
+        if named(name.name()?).is_some() {
+            let cause = format!("two data sets are named `{}`", name.name()?);
+            return Err(name.place.problem(cause, "rename one; `from` reuses another's objects"));
+        }
+
+        let is_reference = table.get("from").is_some()
+            || table.0.iter().all(|item| ["name", PREPROCESS].contains(&item.key.as_str()));
+        let mut entry = if is_reference {
+            table.allow_only(&["name", "from", PREPROCESS], "a data set with `from`")?;
+            let source = table.get("from").unwrap_or(name);
+            match named(source.name()?) {
+                Some(earlier) => earlier.clone(),
+                None => described(&catalog, source.name()?).map_err(|p| p.at(&source.place))?,
+            }
+        } else {
+            let description = Arc::new(description::read(item, Home::Spec(folder.into()))?);
+            Entry { lineage: Vec::new(), description, preprocess: Vec::new() }
+        };
+        entry.lineage.insert(0, name.name()?.into());
+        entry.preprocess.splice(..0, table.get(PREPROCESS).cloned());
+        entries.push(entry);
+    }
+
+    // Otherwise `from` would quietly mean a descriptor of the same name.
+    for (place, item) in items.iter().enumerate() {
+        if let Some(from) = item.table()?.get("from")
+            && entries[place + 1..]
+                .iter()
+                .any(|later| from.text().is_ok_and(|f| f == later.lineage[0]))
+        {
+            return Err(from.invalid("move that data set above this one"));
+        }
+    }
+    Ok(entries)
+}
+
+fn described(catalog: &Catalog, name: &str) -> Result<Entry> {
+    let (description, document) = catalog.find(name)?;
+    let preprocess = Vec::from_iter(document.table()?.get(PREPROCESS).cloned());
+    Ok(Entry { lineage: Vec::new(), description: Arc::new(description), preprocess })
+}

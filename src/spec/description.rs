@@ -1,0 +1,136 @@
+//! The keys that say how to read a data set, in a `[[dataset]]` or in a descriptor.
+
+use std::{collections::BTreeMap, path::Path};
+
+use super::tree::{Content, Item, Table};
+use crate::{
+    data::{About, Description, Download, FileName, Home, Kind, StringFormat},
+    problem::Result,
+    proximity::edit::{COST_STEPS, EditCosts},
+};
+
+const KEYS: [&str; 7] = ["name", "kind", "path", "preprocess", "summary", "credit", "licence"];
+
+fn keys_of(kind: Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::Dissimilarity | Kind::Similarity => &["labels", "variable", "label_variable"],
+        Kind::Categories => &["label_column", "measure"],
+        Kind::Strings => &["labels", "format", "measure"],
+    }
+}
+
+/// Every key that a description can have, whatever its kind.
+pub fn all_keys() -> Vec<&'static str> {
+    let mut keys = KEYS.to_vec();
+    for key in Kind::NAMED.iter().flat_map(|(_, kind)| keys_of(*kind)) {
+        if !keys.contains(key) {
+            keys.push(key);
+        }
+    }
+    keys
+}
+
+pub fn read(item: &Item, home: Home) -> Result<Description> {
+    let table = item.table()?;
+    let download_key: &[&str] = if let Home::Spec(_) = home { &[] } else { &["download"] };
+    table.allow_only(&[&all_keys(), download_key].concat(), "a data set")?;
+    let (kind_name, kind) = item.required("kind", "\"dissimilarity\"")?.choice(&Kind::NAMED)?;
+    let owner = format!("a data set of kind \"{kind_name}\"");
+    table.allow_only(&[&KEYS, keys_of(kind), download_key].concat(), &owner)?;
+
+    let path = item.required("path", "\"matrix.csv\"")?;
+    if path.items().is_empty() || path.items().len() > 1 && kind != Kind::Strings {
+        return Err(path.invalid("name one file"));
+    }
+    if let (Some(_), Some(variable)) = (table.get("labels"), table.get("label_variable")) {
+        let cause = "`labels` and `label_variable` exclude each other";
+        return Err(variable.key_place.problem(cause, "keep one of them"));
+    }
+    let format = table.read("format", |format| format.choice(&StringFormat::NAMED))?;
+    let mut description = Description {
+        kind,
+        home,
+        paths: path.items().iter().map(file_name).collect::<Result<_>>()?,
+        labels: table.read("labels", file_name)?,
+        labels_within: match kind {
+            Kind::Categories => Some(item.required("label_column", "\"class\"")?.name()?.into()),
+            _ => table.owned_text("label_variable")?,
+        },
+        variable: table.owned_text("variable")?,
+        format: format.map_or(StringFormat::Lines, |(_, format)| format),
+        costs: table.read("measure", |item| measure(item, kind))?.unwrap_or_default(),
+        about: About {
+            summary: table.owned_text("summary")?,
+            credit: table.owned_text("credit")?,
+            licence: table.owned_text("licence")?,
+        },
+        download: None,
+    };
+    description.download = table.read("download", |item| download(item, &description))?;
+    Ok(description)
+}
+
+fn file_name(item: &Item) -> Result<FileName> {
+    Ok(FileName { name: item.name()?.into(), place: item.place.clone() })
+}
+
+/// Each kind has one measure, and only the edit distance has options.
+fn measure(item: &Item, kind: Kind) -> Result<EditCosts> {
+    let (name, keys): (_, &[_]) = match kind {
+        Kind::Strings => ("edit", &["type", "indel", "levels"]),
+        _ => ("vdm", &["type"]),
+    };
+    let mut costs = EditCosts::default();
+    let Content::Table(options) = &item.content else {
+        return item.choice(&[(name, costs)]).map(|(_, costs)| costs);
+    };
+    item.required("type", &format!("\"{name}\""))?.choice(&[(name, ())])?;
+    options.allow_only(keys, &format!("the measure \"{name}\""))?;
+    if let Some(indel) = options.get("indel") {
+        costs.indel = cost(indel)?;
+        if costs.indel <= 0 {
+            return Err(indel.invalid("write a number above 0"));
+        }
+    }
+    costs.levels = options.read("levels", |levels| self::levels(levels.table()?))?;
+    Ok(costs)
+}
+
+fn levels(table: &Table) -> Result<BTreeMap<char, i64>> {
+    let level = |item: &Item| match item.key.parse() {
+        Ok(symbol) => Ok((symbol, cost(item)?)),
+        Err(_) => {
+            let cause = format!("`{}` is not one symbol", item.key);
+            Err(item.key_place.problem(cause, "give each character its own level"))
+        }
+    };
+    table.0.iter().map(level).collect()
+}
+
+fn cost(item: &Item) -> Result<i64> {
+    let is_whole = |steps: f64| (steps - steps.round()).abs() < 1e-6;
+    let wanted = "a number within ±1000000 with at most three decimals";
+    let cost = item.number(wanted, |cost| cost.abs() <= 1e6 && is_whole(cost * COST_STEPS))?;
+    Ok((cost * COST_STEPS).round() as i64)
+}
+
+fn download(item: &Item, description: &Description) -> Result<Download> {
+    item.table()?.allow_only(&["url", "sha256"], "[download]")?;
+    let url = item.required("url", "\"https://example.org/data\"")?.name()?.into();
+    let sums = item.required("sha256", "{ \"matrix.csv\" = \"…\" }")?;
+    let mut sha256 = BTreeMap::new();
+    for FileName { name, place } in description.files() {
+        // A download must not be able to land outside the data set's folder.
+        if Path::new(name).file_name() != Some(name.as_ref()) {
+            let cause = format!("`{name}` is downloaded, so it can't have a folder");
+            return Err(place.problem(cause, "give the file's name alone, and the folder in `url`"));
+        }
+        let sum = sums.required(name, "\"…\"")?;
+        let hex = sum.text()?.to_lowercase();
+        if hex.len() != 64 || !hex.chars().all(|digit| digit.is_ascii_hexdigit()) {
+            return Err(sum.invalid("write the 64 digits that `sha256sum` prints"));
+        }
+        sha256.insert(name.clone(), hex);
+    }
+    Ok(Download { url, sha256 })
+}

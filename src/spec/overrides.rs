@@ -1,0 +1,70 @@
+//! `--set KEY=VALUE`: changes a spec from the command line.
+
+use super::{
+    section::FOR,
+    tree::{Content, Item, Table},
+    validation::displaced_by,
+};
+use crate::problem::{Problem, Result, Source, suggest};
+
+pub fn apply(spec: &mut Item, assignment: &str) -> Result<()> {
+    let parse = |text: String| Item::parse(Source { name: "--set".into(), text });
+    let Some((key, value)) = assignment.split_once('=') else {
+        let cause = format!("`--set {assignment}` has no value");
+        return Err(Problem::new(cause, "write it like `--set model.mRSLVQ.sigma=0.5`"));
+    };
+    // A shell strips quotes, so whatever is no TOML value is text.
+    let quoted = || parse(format!("{key}={}", toml::Value::from(value)));
+    merge(spec, parse(assignment.into()).or_else(|_| quoted())?)
+}
+
+fn merge(target: &mut Item, change: Item) -> Result<()> {
+    match (&mut target.content, change.content) {
+        (Content::Table(table), Content::Table(changes)) => {
+            changes.0.into_iter().try_for_each(|change| set(table, change))
+        }
+        (Content::List(items), Content::Table(changes))
+            if items.iter().all(|i| i.table().is_ok()) =>
+        {
+            for change in changes.0 {
+                let Some(place) = items.iter().position(|item| name(item) == change.key) else {
+                    let cause = format!("there is no {} named `{}`", target.key, change.key);
+                    let remedy = suggest(&change.key, items.iter().map(name));
+                    return Err(change.key_place.problem(cause, remedy));
+                };
+                merge(&mut items[place], change)?;
+            }
+            Ok(())
+        }
+        (_, content) => {
+            *target = Item { content, ..change };
+            Ok(())
+        }
+    }
+}
+
+/// The new value holds for every data set, so the table's own `for` values give way.
+fn set(table: &mut Table, change: Item) -> Result<()> {
+    let displaced = |item: &Item| displaced_by(&change.key).contains(&item.key.as_str());
+    table.0.retain(|item| !displaced(item));
+    if let Some(Item { content: Content::Table(datasets), .. }) = table.get_mut(FOR) {
+        for dataset in &mut datasets.0 {
+            if let Content::Table(values) = &mut dataset.content {
+                values.0.retain(|item| item.key != change.key && !displaced(item));
+            }
+        }
+    }
+    match table.get_mut(&change.key) {
+        Some(item) => merge(item, change),
+        None => {
+            table.0.push(change);
+            Ok(())
+        }
+    }
+}
+
+/// What a `[[model]]` or a `[[dataset]]` is called.
+fn name(item: &Item) -> &str {
+    let name = item.table().ok().and_then(|table| table.get("name").or(table.get("type")));
+    name.and_then(|name| name.text().ok()).unwrap_or_default()
+}
