@@ -79,31 +79,39 @@ def compare_fits(ours: dict[str, Any], matrix: Matrix) -> tuple[float, str]:
     return mean(mglvq_times), quality
 
 
-def compare_edit_distances(ours: dict[str, Any], matrix: Matrix) -> None:
+def compare_edit_distances(ours: dict[str, Any], matrix: Matrix) -> str:
+    """Returns a line on the distances' agreement."""
     # Costs are doubled to make them whole, and negated to make them scores.
     scores = parasail.matrix_create(LETTERS, 0, 0)
     for a in range(len(LETTERS)):
         for b in range(len(LETTERS)):
             scores[a, b] = -2 * abs(a - b)
 
-    def half_matrix(strings: list[bytes]) -> Matrix:
+    def distances(align: Callable[..., Any], strings: list[bytes]) -> Matrix:
         half = np.zeros((len(strings), len(strings)), dtype=np.float32)
         for i, string in enumerate(strings):
             profile = parasail.profile_create_16(string, scores)
-            align = partial(parasail.nw_striped_profile_16, profile)
-            half[i, :i] = [align(other, 9, 9).score / -2 for other in strings[:i]]
-        return half
+            half[i, :i] = [align(profile, other, 9, 9).score / -2 for other in strings[:i]]
+        return half + half.T
 
     capitals = str.maketrans(LEVELS, LETTERS)
     strings = [string.translate(capitals).encode() for string in ours["strings"]]
-    half, seconds = timed(partial(half_matrix, strings))
-    if not np.array_equal(half + half.T, matrix):
-        sys.exit("parasail's edit distances differ from ours")
-    # The same calls on single symbols measure what Python, not parasail, takes.
-    overhead = timed(partial(half_matrix, [string[:1] for string in strings]))[1]
-    job = "edit-distance matrix"
-    report(job, "parasail, striped 16-bit", ours["edit_seconds"], seconds)
-    report(job, "the same, less its calls' overhead", ours["edit_seconds"], seconds - overhead)
+    symbols = [string[:1] for string in strings]
+    found = {}
+    for name in ["striped", "scan"]:
+        align = getattr(parasail, f"nw_{name}_profile_16")
+        found[name], seconds = timed(partial(distances, align, strings))
+        # The same calls on single symbols measure what Python, not parasail, takes.
+        overhead = timed(partial(distances, align, symbols))[1]
+        job, peer = "edit-distance matrix", f"parasail {name}, 16-bit"
+        report(job, peer, ours["edit_seconds"], seconds)
+        report(job, f"{peer}, less the calls' overhead", ours["edit_seconds"], seconds - overhead)
+
+    # Where opening a gap costs no more than extending it, the striped kernel misses some optima.
+    if not np.array_equal(found["scan"], matrix) or np.any(found["striped"] < matrix):
+        sys.exit("parasail's edit distances contradict ours")
+    wrong = np.sum(found["striped"] > matrix) // 2
+    return f"Our edit distances equal the scan's; the striped kernel overshoots on {wrong} pairs."
 
 
 def run_table(runner: str, folder: Path) -> tuple[float, float]:
@@ -125,9 +133,9 @@ def main(runner: str, folder: Path) -> None:
     matrix = np.load(folder / "matrix.npy")
     print("| job | ours | peer | theirs | ratio |\n|:--|--:|:--|--:|--:|")
     mglvq_seconds, quality = compare_fits(ours, matrix)
-    compare_edit_distances(ours, matrix)
+    agreement = compare_edit_distances(ours, matrix)
     report("Table 5.3, cold, CPU time", "20 proto-dist-ml fits", table_seconds, 20 * mglvq_seconds)
-    print(f"\n{quality}\nTable 5.3 peaked at {megabytes:.0f} MB.")
+    print(f"\n{quality}\n{agreement}\nTable 5.3 peaked at {megabytes:.0f} MB.")
 
 
 if __name__ == "__main__":

@@ -16,8 +16,7 @@ pub use model::preprocess_parameters;
 
 use self::{
     datasets::Entry,
-    model::{CORRECTION, Model, PREPROCESS, Shared, names, preprocess_section},
-    section::Section,
+    model::{CORRECTION, Model, PREPROCESS, Shared, names, parameter_section, preprocess_section},
     tree::Item,
     validation::Validation,
 };
@@ -96,12 +95,17 @@ impl Spec {
         let models =
             read_models(tables(&root, "model", "type = \"mglvq1\"")?, registry, &datasets)?;
         let validation = Validation::read(table.get("validation"), &datasets)?;
-        let in_use = models.iter().flat_map(|model| model.learner.parameters());
-        let compare =
-            validation.compare(&names(preprocess_parameters().into_iter().chain(in_use)))?;
-        let known = names(registry.learners().iter().flat_map(|learner| learner.parameters()));
+        let mut in_use = preprocess_parameters();
+        in_use.extend(models.iter().flat_map(|model| model.learner.parameters()));
+        let compare = validation.compare(&names(&in_use))?;
+        let known: Vec<_> = registry.learners().iter().flat_map(|l| l.parameters()).collect();
         let shared = Shared {
-            defaults: Section::read(table.get("defaults"), "[defaults]", (&known, &[]), &datasets)?,
+            defaults: parameter_section(
+                table.get("defaults"),
+                "[defaults]",
+                (&known, &[]),
+                &datasets,
+            )?,
             preprocess: preprocess_section(table.get(PREPROCESS), &datasets)?,
             compare: &compare,
         };

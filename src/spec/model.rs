@@ -23,9 +23,9 @@ pub fn preprocess_parameters() -> Vec<Parameter> {
     vec![Parameter::choice(CORRECTION, &Correction::NAMED, "fitted on the training objects")]
 }
 
-pub fn names(parameters: impl IntoIterator<Item = Parameter>) -> Vec<&'static str> {
+pub fn names(parameters: &[Parameter]) -> Vec<&'static str> {
     let mut names = Vec::new();
-    for Parameter { name, .. } in parameters {
+    for &Parameter { name, .. } in parameters {
         if !names.contains(&name) {
             names.push(name);
         }
@@ -33,8 +33,24 @@ pub fn names(parameters: impl IntoIterator<Item = Parameter>) -> Vec<&'static st
     names
 }
 
+/// A table of `parameters` and `other_keys`. Its values are checked even where others override them.
+pub fn parameter_section<'a>(
+    item: Option<&'a Item>,
+    owner: &str,
+    (parameters, other_keys): (&[Parameter], &[&str]),
+    datasets: &[&str],
+) -> Result<Section<'a>> {
+    let section = Section::read(item, owner, (&names(parameters), other_keys), datasets)?;
+    for item in section.items().flat_map(Item::items) {
+        // Learners may give one name different domains.
+        let namesakes = parameters.iter().filter(|parameter| parameter.name == item.key);
+        namesakes.map(|parameter| value(parameter, item)).reduce(Result::or).transpose()?;
+    }
+    Ok(section)
+}
+
 pub fn preprocess_section<'a>(item: Option<&'a Item>, datasets: &[&str]) -> Result<Section<'a>> {
-    Section::read(item, "`preprocess`", (&names(preprocess_parameters()), &[]), datasets)
+    parameter_section(item, "`preprocess`", (&preprocess_parameters(), &[]), datasets)
 }
 
 /// What all models of a spec draw on.
@@ -59,11 +75,10 @@ impl<'a> Model<'a> {
         let learners: Vec<_> = registry.learners().iter().map(|l| (l.name(), l.clone())).collect();
         let kind = item.required("type", "\"mglvq1\"")?;
         let (type_name, learner) = kind.choice(&learners)?;
-        let keys =
-            (&names(learner.parameters())[..], &["type", "name", PREPROCESS, "published"][..]);
+        let keys = (&learner.parameters()[..], &["type", "name", PREPROCESS, "published"][..]);
         Ok(Self {
             name: table.get("name").unwrap_or(kind).name()?,
-            parameters: Section::read(
+            parameters: parameter_section(
                 Some(item),
                 &format!("model type {type_name}"),
                 keys,
@@ -84,7 +99,7 @@ impl<'a> Model<'a> {
             let name = parameter.name;
             let mut of_dataset = None;
             for item in &dataset.preprocess {
-                item.table()?.allow_only(&names(preprocess_parameters()), "`preprocess`")?;
+                item.table()?.allow_only(&names(&preprocess_parameters()), "`preprocess`")?;
                 of_dataset = of_dataset.or(item.table()?.get(name));
             }
             let of_model = self.preprocess.get(name, lineage);

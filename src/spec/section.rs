@@ -36,6 +36,13 @@ impl<'a> Section<'a> {
         lineage.iter().filter_map(own).map(|(_, table)| *table).chain(self.general)
     }
 
+    /// Every value, whichever data set it is for.
+    pub fn items(&self) -> impl Iterator<Item = &'a Item> {
+        let tables =
+            self.general.into_iter().chain(self.by_dataset.iter().map(|(_, table)| *table));
+        tables.flat_map(|table| &table.0)
+    }
+
     pub fn get(&self, key: &str, lineage: &[String]) -> Option<&'a Item> {
         self.layers(lineage).find_map(|table| table.get(key))
     }

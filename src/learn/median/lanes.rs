@@ -91,6 +91,19 @@ pub fn ln_add(a: f64, b: f64) -> f64 {
     (if a > b { a } else { b }) + ln(1.0 + exp(-(a - b).abs()))
 }
 
+/// `Σ aᵢ`, in eight interleaved parts.
+#[inline(always)]
+pub fn sum(values: &[f64]) -> f64 {
+    let (values, rest) = values.as_chunks::<8>();
+    let mut sums = [0.0; 8];
+    for values in values {
+        for lane in 0..8 {
+            sums[lane] += values[lane];
+        }
+    }
+    sums.iter().chain(rest).sum()
+}
+
 /// `Σ aᵢ bᵢ`.
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f32]) -> f64 {

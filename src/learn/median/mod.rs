@@ -4,6 +4,7 @@
 //! The swap engine in `search` asks a pricer what each swap would gain. `nearest` prices the
 //! objectives in `terms`, which see only an object's nearest prototypes; `soft` prices mRSLVQ's.
 
+mod batch;
 mod lanes;
 mod learner;
 mod log_sums;

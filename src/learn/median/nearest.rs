@@ -4,14 +4,12 @@
 //! One pass over a candidate's column then prices it against every prototype of its class, as in
 //! FasterPAM (Schubert and Rousseeuw, 2021), and only the few objects near it need arithmetic.
 
-use std::hint::select_unpredictable as select;
-
-use fearless_simd::{Level, dispatch, prelude::*};
-use fearless_simd_macros::simd;
+use std::hint::black_box;
 
 use super::{
     Optimizer,
-    lanes::{LANES, vectorised},
+    batch::Batch,
+    lanes::sum,
     prototypes::Prototypes,
     search::{Pricer, RESOLUTION},
     terms::{Neighbour, Terms},
@@ -20,6 +18,9 @@ use crate::learn::Training;
 
 const OWN: usize = 0;
 const OTHER: usize = 1;
+
+/// Below every dissimilarity.
+const OUT_OF_REACH: f32 = -1.0;
 
 /// An object's two nearest prototypes on one side.
 #[derive(Clone, Copy)]
@@ -86,14 +87,12 @@ pub struct NearestPricer<'a, T> {
     /// By slot: the gain of removing its prototype and adding none.
     removal: Vec<f64>,
     tolerance: f64,
-    scratch: Scratch,
-}
-
-struct Scratch {
-    touched: Vec<u32>,
-    values: Vec<f64>,
-    weights: Vec<f64>,
+    /// By slot: the gains of the candidate at hand.
     by_slot: Vec<f64>,
+    batch: Batch,
+    /// How many objects have a single prototype on the side in focus. Every candidate touches them
+    /// and simply takes that prototype's place, so they stay at the head of `batch`.
+    captives: usize,
 }
 
 impl<'a, T: Terms> NearestPricer<'a, T> {
@@ -109,16 +108,13 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
             stakes: vec![blank; rows],
             classes: vec![0; rows],
             slots: vec![0; rows],
-            reach: vec![-1.0; rows],
+            reach: vec![OUT_OF_REACH; rows],
             class: 0,
             removal: vec![0.0; count],
             tolerance: 0.0,
-            scratch: Scratch {
-                touched: vec![0; rows + LANES],
-                values: vec![0.0; rows + LANES],
-                weights: vec![0.0; rows + LANES],
-                by_slot: vec![0.0; count],
-            },
+            by_slot: vec![0.0; count],
+            batch: Batch::new(rows),
+            captives: 0,
             training,
             prototypes,
             optimizer,
@@ -164,32 +160,14 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
         usize::from(self.classes[object] as usize != self.class)
     }
 
-    /// Sets `scratch.values` to the value of each touched object with `candidate` as its nearest
-    /// prototype on that side.
-    fn value_touched(&mut self, candidate: usize, count: usize) {
-        let column = self.training.column(candidate);
-        for k in 0..count {
-            let object = self.scratch.touched[k] as usize;
-            let Stake { sides: [own, other], weight, .. } = self.stakes[object];
-            let new = Neighbour::new(column[object], candidate);
-            let is_own = self.side(object) == OWN;
-            let (own, other) = (select(is_own, new, own.first), select(is_own, other.first, new));
-            self.scratch.values[k] = T::standing(own, other);
-            self.scratch.weights[k] = weight;
-        }
-        // Whole vectors are faster than an exact count; the surplus is never read.
-        let padded = count.next_multiple_of(8);
-        self.scratch.values[count..padded].fill(0.0);
-        let (terms, optimizer) = (self.terms, self.optimizer);
-        let Scratch { values, weights, .. } = &mut self.scratch;
-        vectorised(
-            #[inline(always)]
-            || {
-                for (value, &weight) in values[..padded].iter_mut().zip(&*weights) {
-                    *value = terms.value(optimizer, *value, weight);
-                }
-            },
-        );
+    /// Completes the batch's entry `k`, whose object is set.
+    #[inline(always)]
+    fn load(&mut self, k: usize) {
+        let object = self.batch.objects[k] as usize;
+        let (stake, side) = (&self.stakes[object], self.side(object));
+        self.batch.is_own[k] = side == OWN;
+        self.batch.opposite[k] = stake.sides[1 - side].first;
+        self.batch.weights[k] = stake.weight;
     }
 }
 
@@ -202,16 +180,23 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
         self.class = class;
         let slots = self.prototypes.slots(class);
         self.removal[slots.clone()].fill(0.0);
+        self.captives = 0;
         let mut size = 0.0;
         for &object in self.training.objects {
-            let (stake, side) = (&self.stakes[object], self.side(object));
+            let (stake, side) = (self.stakes[object], self.side(object));
             let Pair { first, second } = stake.sides[side];
             let slot = self.slots[first.object()] as usize;
-            self.reach[object] = if slots.contains(&slot) {
+            self.reach[object] = if !slots.contains(&slot) {
+                first.dissimilarity()
+            } else if second != Neighbour::NONE {
                 self.removal[slot] += stake.fallback[side] - stake.value;
                 second.dissimilarity()
             } else {
-                first.dissimilarity()
+                self.removal[slot] -= stake.value;
+                self.batch.objects[self.captives] = object as u32;
+                self.load(self.captives);
+                self.captives += 1;
+                OUT_OF_REACH
             };
             size += stake.value.abs() + stake.fallback[side].abs();
         }
@@ -220,27 +205,27 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
 
     fn price(&mut self, candidate: usize, gains: &mut [f64]) {
         let column = self.training.column(candidate);
-        let touched = &mut self.scratch.touched;
-        let count = dispatch!(Level::new(), simd => within(simd, column, &self.reach, touched));
-        self.value_touched(candidate, count);
+        let touched = self.captives..self.batch.find(self.captives, column, &self.reach);
+        touched.clone().for_each(|k| self.load(k));
+        self.batch.evaluate(touched.end, (candidate, column), self.terms, self.optimizer);
 
         let slots = self.prototypes.slots(self.class);
-        self.scratch.by_slot[slots.clone()].copy_from_slice(&self.removal[slots.clone()]);
-        let mut shared = 0.0;
-        for k in 0..count {
-            let (object, value) = (self.scratch.touched[k] as usize, self.scratch.values[k]);
+        self.by_slot[slots.clone()].copy_from_slice(&self.removal[slots.clone()]);
+        let mut shared = sum(&self.batch.values[..self.captives]);
+        for k in touched {
+            let object = self.batch.objects[k] as usize;
+            let (new, value) = (self.batch.candidate[k], self.batch.values[k]);
             let (stake, side) = (&self.stakes[object], self.side(object));
             let Pair { first, second } = stake.sides[side];
-            let new = Neighbour::new(column[object], candidate);
             // If the object's nearest prototype stays, the candidate counts only by being nearer.
-            let moved = select(side == OWN, self.in_other_slot(value, stake.weight), value);
+            let moved = if side == OWN { self.in_other_slot(value, stake.weight) } else { value };
             let if_kept = only_if(new < first, moved - stake.value);
             // If it goes, the candidate may spare the object the fallback that `removal` charges.
             let if_removed = only_if(new < second, value - stake.fallback[side]);
             shared += if_kept;
-            self.scratch.by_slot[self.slots[first.object()] as usize] += if_removed - if_kept;
+            self.by_slot[self.slots[first.object()] as usize] += if_removed - if_kept;
         }
-        for (gain, of_slot) in gains.iter_mut().zip(&self.scratch.by_slot[slots]) {
+        for (gain, of_slot) in gains.iter_mut().zip(&self.by_slot[slots]) {
             *gain = shared + of_slot;
         }
     }
@@ -256,11 +241,15 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
         for &object in self.training.objects {
             let (mut sides, side) = (self.stakes[object].sides, self.side(object));
             let (pair, new) = (sides[side], Neighbour::new(column[object], candidate));
-            sides[side] = if pair.first.object() == removed || pair.second.object() == removed {
+            let [lost_first, lost_second] =
+                [pair.first, pair.second].map(|n| n.object() == removed);
+            sides[side] = if new < pair.second {
+                // Nearer than every prototype outside the pair, so it can fill a gap in it too.
+                let kept = if lost_first { pair.second } else { pair.first };
+                Pair::EMPTY.with(kept).with(new)
+            } else if lost_first || lost_second {
                 let class = self.classes[object] as usize;
                 Pair::find(&self.training, &self.prototypes, object, class, side)
-            } else if new < pair.second {
-                pair.with(new)
             } else {
                 continue;
             };
@@ -278,28 +267,9 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
     }
 }
 
-/// Selects among integers, because a choice between floats compiles to a branch.
+/// `value` or 0. Unless the mask is hidden from it, the compiler makes this a branch, which the
+/// processor can't predict here.
 #[inline(always)]
 fn only_if(condition: bool, value: f64) -> f64 {
-    f64::from_bits(select(condition, value.to_bits(), 0))
-}
-
-/// Lists in `found` the rows where `column` is within `reach`, and counts them.
-/// `found` needs room for one vector more than there are rows.
-#[simd]
-fn within<S: Simd>(simd: S, column: &[f32], reach: &[f32], found: &mut [u32]) -> usize {
-    let lanes = S::f32s::LEN;
-    let mut rows = S::u32s::from_fn(simd, |lane| lane as u32);
-    let mut count = 0;
-    for (column, reach) in column.chunks_exact(lanes).zip(reach.chunks_exact(lanes)) {
-        let near = S::f32s::from_slice(simd, column).simd_le(S::f32s::from_slice(simd, reach));
-        rows.compress(near).store_slice(&mut found[count..count + lanes]);
-        count += near.to_bitmask().count_ones() as usize;
-        rows += lanes as u32;
-    }
-    for row in column.len() / lanes * lanes..column.len() {
-        found[count] = row as u32;
-        count += usize::from(column[row] <= reach[row]);
-    }
-    count
+    f64::from_bits(value.to_bits() & black_box(u64::from(condition).wrapping_neg()))
 }

@@ -10,6 +10,10 @@ use super::prototypes::Prototypes;
 /// identical objects could replace each other for ever.
 pub(super) const RESOLUTION: f64 = 1e-12;
 
+/// Most swaps after the first round come from candidates that nearly gained before. Between full
+/// rounds, `first` settles this part of each class.
+const SHORTLIST_ONE_IN: usize = 8;
+
 /// Knows what the optimizer climbs, and what each swap within one class would add to it.
 pub(super) trait Pricer {
     fn prototypes(&self) -> &Prototypes<'_>;
@@ -51,7 +55,7 @@ impl Search {
     pub const NAMED: [(&str, Self); 3] =
         [("first", Self::First), ("best", Self::Best), ("secretary", Self::Secretary)];
 
-    /// Ends when every class has been priced in full since the last swap.
+    /// Ends after a round over all candidates that finds no swap.
     pub(super) fn climb(
         self,
         pricer: &mut dyn Pricer,
@@ -59,56 +63,71 @@ impl Search {
         random: &mut impl Rng,
     ) -> Vec<Swap> {
         let mut swaps = Vec::new();
-        let mut settled_classes = 0;
-        for (class, members) in members.iter().enumerate().cycle() {
+        let prices =
+            |class: usize| Prices::new(&members[class], pricer.prototypes().of_class(class).len());
+        let mut prices: Vec<_> = (0..members.len()).map(prices).collect();
+        let mut round = |step: &mut dyn FnMut(&mut Visit)| {
             let swaps_before = swaps.len();
-            let mut visit = Visit::new(pricer, class, members, &mut swaps);
-            match self {
-                Self::First => visit.take_first(),
-                Self::Best => visit.take_best(members.len(), |_| ()),
-                Self::Secretary => {
-                    let watched = (members.len() - visit.places) as f64 / E;
-                    visit.take_best(watched as usize, |candidates| candidates.shuffle(random));
+            for (class, (members, prices)) in members.iter().zip(&mut prices).enumerate() {
+                pricer.focus(class);
+                step(&mut Visit { pricer, class, members, prices, swaps: &mut swaps });
+            }
+            swaps.len() > swaps_before
+        };
+        match self {
+            Self::First => {
+                while round(&mut |visit| visit.take_first(0..visit.members.len())) {
+                    while round(&mut |visit| visit.take_first(visit.prices.shortlist())) {}
                 }
             }
-            settled_classes = if swaps.len() == swaps_before { settled_classes + 1 } else { 0 };
-            if settled_classes == pricer.prototypes().members.len() {
-                break;
+            Self::Best => while round(&mut |visit| visit.take_best(1.0, |_| ())) {},
+            Self::Secretary => {
+                while round(&mut |visit| visit.take_best(1.0 / E, |all| all.shuffle(random))) {}
             }
         }
         swaps
     }
 }
 
-/// One pass over a class. Candidates are numbered by their place in `members`.
-struct Visit<'a> {
-    pricer: &'a mut dyn Pricer,
-    class: usize,
-    members: &'a [usize],
-    swaps: &'a mut Vec<Swap>,
+/// The gains last seen within one class. Candidates are numbered by their place in the class.
+struct Prices {
     /// The number of the class's prototypes.
     places: usize,
-    /// A row per candidate, which holds until the next swap.
+    /// A row per candidate, which is exact until the next swap.
     gains: Vec<f64>,
     /// How many swaps there had been when each row was priced.
     priced_at: Vec<Option<usize>>,
 }
 
-impl<'a> Visit<'a> {
-    fn new(
-        pricer: &'a mut dyn Pricer,
-        class: usize,
-        members: &'a [usize],
-        swaps: &'a mut Vec<Swap>,
-    ) -> Self {
-        pricer.focus(class);
-        let places = pricer.prototypes().of_class(class).len();
-        let (gains, priced_at) = (vec![0.0; members.len() * places], vec![None; members.len()]);
-        Self { pricer, class, members, swaps, places, gains, priced_at }
+impl Prices {
+    fn new(members: &[usize], places: usize) -> Self {
+        let gains = vec![0.0; members.len() * places];
+        Self { places, gains, priced_at: vec![None; members.len()] }
     }
 
-    fn take_first(&mut self) {
-        for candidate in 0..self.members.len() {
+    /// The candidates that came nearest to a gain, best first.
+    fn shortlist(&self) -> Vec<usize> {
+        let best = |row: &[f64]| row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let mut ranked: Vec<_> = self.gains.chunks(self.places).map(best).enumerate().collect();
+        ranked.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        // The prototypes themselves rank high, and are no candidates.
+        ranked.truncate(self.places + ranked.len().div_ceil(SHORTLIST_ONE_IN));
+        ranked.into_iter().map(|(candidate, _)| candidate).collect()
+    }
+}
+
+/// One pass over a class.
+struct Visit<'a> {
+    pricer: &'a mut dyn Pricer,
+    class: usize,
+    members: &'a [usize],
+    prices: &'a mut Prices,
+    swaps: &'a mut Vec<Swap>,
+}
+
+impl Visit<'_> {
+    fn take_first(&mut self, candidates: impl IntoIterator<Item = usize>) {
+        for candidate in candidates {
             if self.is_free(candidate) {
                 let mut leader = Leader::new(self.pricer.tolerance());
                 for (place, &gain) in self.gains(candidate).iter().enumerate() {
@@ -121,13 +140,14 @@ impl<'a> Visit<'a> {
         }
     }
 
-    /// For each prototype, takes the first candidate after the `watched` ones that beats them all,
-    /// or else the best of those.
-    fn take_best(&mut self, watched: usize, mut arrange: impl FnMut(&mut [usize])) {
-        for place in 0..self.places {
+    /// For each prototype, takes the first candidate after the watched `share` that beats all of
+    /// those, or else the best of those.
+    fn take_best(&mut self, share: f64, mut arrange: impl FnMut(&mut [usize])) {
+        for place in 0..self.prices.places {
             let mut candidates: Vec<_> =
                 (0..self.members.len()).filter(|&candidate| self.is_free(candidate)).collect();
             arrange(&mut candidates);
+            let watched = (share * candidates.len() as f64) as usize;
             let mut leader = Leader::new(self.pricer.tolerance());
             for (seen, candidate) in candidates.into_iter().enumerate() {
                 if leader.offer(candidate, self.gains(candidate)[place]) && seen >= watched {
@@ -145,9 +165,10 @@ impl<'a> Visit<'a> {
     }
 
     fn gains(&mut self, candidate: usize) -> &[f64] {
-        let gains = &mut self.gains[candidate * self.places..][..self.places];
+        let Prices { places, gains, priced_at } = self.prices;
+        let gains = &mut gains[candidate * *places..][..*places];
         let now = self.swaps.len();
-        if self.priced_at[candidate].replace(now) != Some(now) {
+        if priced_at[candidate].replace(now) != Some(now) {
             self.pricer.price(self.members[candidate], gains);
         }
         gains

@@ -1,0 +1,86 @@
+//! What every registered learner promises, under each value of each of its choices.
+
+use proxlab::learn::{Domain, Learner, Prediction, Registry, Setting, Value};
+
+use crate::samples::{SHAPES, Sample};
+
+/// Checks that `change` makes no difference, apart from renaming the classes as `rename` does.
+fn check_indifferent(change: impl Fn(&Sample) -> Sample, rename: impl Fn(usize) -> usize) {
+    for_each_case(|learner, setting, sample| {
+        let mut expected = outcome(learner, setting, sample);
+        expected.0.iter_mut().for_each(|prediction| prediction.class = rename(prediction.class));
+        let found = outcome(learner, setting, &change(sample));
+        assert_eq!(found, expected, "{} with {setting}", learner.name());
+    });
+}
+
+fn for_each_case(check: impl Fn(&dyn Learner, &Setting, &Sample)) {
+    for learner in Registry::default().learners() {
+        let parameters = learner.parameters();
+        let base = Setting::defaults(&parameters).with("prototypes_per_class", Value::Count(3));
+        let mut settings = vec![Setting::defaults(&parameters)];
+        for parameter in &parameters {
+            if let Domain::Choice(words) = &parameter.domain {
+                settings.extend(words.iter().map(|&w| base.clone().with(parameter.name, w.into())));
+            }
+        }
+        // With 9 classes among 15 objects, several have one member.
+        for (shape, (size, classes)) in
+            SHAPES.into_iter().flat_map(|s| [(s, (60, 3)), (s, (15, 9))])
+        {
+            let sample = Sample::new(shape, size, classes, 3);
+            settings.iter().for_each(|setting| check(&**learner, setting, &sample));
+        }
+    }
+}
+
+fn outcome(
+    learner: &dyn Learner,
+    setting: &Setting,
+    sample: &Sample,
+) -> (Vec<Prediction>, Vec<usize>) {
+    let model = learner.fit(&sample.training(), setting, 11).unwrap();
+    assert!(model.objective().is_none_or(f64::is_finite));
+    (model.predict(&sample.matrix, &sample.test), model.prototypes())
+}
+
+#[test]
+fn ties_duplicates_zeros_and_lone_members_give_sound_models() {
+    for_each_case(|learner, setting, sample| {
+        let (predictions, prototypes) = outcome(learner, setting, sample);
+        assert_eq!(predictions.len(), sample.test.len());
+        for Prediction { class, score } in predictions {
+            assert!(sample.labels.contains(&class) && (0.0..=1.0).contains(&score));
+        }
+        assert!(prototypes.is_sorted_by(|a, b| a < b), "prototypes are distinct");
+        assert!(prototypes.iter().all(|object| sample.objects.contains(object)));
+    });
+}
+
+#[test]
+fn the_same_seed_gives_the_same_model() {
+    check_indifferent(Sample::clone, |class| class);
+}
+
+#[test]
+fn renaming_the_classes_changes_nothing() {
+    let rename = |class| 20 - class;
+    let renamed =
+        |s: &Sample| Sample { labels: s.labels.iter().map(|&c| rename(c)).collect(), ..s.clone() };
+    check_indifferent(renamed, rename);
+}
+
+#[test]
+fn the_defaults_do_not_depend_on_the_scale() {
+    check_indifferent(|sample| sample.changed(|_, _, value| 1024.0 * value), |class| class);
+}
+
+#[test]
+fn test_objects_have_no_part_in_training() {
+    for_each_case(|learner, setting, sample| {
+        let is_test = |object| sample.test.contains(&object);
+        let changed = sample
+            .changed(|i, j, d| if is_test(i) || is_test(j) { (i % 3) as f32 * 1e6 } else { d });
+        assert_eq!(outcome(learner, setting, &changed).1, outcome(learner, setting, sample).1);
+    });
+}

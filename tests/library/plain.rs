@@ -1,0 +1,173 @@
+//! The median classifiers exactly as `docs/methods.md` states them, with nothing remembered from
+//! one evaluation to the next. `prototypes` lists the object in each slot.
+
+use proxlab::learn::median::{Objective, Optimizer, Swap};
+
+use crate::samples::Sample;
+
+/// Gains smaller than this are rounding.
+pub const ROUNDING: f64 = 1e-9;
+
+pub struct Plain<'a> {
+    pub sample: &'a Sample,
+    pub objective: Objective,
+    pub optimizer: Optimizer,
+}
+
+fn ln_sum_exp(values: &[f64]) -> f64 {
+    let max = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    max + values.iter().map(|value| (value - max).exp()).sum::<f64>().ln()
+}
+
+impl Plain<'_> {
+    fn is_own(&self, i: usize, j: usize) -> bool {
+        self.sample.label(i) == self.sample.label(j)
+    }
+
+    /// Equal distances go to the lowest object number.
+    fn nearest(&self, i: usize, prototypes: &[usize]) -> usize {
+        let d = |j: usize| self.sample.d(i, j);
+        *prototypes.iter().min_by(|&&a, &&b| d(a).total_cmp(&d(b)).then(a.cmp(&b))).unwrap()
+    }
+
+    /// `d⁺ / (d⁺ + d⁻)` and `d⁻ / (d⁺ + d⁻)`.
+    fn fractions(&self, i: usize, prototypes: &[usize]) -> (f64, f64) {
+        let smallest = |own| {
+            let side = prototypes.iter().filter(|&&j| self.is_own(i, j) == own);
+            side.map(|&j| self.sample.d(i, j)).fold(f64::INFINITY, f64::min)
+        };
+        let (plus, minus) = (smallest(true), smallest(false));
+        if plus + minus == 0.0 {
+            (0.5, 0.5)
+        } else {
+            (plus / (plus + minus), minus / (plus + minus))
+        }
+    }
+
+    /// `ln q(j|i)` for each slot.
+    fn ln_q(&self, i: usize, prototypes: &[usize], sigma: f64) -> Vec<f64> {
+        let logits: Vec<_> =
+            prototypes.iter().map(|&j| -self.sample.d(i, j) / (2.0 * sigma * sigma)).collect();
+        logits.iter().map(|logit| logit - ln_sum_exp(&logits)).collect()
+    }
+
+    /// The logarithms of the terms `G`, in the groups within which the weights sum to 1.
+    fn ln_terms(&self, prototypes: &[usize]) -> Vec<Vec<f64>> {
+        let of_object = |&i: &usize| -> Vec<f64> {
+            let (plus, minus) = self.fractions(i, prototypes);
+            match self.objective {
+                Objective::Rslvq { sigma } => {
+                    let slots = prototypes.iter().zip(self.ln_q(i, prototypes, sigma.unwrap()));
+                    slots.filter(|&(&j, _)| self.is_own(i, j)).map(|(_, ln_q)| ln_q).collect()
+                }
+                Objective::Glvq1 { alpha } => {
+                    vec![(alpha / 2.0 - plus).ln(), (alpha / 2.0 + minus).ln()]
+                }
+                Objective::Glvq2 { sigma } => vec![-ln_sum_exp(&[0.0, (plus - minus) / sigma])],
+                Objective::Npc => {
+                    let winner = self.nearest(i, prototypes);
+                    let wins = |j| f64::from(j == winner && self.is_own(i, j));
+                    prototypes
+                        .iter()
+                        .map(|&j| (1.0 / prototypes.len() as f64 + wins(j)).ln())
+                        .collect()
+                }
+            }
+        };
+        let groups: Vec<_> = self.sample.objects.iter().map(of_object).collect();
+        if let Objective::Glvq2 { .. } = self.objective { vec![groups.concat()] } else { groups }
+    }
+
+    /// `Σ ln ΣG`, which for mNPC counts `ln 2` per correct object.
+    pub fn objective(&self, prototypes: &[usize]) -> f64 {
+        let sum: f64 = self.ln_terms(prototypes).iter().map(|group| ln_sum_exp(group)).sum();
+        match self.objective {
+            Objective::Npc => sum / 2f64.ln() / self.sample.objects.len() as f64,
+            _ => sum,
+        }
+    }
+
+    /// What the optimizer gains by putting `candidate` into `slot`.
+    pub fn gain(&self, prototypes: &[usize], slot: usize, candidate: usize) -> f64 {
+        let mut swapped = prototypes.to_vec();
+        swapped[slot] = candidate;
+        if self.optimizer == Optimizer::Direct {
+            return self.objective(&swapped) - self.objective(prototypes);
+        }
+        let mut gain = 0.0;
+        for (old, new) in self.ln_terms(prototypes).iter().zip(self.ln_terms(&swapped)) {
+            let total = ln_sum_exp(old);
+            gain += old
+                .iter()
+                .zip(new)
+                .map(|(old, new)| (old - total).exp() * (new - old))
+                .sum::<f64>();
+        }
+        gain
+    }
+
+    /// Every `(slot, candidate)` that is a legal swap.
+    pub fn swaps(&self, prototypes: &[usize]) -> Vec<(usize, usize)> {
+        let free = self.sample.objects.iter().filter(|object| !prototypes.contains(object));
+        let pairs =
+            free.flat_map(|&candidate| (0..prototypes.len()).map(move |slot| (slot, candidate)));
+        pairs.filter(|&(slot, candidate)| self.is_own(prototypes[slot], candidate)).collect()
+    }
+
+    pub fn greedy_medoids(&self, per_class: usize) -> Vec<usize> {
+        let mut prototypes = Vec::new();
+        for class in self.sample.classes() {
+            let mut medoids = Vec::new();
+            while medoids.len() < per_class.min(class.len()) {
+                let cost = |new: usize| -> f64 {
+                    let with = [&medoids[..], &[new]].concat();
+                    class.iter().map(|&i| self.sample.d(i, self.nearest(i, &with))).sum()
+                };
+                let free = class.iter().copied().filter(|object| !medoids.contains(object));
+                medoids.push(free.min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap());
+            }
+            prototypes.extend(medoids);
+        }
+        prototypes
+    }
+
+    /// One round of `search = "best"`, which goes by slot, or of `"first"`, which goes by candidate.
+    pub fn round(&self, prototypes: &mut [usize], by_slot: bool) -> Vec<Swap> {
+        let turns = match by_slot {
+            true => Vec::from_iter(0..prototypes.len()),
+            false => self.sample.classes().concat(),
+        };
+        let mut steps = Vec::new();
+        for turn in turns {
+            let (mut best, mut best_gain) = (None, 0.0);
+            for (slot, candidate) in self.swaps(prototypes) {
+                if turn == if by_slot { slot } else { candidate }
+                    && let gain = self.gain(prototypes, slot, candidate)
+                    && gain > best_gain + ROUNDING
+                {
+                    (best, best_gain) = (Some((slot, candidate)), gain);
+                }
+            }
+            if let Some((slot, added)) = best {
+                let removed = std::mem::replace(&mut prototypes[slot], added);
+                steps.push(Swap { removed, added });
+            }
+        }
+        steps
+    }
+
+    /// The class of test object `i`.
+    pub fn predict(&self, i: usize, prototypes: &[usize]) -> usize {
+        let Objective::Rslvq { sigma } = self.objective else {
+            return self.sample.label(self.nearest(i, prototypes));
+        };
+        let ln_q = self.ln_q(i, prototypes, sigma.unwrap());
+        let summed = |j: usize| -> f64 {
+            let slots = prototypes.iter().zip(&ln_q).filter(|&(&other, _)| self.is_own(j, other));
+            slots.map(|(_, ln_q)| ln_q.exp()).sum()
+        };
+        let most = prototypes.iter().map(|&j| summed(j)).fold(0.0, f64::max);
+        let leaders = prototypes.iter().copied().filter(|&j| summed(j) > most - 1e-12);
+        self.sample.label(self.nearest(i, &Vec::from_iter(leaders)))
+    }
+}

@@ -1,0 +1,180 @@
+//! Files as people save them give the same result as a clean one, or a message with the cause.
+
+use std::fs;
+
+use crate::workspace::{SONGS, Workspace, input, repository};
+
+/// The hash of the values and classes that were read.
+#[track_caller]
+fn read_as(workspace: &Workspace, options: &[&str]) -> String {
+    workspace.run(options).ok();
+    workspace.record("results/spec")["spec"]["datasets"][0]["hash"].to_string()
+}
+
+/// The clean matrix with each line changed.
+fn by_line(change: impl Fn(usize, &str) -> String) -> String {
+    let clean = String::from_utf8(input("clean.csv")).unwrap();
+    clean.lines().enumerate().map(|(row, line)| change(row, line) + "\n").collect()
+}
+
+fn header(name: impl Fn(usize) -> String, separator: &str) -> String {
+    Vec::from_iter((0..12).map(name)).join(separator) + "\n"
+}
+
+#[test]
+fn every_layout_of_the_matrix_is_the_same_data() {
+    let workspace = Workspace::new(SONGS);
+    let clean = read_as(&workspace, &[]);
+    for entry in fs::read_dir(repository("tests/inputs/same")).unwrap() {
+        let path = format!("dataset.songs.path={}", entry.unwrap().path().display());
+        assert_eq!(read_as(&workspace, &["--set", &path]), clean, "{path}");
+    }
+    let plain = by_line(|_, line| line.into());
+    for text in [
+        plain.replace('\n', "\r\n"),
+        plain.replace('\n', "\r"),
+        plain.replace(',', "\t").replace('.', ","),
+        plain.replace(',', ", "),
+        by_line(|_, line| format!("{line},")),
+        by_line(|_, line| format!("\"{}\"", line.replace(',', "\",\"").replace('.', ","))),
+        format!("Distances in 2020,,,\n,,,\n{plain}\n,,,\n"),
+        header(|k| k.to_string(), ",") + &plain,
+        header(|k| format!("V{k}"), ",") + &plain,
+        by_line(|row, line| format!("{},{line}", row + 1)),
+        format!("id,{}", header(|k| format!("{}", 70 + k), ","))
+            + &by_line(|k, l| format!("{},{l}", 70 + k)),
+        header(|k| format!("\"s {k}\""), " ")
+            + &by_line(|k, l| format!("\"s {k}\" {}", l.replace(',', " "))),
+    ] {
+        workspace.write("songs.csv", &text);
+        assert_eq!(read_as(&workspace, &[]), clean, "{text}");
+    }
+}
+
+#[test]
+fn an_asymmetric_matrix_has_the_prototypes_in_its_columns() {
+    // By rows, object 4 is near the class of object 0; by columns, near that of object 2.
+    let rows =
+        [[0, 1, 9, 9, 8], [1, 0, 9, 9, 8], [9, 9, 0, 1, 2], [9, 9, 1, 0, 2], [2, 2, 8, 8, 0]];
+    let workspace = Workspace::new(&SONGS.replace("folds = 3", "splits = 'splits.csv'"));
+    workspace.write("splits.csv", "repeat,fold,object\n0,0,4");
+    workspace.write("labels.txt", "a\na\nb\nb\nb");
+    workspace.write("songs.csv", rows.map(|row| row.map(|d| d.to_string()).join(",")).join("\n"));
+    let array = ndarray::Array2::from_shape_fn((5, 5), |(i, j)| rows[i][j]);
+    ndarray_npy::write_npy(workspace.path("c.npy"), &array).unwrap();
+    ndarray_npy::write_npy(workspace.path("f.npy"), &array.t().as_standard_layout().t()).unwrap();
+    for path in ["songs.csv", "c.npy", "f.npy"] {
+        workspace.run(&["--set", &format!("dataset.songs.path={path}")]).ok();
+        assert_eq!(workspace.column("predictions.csv", "predicted"), ["a", "a"], "{path}");
+    }
+}
+
+#[test]
+fn faulty_matrices_are_refused_with_the_cause() {
+    let text = |text: String| text.into_bytes();
+    let with_entry = |new: &str| text(by_line(|_, line| line.into()).replacen("2.823", new, 1));
+    let reversed = format!(",{}", header(|k| format!("s{}", 11 - k), ","));
+    for (content, parts) in [
+        (input("refuse/missing_value.csv"), &["no value for song03 and song08"][..]),
+        (input("refuse/not_square.csv"), &["12 rows and 11 columns"]),
+        (input("refuse/short_row.csv"), &["line 6: 11 values where 12 are expected"]),
+        (
+            input("refuse/similarity_called_dissimilarity.csv"),
+            &["largest on the diagonal", "kind = \"similarity\""],
+        ),
+        (with_entry("inf"), &["line 1", "`inf` is not a finite number"]),
+        (with_entry("-2"), &["objects 0 and 1 is negative"]),
+        (
+            text(by_line(|_, l| {
+                l.replace("0.000", "0").replace(',', "\t").replace("0.", "").replace('.', ",")
+            })),
+            &["decimals or thousands"],
+        ),
+        (text(reversed + &by_line(|k, line| format!("s{k},{line}"))), &["different orders"]),
+        (Vec::new(), &["no matrix"]),
+        (vec![0xc3, 0x28], &["not UTF-8"]),
+        (input("same/float32.npy")[..200].to_vec(), &["shorter than its header says"]),
+    ] {
+        let workspace = Workspace::new(SONGS);
+        workspace.write("songs.csv", content);
+        workspace.run(&[]).refused(&[parts, &["songs.csv", "spec.toml:4:8"]].concat());
+    }
+}
+
+#[test]
+fn a_header_that_promises_too_much_is_refused_unread() {
+    let workspace = Workspace::new(SONGS);
+    let npy = String::from_utf8_lossy(&input("same/float32.npy")[10..128])
+        .replace("(12, 12), }        ", "(900000, 900000), }");
+    workspace.write("songs.csv", [&input("same/float32.npy")[..10], npy.as_bytes()].concat());
+    workspace.run(&[]).refused(&["more than the limit of 50000"]);
+}
+
+#[test]
+fn labels_may_have_a_heading_quotes_and_empty_lines() {
+    let workspace = Workspace::new(SONGS);
+    let clean = read_as(&workspace, &[]);
+    let quoted: String =
+        workspace.read("labels.txt").lines().map(|l| format!("\"{l}\" \r\n\r\n")).collect();
+    workspace.write("labels.txt", format!("\u{feff}Species\r\n{quoted}"));
+    assert_eq!(read_as(&workspace, &[]), clean);
+    assert_eq!(workspace.column("objects.csv", "label")[0], "wren");
+}
+
+#[test]
+fn faulty_labels_are_refused_with_the_cause() {
+    for (labels, cause) in [
+        ("a\nb\n".repeat(5), "10 labels for 12 objects"),
+        ("a\nb\n".repeat(7), "14 labels for 12 objects"),
+        ("a\n".repeat(12), "every object has the label `a`"),
+        ("a\nb\nNA\n".repeat(4), "object 2 has no label"),
+        (header(|k| format!("song{k},wren"), "\n"), "no two objects share a label"),
+    ] {
+        let workspace = Workspace::new(SONGS);
+        workspace.write("labels.txt", labels);
+        workspace.run(&[]).refused(&["labels.txt", "spec.toml:5:10", cause]);
+    }
+}
+
+#[test]
+fn a_small_class_gets_one_notice_and_the_run_goes_on() {
+    let workspace = Workspace::new(SONGS);
+    workspace.edit("labels.txt", "wren", "dodo");
+    let stderr = workspace.run(&["--set", "defaults.prototypes_per_class=2"]).ok().stderr;
+    let notices: Vec<_> = stderr.lines().filter(|line| line.contains("`dodo`")).collect();
+    assert!(
+        matches!(notices[..], [line] if line.contains("3 folds") && line.contains("prototypes"))
+    );
+}
+
+#[test]
+fn a_splits_file_decides_the_test_objects() {
+    let workspace = Workspace::new(&SONGS.replace("folds = 3", "splits = 'splits.csv'"));
+    workspace.write("splits.csv", "My splits\n\nObject;Repeat;Fold\n9;0;1\n5;0;0\n\n2.0;0;0\n");
+    assert_eq!(workspace.fits(&[]), (4, 0));
+    assert_eq!(workspace.column("predictions.csv", "object")[..3], ["2", "5", "9"]);
+    assert_eq!(workspace.column("predictions.csv", "fold")[..3], ["0", "0", "1"]);
+    for (rows, cause) in [
+        ("0,0,12", "line 2: there is no object 12"),
+        ("0,0,1\n0,0,1", "line 3: object 1 is in repeat 0, fold 0 already"),
+        ("0,-1,1", "`-1` is no fold number"),
+        ("", "no split"),
+    ] {
+        workspace.write("splits.csv", format!("repeat,fold,object\n{rows}"));
+        workspace.run(&[]).refused(&["splits.csv", cause]);
+    }
+}
+
+#[test]
+fn strings_are_classified_by_their_edit_distance() {
+    let workspace = Workspace::new(&SONGS.replace("dissimilarity", "strings"));
+    let labels = workspace.read("labels.txt");
+    workspace.write(
+        "songs.csv",
+        String::from_iter(labels.lines().zip(0..).map(|(l, k)| format!("{l}{k}\n"))),
+    );
+    workspace.run(&[]).ok();
+    assert_eq!(workspace.column("summary.csv", "mean"), ["1.0", "1.0"]);
+    let measure = "dataset.songs.measure={ type = 'edit', levels = { w = 1 } }";
+    workspace.run(&["--set", measure]).refused(&["line 1: the symbol `r` has no level"]);
+}

@@ -1,0 +1,147 @@
+//! A user's folder, and the program run in it.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+/// A spec on 12 songs with two models and three folds, so six fits. Lines can be appended to
+/// `[validation]`.
+pub const SONGS: &str = r#"[[dataset]]
+name = "songs"
+kind = "dissimilarity"
+path = "songs.csv"
+labels = "labels.txt"
+
+[[model]]
+type = "mrslvq"
+sigma = 0.5
+
+[[model]]
+type = "mglvq1"
+
+[validation]
+folds = 3
+"#;
+
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn input(name: &str) -> Vec<u8> {
+    fs::read(repository("tests/inputs").join(name)).unwrap()
+}
+
+pub struct Workspace(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Finished {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        assert_eq!(self.status, 0, "{}", self.stderr);
+        self
+    }
+
+    /// Asserts status 2 and a message with all `parts`.
+    #[track_caller]
+    pub fn refused(&self, parts: &[&str]) {
+        assert_eq!((self.status, self.stdout.as_str()), (2, ""), "{parts:?}: {}", self.stderr);
+        for part in parts {
+            assert!(self.stderr.contains(part), "`{part}` is not in:\n{}", self.stderr);
+        }
+    }
+}
+
+impl Workspace {
+    /// With the songs, their labels and `spec.toml`.
+    pub fn new(spec: &str) -> Self {
+        let workspace = Self(tempfile::tempdir().unwrap());
+        workspace.write("songs.csv", input("clean.csv"));
+        workspace.write("labels.txt", input("labels.txt"));
+        workspace.write("spec.toml", spec);
+        workspace
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Replaces the first `old` in a file.
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        assert!(self.read(name).contains(old), "`{old}` is not in {name}");
+        self.write(name, self.read(name).replacen(old, new, 1));
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_runner"));
+        command.args(arguments).current_dir(self.0.path()).env_remove("RUNNER_DATA");
+        command.env("NO_COLOR", "1").env("NO_PROXY", "127.0.0.1");
+        command
+    }
+
+    pub fn runner(&self, arguments: &[&str]) -> Finished {
+        finish(&mut self.command(arguments))
+    }
+
+    /// Runs `spec.toml` into `results/spec`.
+    pub fn run(&self, options: &[&str]) -> Finished {
+        self.runner(&[&["run", "spec.toml"], options].concat())
+    }
+
+    /// Runs `spec.toml`, and returns how many fits were computed and how many were cached.
+    #[track_caller]
+    pub fn fits(&self, options: &[&str]) -> (u64, u64) {
+        self.run(options).ok();
+        let fits = &self.record("results/spec")["fits"];
+        (fits["computed"].as_u64().unwrap(), fits["cached"].as_u64().unwrap())
+    }
+
+    pub fn record(&self, folder: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(&format!("{folder}/run.json"))).unwrap()
+    }
+
+    /// The files that a results folder's `run.json` lists.
+    pub fn results(&self, folder: &str) -> BTreeMap<String, String> {
+        let record = self.record(folder);
+        let names = record["files"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
+        names.map(|name| (name.into(), self.read(&format!("{folder}/{name}")))).collect()
+    }
+
+    /// One column of a CSV file in `results/spec`.
+    pub fn column(&self, file: &str, name: &str) -> Vec<String> {
+        let mut reader = csv::Reader::from_path(self.path("results/spec").join(file)).unwrap();
+        let place = reader.headers().unwrap().iter().position(|other| other == name).unwrap();
+        reader.records().map(|record| record.unwrap()[place].to_owned()).collect()
+    }
+
+    pub fn numbers(&self, file: &str, name: &str) -> Vec<f64> {
+        self.column(file, name).iter().map(|text| text.parse().unwrap_or(f64::NAN)).collect()
+    }
+}
+
+pub fn finish(command: &mut Command) -> Finished {
+    let output = command.output().unwrap();
+    Finished {
+        status: output.status.code().unwrap(),
+        stdout: String::from_utf8(output.stdout).unwrap(),
+        stderr: String::from_utf8(output.stderr).unwrap(),
+    }
+}
