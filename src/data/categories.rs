@@ -1,27 +1,44 @@
 //! A table of categorical features, one object a row, with a column of labels.
 
 use super::{
-    File,
+    Description, File,
     dataset::{Content, check_count},
     delimited::Table,
-    labels::encode,
+    labels::{check_case, encode},
 };
 use crate::{problem::Result, proximity::vdm::Categories};
 
-/// Every other column with a heading is a feature. An empty field is a value like any other, and a
-/// first column without a heading names the objects, as pandas and R write it.
-pub fn read(file: &File, label_column: &str) -> Result<(Categories, Content)> {
+/// An empty field is a value like any other.
+pub fn read(
+    file: &File,
+    description: &Description,
+    notices: &mut Vec<String>,
+) -> Result<(Categories, Content)> {
     let text = file.text()?;
+    let label_column = description.labels_within.as_ref().expect("the spec requires the column");
     let Table { header, rows, required } = Table::read(file, &text, &[label_column])?;
     check_count(file, rows.len())?;
     let column = |column: usize| rows.iter().map(|(_, row)| row[column].to_string()).collect();
 
-    let is_feature = |&place: &usize| place != required[0] && !header[place].is_empty();
-    let features: Vec<_> =
-        (0..header.len()).filter(is_feature).map(|f| encode(column(f)).0).collect();
-    if features.is_empty() {
-        return Err(file.problem("the table has no feature", "add columns beside the labels"));
+    let mut content = Content { names: None, labels: Some(column(required[0])) };
+    let mut features = Vec::new();
+    for (place, heading) in header.iter().enumerate().filter(|&(place, _)| place != required[0]) {
+        let (codes, values) = encode(column(place));
+        // Such a column says nothing of a new object, yet gives away each training object's class.
+        if values.len() == rows.len() {
+            let cause = format!("no value recurs in column {} (`{heading}`)", place + 1);
+            notices.push(format!("{}: {cause}, so it is no feature", file.name));
+            content.names.get_or_insert(values);
+        } else if values.len() > 1 {
+            if !description.case_sensitive {
+                check_case(file, &values, &format!("column `{heading}`"))?;
+            }
+            features.push(codes);
+        }
     }
-    let names = header[0].is_empty().then(|| column(0));
-    Ok((Categories { features }, Content { names, labels: Some(column(required[0])) }))
+    if features.is_empty() {
+        let remedy = "add columns whose values some objects share, but not all";
+        return Err(file.problem("the table has no feature", remedy));
+    }
+    Ok((Categories { features }, content))
 }

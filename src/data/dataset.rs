@@ -50,13 +50,14 @@ impl Description {
         }
         let (data_files, labels_file) = files.split_at(self.paths.len());
         let data_place = &self.paths[0].place;
-        let (objects, content) = self.read(data_files).map_err(|problem| problem.at(data_place))?;
+        let (objects, content) =
+            self.read(data_files, notices).map_err(|problem| problem.at(data_place))?;
 
         let count = objects.count();
         let classes = match (labels_file, content.labels) {
             ([file], _) => labels::read(file, count, notices)
-                .and_then(|labels| labels::classes(file, labels, count, notices)),
-            (_, Some(labels)) => labels::classes(&files[0], labels, count, notices),
+                .and_then(|labels| labels::classes(file, labels, count, self.case_sensitive)),
+            (_, Some(labels)) => labels::classes(&files[0], labels, count, self.case_sensitive),
             _ => Err(Problem::new("the data set has no labels", "add `labels = \"FILE\"`")),
         };
         let labels_place = self.labels.as_ref().map_or(data_place, |labels| &labels.place);
@@ -67,7 +68,7 @@ impl Description {
         Ok(Dataset { objects, labels, classes, names: content.names, objects_key, key })
     }
 
-    fn read(&self, files: &[File]) -> Result<(Objects, Content)> {
+    fn read(&self, files: &[File], notices: &mut Vec<String>) -> Result<(Objects, Content)> {
         let file = &files[0];
         Ok(match self.kind {
             Kind::Dissimilarity => {
@@ -79,8 +80,7 @@ impl Description {
                 (Objects::Similarities(matrix), content)
             }
             Kind::Categories => {
-                let column = self.labels_within.as_ref().expect("the spec requires the column");
-                let (categories, content) = categories::read(file, column)?;
+                let (categories, content) = categories::read(file, self, notices)?;
                 (Objects::Categories(categories), content)
             }
             Kind::Strings => {

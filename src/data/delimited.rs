@@ -19,9 +19,9 @@ impl<'a> Delimited<'a> {
     pub fn new(text: &'a str) -> Self {
         let is_filler = |c: char| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c);
         let lines: Vec<_> = lines(text).filter(|(_, line)| !line.chars().all(is_filler)).collect();
-        // The last line is data for sure, where the first may be a title.
-        let last = lines.last().map_or("", |(_, line)| line);
-        let unquoted: String = last.split('"').step_by(2).collect();
+        // A line well inside, since there may be a title above the data and a note below.
+        let sample = lines.get(lines.len() * 2 / 3).map_or("", |(_, line)| line);
+        let unquoted: String = sample.split('"').step_by(2).collect();
         let separator = SEPARATORS.into_iter().find(|&c| unquoted.contains(c)).unwrap_or(' ');
         Self { separator, lines }
     }

@@ -31,7 +31,7 @@ pub fn classes(
     file: &File,
     labels: Vec<String>,
     objects: usize,
-    notices: &mut Vec<String>,
+    case_sensitive: bool,
 ) -> Result<(Vec<usize>, Vec<String>)> {
     if labels.len() != objects {
         let cause = format!("{} labels for {objects} objects", labels.len());
@@ -50,14 +50,23 @@ pub fn classes(
         let cause = format!("no two objects share a label; the first is `{}`", classes[0]);
         return Err(file.problem(cause, "give each object's class alone, without its name"));
     }
-    let mut by_lower_case = HashMap::new();
-    for class in &classes {
-        if let Some(other) = by_lower_case.insert(class.to_lowercase(), class) {
-            let cause = format!("`{other}` and `{class}` differ only in letter case");
-            notices.push(format!("{}: {cause}, and count as two classes", file.name));
-        }
+    if !case_sensitive {
+        check_case(file, &classes, "the labels")?;
     }
     Ok((codes, classes))
+}
+
+/// Refuses `distinct` texts that differ only in letter case: a slip, or genotypes such as `Aa`?
+pub fn check_case(file: &File, distinct: &[String], what: &str) -> Result<()> {
+    let mut by_lower_case = HashMap::new();
+    for text in distinct {
+        if let Some(other) = by_lower_case.insert(text.to_lowercase(), text) {
+            let cause = format!("`{other}` and `{text}` in {what} differ only in letter case");
+            let remedy = "spell them alike, or set `case_sensitive = true` if they are different";
+            return Err(file.problem(cause, remedy));
+        }
+    }
+    Ok(())
 }
 
 /// Numbers the distinct texts in order of appearance, so that their spelling decides nothing.

@@ -86,11 +86,14 @@ impl Layout {
             return Err(file.problem("there is no matrix of numbers in it", remedy));
         };
 
-        // Names may be numbers, too: then they repeat down the side, or merely count.
+        // Names may be whole numbers, too: then they repeat down the side, or merely count.
         let top = trimmed(fields(first_line), width);
         let height = table.lines.len() - first_line;
         let side = |from| (from..table.lines.len()).map(move |line| fields(line).swap_remove(0));
-        let side_repeats = |top: &[Cow<str>]| side(first_line + 1).eq(top.iter().cloned());
+        let side_repeats = |top: &[Cow<str>]| {
+            let numbers: BTreeSet<u64> = top.iter().filter_map(|name| name.parse().ok()).collect();
+            numbers.len() == top.len() && side(first_line + 1).eq(top.iter().cloned())
+        };
         let numbered_both = number(&top[0]).is_none() && side_repeats(&top[1..])
             || top.len() + 1 == width && side_repeats(&top);
         if numbered_both || height == top.len() + 1 && counts(top.iter().cloned()) {

@@ -9,7 +9,8 @@ use crate::{
     proximity::edit::{COST_STEPS, EditCosts},
 };
 
-const KEYS: [&str; 7] = ["name", "kind", "path", "preprocess", "summary", "credit", "licence"];
+const KEYS: [&str; 8] =
+    ["name", "kind", "path", "case_sensitive", "preprocess", "summary", "credit", "licence"];
 
 fn keys_of(kind: Kind) -> &'static [&'static str] {
     match kind {
@@ -57,6 +58,7 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
             _ => table.owned_text("label_variable")?,
         },
         variable: table.owned_text("variable")?,
+        case_sensitive: table.read("case_sensitive", Item::flag)?.unwrap_or(false),
         format: format.map_or(StringFormat::Lines, |(_, format)| format),
         costs: table.read("measure", |item| measure(item, kind))?.unwrap_or_default(),
         about: About {

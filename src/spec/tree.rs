@@ -106,6 +106,11 @@ impl Item {
         Ok(name)
     }
 
+    pub fn flag(&self) -> Result<bool> {
+        let flag = self.scalar().and_then(toml::Value::as_bool);
+        flag.ok_or_else(|| self.invalid("write `true` or `false`"))
+    }
+
     pub fn count(&self, range: RangeInclusive<usize>) -> Result<usize> {
         let count = self.scalar().and_then(|value| usize::try_from(value.as_integer()?).ok());
         count.filter(|count| range.contains(count)).ok_or_else(|| {

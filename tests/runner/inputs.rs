@@ -83,6 +83,11 @@ fn faulty_matrices_are_refused_with_the_cause() {
             &["largest on the diagonal", "kind = \"similarity\""],
         ),
         (with_entry("inf"), &["line 1", "`inf` is not a finite number"]),
+        (
+            text(by_line(|_, line| line.into()).replacen("0.000", "NA", 1)),
+            &["line 1", "`NA` is not"],
+        ),
+        (text(by_line(|_, line| line.into()) + "Recorded in spring"), &["line 13: 1 values"]),
         (with_entry("-2"), &["objects 0 and 1 is negative"]),
         (
             text(by_line(|_, l| {
@@ -134,6 +139,34 @@ fn faulty_labels_are_refused_with_the_cause() {
         workspace.write("labels.txt", labels);
         workspace.run(&[]).refused(&["labels.txt", "spec.toml:5:10", cause]);
     }
+}
+
+#[test]
+fn labels_that_differ_only_in_case_need_a_decision() {
+    let workspace = Workspace::new(SONGS);
+    workspace.write("labels.txt", "AA\nAa\naa\n".repeat(4));
+    workspace.run(&[]).refused(&["`AA` and `Aa`", "case_sensitive = true"]);
+    workspace.run(&["--set", "dataset.songs.case_sensitive=true"]).ok();
+    assert_eq!(workspace.column("objects.csv", "label")[..3], ["AA", "Aa", "aa"]);
+}
+
+#[test]
+fn a_table_of_categories_may_have_a_title_and_names() {
+    let workspace = Workspace::new(&SONGS.replace("dissimilarity", "categories"));
+    workspace.edit("spec.toml", "labels = \"labels.txt\"", "label_column = 'class'");
+    let rows = ["red,a", "red,a", "blue,a", "blue,b", ",b", "blue,b"];
+    workspace.write("songs.csv", format!("colour,class\n{}", rows.join("\n")));
+    let clean = read_as(&workspace, &[]);
+    let named =
+        rows.iter().enumerate().map(|(k, row)| format!("bird {k};{};\n", row.replace(',', ";")));
+    workspace.write(
+        "songs.csv",
+        format!("Birds, 2020\n\nID;Colour;Class;\n{}", String::from_iter(named)),
+    );
+    assert_eq!(read_as(&workspace, &[]), clean);
+    assert_eq!(workspace.column("objects.csv", "name")[1], "bird 1");
+    workspace.edit("songs.csv", "red", "Red");
+    workspace.run(&[]).refused(&["`Red` and `red` in column `Colour`"]);
 }
 
 #[test]
