@@ -1,8 +1,8 @@
 //! A table of categorical features, one object a row, with a column of labels.
 
 use super::{
-    Description, File,
-    dataset::{Content, check_count},
+    Description, File, checks,
+    dataset::Content,
     delimited::Table,
     labels::{check_case, encode},
 };
@@ -17,7 +17,7 @@ pub fn read(
     let text = file.text()?;
     let label_column = description.labels_within.as_ref().expect("the spec requires the column");
     let Table { header, rows, required } = Table::read(file, &text, &[label_column])?;
-    check_count(file, rows.len())?;
+    checks::count(file, rows.len())?;
     let column = |column: usize| rows.iter().map(|(_, row)| row[column].to_string()).collect();
 
     let mut content = Content { names: None, labels: Some(column(required[0])) };

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Description, File, Kind, categories, labels, mat, npy, strings, text_matrix};
+use super::{Description, File, Kind, categories, checks, labels, mat, npy, strings, text_matrix};
 use crate::{
     dag::Key,
     problem::{Problem, Result},
-    proximity::{Dissimilarities, MAX_OBJECTS, Matrix, edit::EditCosts, vdm::Categories},
+    proximity::{Dissimilarities, Matrix, edit::EditCosts, vdm::Categories},
 };
 
 pub enum Objects {
@@ -58,10 +58,19 @@ impl Description {
             ([file], _) => labels::read(file, count, notices)
                 .and_then(|labels| labels::classes(file, labels, count, self.case_sensitive)),
             (_, Some(labels)) => labels::classes(&files[0], labels, count, self.case_sensitive),
-            _ => Err(Problem::new("the data set has no labels", "add `labels = \"FILE\"`")),
+            _ => Err(Problem::new(
+                "the data set has no labels",
+                "add `labels = \"FILE\"`, or `label_variable` for a .mat file",
+            )),
         };
         let labels_place = self.labels.as_ref().map_or(data_place, |labels| &labels.place);
         let (labels, classes) = classes.map_err(|problem| problem.at(labels_place))?;
+
+        if objects.matrix().is_some_and(|matrix| checks::seems_reversed(matrix, self.kind, &labels))
+        {
+            let cause = "objects are farther from their own class than from the others";
+            notices.push(format!("{}: {cause}; is `kind` right?", files[0].name));
+        }
 
         let objects_key = objects.key();
         let key = Key::of("data", (objects_key, &labels));
@@ -72,11 +81,11 @@ impl Description {
         let file = &files[0];
         Ok(match self.kind {
             Kind::Dissimilarity => {
-                let (matrix, content) = self.read_matrix(file)?;
-                (Objects::Dissimilarities(Arc::new(not_negative(file, matrix)?)), content)
+                let (matrix, content) = self.read_matrix(file, notices)?;
+                (Objects::Dissimilarities(Arc::new(checks::not_negative(file, matrix)?)), content)
             }
             Kind::Similarity => {
-                let (matrix, content) = self.read_matrix(file)?;
+                let (matrix, content) = self.read_matrix(file, notices)?;
                 (Objects::Similarities(matrix), content)
             }
             Kind::Categories => {
@@ -90,27 +99,31 @@ impl Description {
         })
     }
 
-    fn read_matrix(&self, file: &File) -> Result<(Matrix, Content)> {
+    fn read_matrix(&self, file: &File, notices: &mut Vec<String>) -> Result<(Matrix, Content)> {
         let is = |extension: &str, magic| {
             file.name.to_lowercase().ends_with(extension) || file.bytes.starts_with(magic)
         };
         let (matrix, content) = if is(".npy", npy::MAGIC) {
             (npy::read(file)?, Content::default())
         } else if is(".mat", mat::MAGIC) {
-            mat::read(file, self)?
+            mat::read(file, self, notices)?
         } else {
             text_matrix::read(file)?
         };
-        if let Some((i, j)) = matrix.position(|value| !value.is_finite()) {
-            let cause = format!("no value for objects {i} and {j}: it is {}", matrix.get(i, j));
-            return Err(file.problem(cause, "fill it in, or leave out one of the two objects"));
-        }
-        check_kind(file, &matrix, self.kind)?;
+        checks::values(file, &matrix, self.kind)?;
         Ok((matrix, content))
     }
 }
 
 impl Objects {
+    fn matrix(&self) -> Option<&Matrix> {
+        match self {
+            Self::Dissimilarities(matrix) => Some(matrix),
+            Self::Similarities(matrix) => Some(matrix),
+            Self::Categories(_) | Self::Strings(..) => None,
+        }
+    }
+
     fn count(&self) -> usize {
         match self {
             Self::Dissimilarities(matrix) => matrix.size(),
@@ -129,54 +142,4 @@ impl Objects {
             Self::Strings(strings, costs) => Key::of("strings", (strings, costs)),
         }
     }
-}
-
-pub(super) fn check_count(file: &File, objects: usize) -> Result<()> {
-    match objects {
-        0..=1 => Err(file.problem("there are fewer than two objects", "check that it is whole")),
-        2..=MAX_OBJECTS => Ok(()),
-        _ => {
-            let cause = format!("{objects} objects are more than the limit of {MAX_OBJECTS}");
-            Err(file.problem(cause, "use a sample of them"))
-        }
-    }
-}
-
-pub(super) fn check_square(file: &File, rows: usize, columns: usize) -> Result<()> {
-    if rows != columns {
-        let cause = format!("the matrix has {rows} rows and {columns} columns");
-        let remedy =
-            "give one row and one column per object; from features, compute proximities first";
-        return Err(file.problem(cause, remedy));
-    }
-    check_count(file, rows)
-}
-
-/// Refuses a matrix in which every object is farthest from itself: it is of the other kind.
-fn check_kind(file: &File, matrix: &Matrix, kind: Kind) -> Result<()> {
-    let (sign, extreme, other) = match kind {
-        Kind::Similarity => (-1.0, "smallest", "dissimilarity"),
-        _ => (1.0, "largest", "similarity"),
-    };
-    let is_farthest = |i| {
-        let row = || (0..matrix.size()).map(|j| sign * (matrix.get(i, i) - matrix.get(i, j)));
-        row().all(|lead| lead >= 0.0) && row().any(|lead| lead > 0.0)
-    };
-    if (0..matrix.size()).all(is_farthest) {
-        let cause = format!("each row is {extreme} on the diagonal");
-        return Err(file.problem(cause, format!("set `kind = \"{other}\"`, or mend the diagonal")));
-    }
-    Ok(())
-}
-
-/// Values that are negative only by rounding, as `1 − cos` often is, become 0.
-fn not_negative(file: &File, mut matrix: Matrix) -> Result<Dissimilarities> {
-    if matrix.position(|value| value < 0.0).is_some() {
-        let rounding = 4.0 * f32::EPSILON * matrix.values().iter().copied().fold(0.0, f32::max);
-        let values = matrix.values_mut().iter_mut();
-        values.filter(|value| (-rounding..0.0).contains(*value)).for_each(|value| *value = 0.0);
-    }
-    Dissimilarities::try_from(matrix).map_err(|cause| {
-        file.problem(cause, "the median models need values from 0 up; add a constant to all")
-    })
 }

@@ -19,10 +19,7 @@ impl<'a> Delimited<'a> {
     pub fn new(text: &'a str) -> Self {
         let is_filler = |c: char| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c);
         let lines: Vec<_> = lines(text).filter(|(_, line)| !line.chars().all(is_filler)).collect();
-        // A line well inside, since there may be a title above the data and a note below.
-        let sample = lines.get(lines.len() * 2 / 3).map_or("", |(_, line)| line);
-        let unquoted: String = sample.split('"').step_by(2).collect();
-        let separator = SEPARATORS.into_iter().find(|&c| unquoted.contains(c)).unwrap_or(' ');
+        let separator = find_separator(&lines).unwrap_or(' ');
         Self { separator, lines }
     }
 
@@ -40,6 +37,31 @@ impl<'a> Delimited<'a> {
         }
         fields
     }
+}
+
+/// With a decimal point or a decimal comma.
+pub fn number(field: &str) -> Option<f64> {
+    field.parse().or_else(|_| field.replacen(',', ".", 1).parse()).ok()
+}
+
+/// The first separator that leaves mostly numbers, or else the one that leaves the most fields.
+/// Names and values may contain the others, as in `sp|P69905|HBA_HUMAN`.
+fn find_separator(lines: &[(usize, &str)]) -> Option<char> {
+    // Three lines well inside vote, since there may be a title above the data and a note below.
+    let inside = [3, 4, 5].into_iter().filter_map(|sixths| lines.get(lines.len() * sixths / 6));
+    let unquoted: Vec<String> =
+        inside.map(|(_, line)| line.split('"').step_by(2).collect()).collect();
+    let merit = |separator: char| {
+        let of_line = |line: &String| {
+            let fields = line.split(separator).count();
+            let numbers = line.split(separator).filter_map(|field| number(field.trim())).count();
+            if fields > 1 && 2 * numbers > fields { usize::MAX } else { fields }
+        };
+        let mut merits: Vec<_> = unquoted.iter().map(of_line).collect();
+        merits.sort_unstable();
+        merits.get(1).copied().unwrap_or(0)
+    };
+    SEPARATORS.into_iter().rev().max_by_key(|&c| merit(c)).filter(|&c| merit(c) > 1)
 }
 
 /// The rows under a header, all as wide as it.

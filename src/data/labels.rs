@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::{File, file::lines};
 use crate::problem::Result;
 
-/// What R, pandas and MATLAB write for a label that is missing.
-const MISSING: [&str; 4] = ["", "NA", "NaN", "nan"];
+/// What R, pandas, MATLAB and spreadsheets write for a label that is missing.
+const MISSING: [&str; 8] = ["", "NA", "NaN", "nan", "<NA>", "N/A", "#N/A", "?"];
 
 /// One label a line. Lines too many at the top are a heading, unless they recur as labels.
 pub fn read(file: &File, objects: usize, notices: &mut Vec<String>) -> Result<Vec<String>> {
@@ -22,6 +22,25 @@ pub fn read(file: &File, objects: usize, notices: &mut Vec<String>) -> Result<Ve
     {
         notices.push(format!("{}: `{}` is taken for a heading", file.name, heading.join(" ")));
         labels.drain(..heading.len());
+    } else if let [first, rest @ ..] = &labels[..]
+        && labels.len() == objects
+        && !rest.contains(first)
+    {
+        // A heading and one label too few also make the count, and shift the labels between them.
+        let numbers: Vec<_> = lines(&text).map(|(number, _)| number).collect();
+        if let Some(before) = numbers[1..].windows(2).find(|pair| pair[1] > pair[0] + 1) {
+            let cause =
+                format!("this line is empty, and `{first}` at the top looks like a heading");
+            return Err(file.problem_in(
+                before[0] + 1,
+                cause,
+                "fill in the label, or remove the line",
+            ));
+        }
+        notices.push(format!(
+            "{}: `{first}` occurs only once; it is read as a label, not as a heading",
+            file.name
+        ));
     }
     Ok(labels)
 }
@@ -35,7 +54,10 @@ pub fn classes(
 ) -> Result<(Vec<usize>, Vec<String>)> {
     if labels.len() != objects {
         let cause = format!("{} labels for {objects} objects", labels.len());
-        return Err(file.problem(cause, "give one label a line, in the order of the objects"));
+        return Err(file.problem(
+            cause,
+            "give one label a line, in the order of the objects, with no heading",
+        ));
     }
     if let Some(object) = labels.iter().position(|label| MISSING.contains(&label.as_str())) {
         let cause = format!("object {object} has no label, only `{}`", labels[object]);

@@ -2,68 +2,67 @@
 
 use matfile::{Array, MatFile, NumericData};
 
-use super::{
-    Description, File,
-    dataset::{Content, check_square},
-};
+use super::{Description, File, checks, dataset::Content};
 use crate::{
-    problem::{Result, listed},
+    problem::{Problem, Result, listed},
     proximity::Matrix,
 };
 
 pub const MAGIC: &[u8] = b"MATLAB ";
 
-pub fn read(file: &File, description: &Description) -> Result<(Matrix, Content)> {
+pub fn read(
+    file: &File,
+    description: &Description,
+    notices: &mut Vec<String>,
+) -> Result<(Matrix, Content)> {
     let mat = MatFile::parse(&file.bytes[..]).map_err(|_| {
-        let cause = "this is not an intact MATLAB file of version 5 to 7";
-        file.problem(cause, "save it again with `save(..., '-v7')`")
+        let cause = "this MATLAB file is damaged, of version 7.3, or has an int32 array";
+        file.problem(cause, "save the matrix and the labels as doubles, with `save(..., '-v7')`")
     })?;
-
-    let is_square =
-        |size: &[usize]| matches!(size, [rows, columns] if rows == columns && *rows > 1);
-    let name = description.variable.as_deref();
-    let array = choose(file, &mat, ("variable", name), "square matrix", is_square)?;
+    let array = match &description.variable {
+        Some(name) => named(file, &mat, name)?,
+        None => only_square(file, &mat, notices)?,
+    };
     let size = array.size()[0];
-    check_square(file, size, array.size()[1..].iter().product())?;
-    let values = numbers(file, array)?.into_iter().map(|value| value as f32).collect();
+    checks::square(file, size, array.size()[1..].iter().product())?;
+    let values = numbers(file, array)?.into_iter().map(checks::single).collect();
 
-    let mut content = Content::default();
-    if description.labels.is_none() {
-        let is_vector = |shape: &[usize]| shape == [size, 1] || shape == [1, size];
-        let (name, what) =
-            (description.labels_within.as_deref(), format!("vector of {size} labels"));
-        let array = choose(file, &mat, ("label_variable", name), &what, is_vector)?;
-        content.labels = Some(numbers(file, array)?.iter().map(f64::to_string).collect());
-    }
-    Ok((Matrix::from_columns(size, values), content))
+    // Labels are never guessed: they may be in a text array, which the library does not show.
+    let labels =
+        description.labels_within.as_ref().map(|name| numbers(file, named(file, &mat, name)?));
+    let labels = labels.transpose()?.map(|labels| labels.iter().map(f64::to_string).collect());
+    Ok((Matrix::from_columns(size, values), Content { names: None, labels }))
 }
 
-/// The variable that the spec names under `key`, or else the only one that `fits`.
-fn choose<'a>(
-    file: &File,
-    mat: &'a MatFile,
-    (key, name): (&str, Option<&str>),
-    what: &str,
-    fits: impl Fn(&[usize]) -> bool,
-) -> Result<&'a Array> {
-    let wanted = |array: &&Array| name.map_or_else(|| fits(array.size()), |n| array.name() == n);
-    let found: Vec<&Array> = mat.arrays().iter().filter(wanted).collect();
-    let names = |arrays: &[&Array]| listed(&Vec::from_iter(arrays.iter().map(|a| a.name())));
-    match found[..] {
-        [array] => Ok(array),
-        [] => {
-            let what = name.map_or(what.into(), |name| format!("variable `{name}`"));
-            let all = names(&Vec::from_iter(mat.arrays()));
-            let cause = format!("there is no {what} among its numeric arrays ({all})");
-            let remedy = "sparse, cell, text and struct arrays are skipped: save a matrix with \
-                          `full`, and labels as numbers or in a text file named by `labels`";
-            Err(file.problem(cause, remedy))
+fn named<'a>(file: &File, mat: &'a MatFile, name: &str) -> Result<&'a Array> {
+    mat.find_by_name(name).ok_or_else(|| absent(file, mat, &format!("variable `{name}`")))
+}
+
+fn only_square<'a>(file: &File, mat: &'a MatFile, notices: &mut Vec<String>) -> Result<&'a Array> {
+    let is_square = |array: &&Array| matches!(array.size()[..], [m, n] if m == n && n > 1);
+    match Vec::from_iter(mat.arrays().iter().filter(is_square))[..] {
+        [array] => {
+            let choice = format!("`{}`, its only dense square matrix", array.name());
+            notices.push(format!("{}: reading {choice}; `variable` names one", file.name));
+            Ok(array)
         }
-        _ => {
-            let cause = format!("each of {} could be the {what}", names(&found));
-            Err(file.problem(cause, format!("name one with `{key}`")))
+        [] => Err(absent(file, mat, "square matrix")),
+        ref several => {
+            let cause = format!("each of {} could be the matrix", names(several.iter().copied()));
+            Err(file.problem(cause, "name one with `variable`"))
         }
     }
+}
+
+fn absent(file: &File, mat: &MatFile, what: &str) -> Problem {
+    let cause = format!("there is no {what} among its numeric arrays ({})", names(mat.arrays()));
+    let remedy = "sparse, cell, text and struct arrays are skipped: save a matrix with `full`, and \
+                  labels as numbers or in a text file named by `labels`";
+    file.problem(cause, remedy)
+}
+
+fn names<'a>(arrays: impl IntoIterator<Item = &'a Array>) -> String {
+    listed(&Vec::from_iter(arrays.into_iter().map(Array::name)))
 }
 
 fn numbers(file: &File, array: &Array) -> Result<Vec<f64>> {

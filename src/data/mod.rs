@@ -1,11 +1,13 @@
 //! Data sets: what describes them, where their files are, and one reader per format.
 
 mod categories;
+mod checks;
 mod dataset;
 pub(crate) mod delimited;
 mod fetch;
 mod file;
 mod labels;
+mod layout;
 mod mat;
 mod npy;
 mod strings;

@@ -3,7 +3,7 @@
 use ndarray::Array2;
 use ndarray_npy::{ReadNpyExt, ReadableElement, npy::header::Header};
 
-use super::{File, dataset::check_square};
+use super::{File, checks};
 use crate::{problem::Result, proximity::Matrix};
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
@@ -15,7 +15,7 @@ pub fn read(file: &File) -> Result<Matrix> {
         let cause = format!("the array has the shape {:?}", header.shape);
         return Err(file.problem(cause, "save a square matrix"));
     };
-    check_square(file, rows, columns)?;
+    checks::square(file, rows, columns)?;
     // Checked before the reader allocates what the header promises.
     if data.len() < rows * columns {
         return Err(file.problem("the file is shorter than its header says", RESAVE));
@@ -23,7 +23,7 @@ pub fn read(file: &File) -> Result<Matrix> {
     let descriptor = header.type_descriptor.as_string().map_or("", String::as_str);
     let values = match descriptor.trim_start_matches(['<', '>', '|']) {
         "f4" => values(file, |value: f32| value),
-        "f8" => values(file, |value: f64| value as f32),
+        "f8" => values(file, checks::single),
         "i1" => values(file, |value: i8| value.into()),
         "i2" => values(file, |value: i16| value.into()),
         "i4" => values(file, |value: i32| value as f32),

@@ -1,10 +1,6 @@
 //! Strings, one a line.
 
-use super::{
-    File,
-    dataset::{Content, check_count},
-    file::lines,
-};
+use super::{File, checks, dataset::Content, file::lines};
 use crate::{problem::Result, proximity::edit::EditCosts};
 
 /// The most symbols in a string. Comparing two such strings takes about a second.
@@ -53,7 +49,7 @@ pub fn read(
             strings.push(string.to_owned());
         }
     }
-    check_count(&files[0], strings.len())?;
+    checks::count(&files[0], strings.len())?;
     let labels = (format == StringFormat::Copenhagen).then_some(labels);
     Ok((strings, Content { names: None, labels }))
 }

@@ -67,13 +67,20 @@ impl Scheme {
         Ok(splits)
     }
 
-    /// The number of splits and of test objects in them, where no file has to be read for it.
-    pub fn size(&self, objects: usize) -> Option<(usize, usize)> {
+    /// The number of splits, where no file has to be read for it.
+    pub fn count(&self) -> Option<usize> {
         match *self {
-            Self::Folds { folds, repeats } => Some((folds * repeats, objects * repeats)),
-            Self::Holdout { test_fraction, repeats } => {
-                Some((repeats, (test_fraction * (objects * repeats) as f64) as usize))
-            }
+            Self::Folds { folds, repeats } => Some(folds * repeats),
+            Self::Holdout { repeats, .. } => Some(repeats),
+            Self::File(_) => None,
+        }
+    }
+
+    /// How often each object is tested on average, where no file has to be read for it.
+    pub fn tests_per_object(&self) -> Option<f64> {
+        match *self {
+            Self::Folds { repeats, .. } => Some(repeats as f64),
+            Self::Holdout { test_fraction, repeats } => Some(test_fraction * repeats as f64),
             Self::File(_) => None,
         }
     }

@@ -92,7 +92,8 @@ impl Size {
 
 fn split(dataset: &DatasetSpec, data: &Dataset, seed: u64, size: &mut Size) -> Result<Vec<Split>> {
     let (objects, cells) = (data.labels.len(), dataset.cells.len());
-    let foreseen = dataset.scheme.size(objects);
+    let tests = dataset.scheme.tests_per_object().map(|each| (each * objects as f64) as usize);
+    let foreseen = dataset.scheme.count().zip(tests);
     foreseen.map_or(Ok(()), |foreseen| size.add(cells, foreseen))?;
     let splits = dataset.scheme.splits(&data.labels, seed)?;
     if foreseen.is_none() {

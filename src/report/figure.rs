@@ -83,7 +83,8 @@ pub fn accuracy(pivot: &Pivot) -> Drawn<String> {
         let all: Vec<_> =
             groups.iter().flat_map(|g| &g.lines).flat_map(|cell| marks(cell)).collect();
         let canvas = Canvas { area, left, range: range(&all) };
-        canvas.axis(top..bottom)?;
+        let spread = all.iter().any(|mark| mark.std > 0.0).then_some(", mean ± standard deviation");
+        canvas.axis(top..bottom, &format!("Test accuracy in %{}", spread.unwrap_or_default()))?;
         canvas.legend(&all, top / 2)?;
         let mut y = top;
         for Group { label, lines } in &groups {
@@ -132,7 +133,7 @@ impl Canvas<'_> {
         self.left + (share.clamp(0.0, 1.0) * f64::from(PLOT_WIDTH)).round() as i32
     }
 
-    fn axis(&self, Range { start: top, end: bottom }: Range<i32>) -> Drawn {
+    fn axis(&self, Range { start: top, end: bottom }: Range<i32>, title: &str) -> Drawn {
         let span = self.range.end - self.range.start;
         let step = [1, 2, 5].into_iter().find(|&step| span <= f64::from(10 * step)).unwrap_or(10);
         for tick in (0..=100).step_by(step as usize) {
@@ -145,7 +146,7 @@ impl Canvas<'_> {
         }
         self.line((self.left, bottom), (self.left + PLOT_WIDTH, bottom), BLACK.stroke_width(2))?;
         let below = (self.left + PLOT_WIDTH / 2, bottom + 3 * GAP);
-        self.text("Test accuracy in %, mean ± standard deviation", below, HPos::Center)
+        self.text(title, below, HPos::Center)
     }
 
     /// Only a figure with published values needs one.

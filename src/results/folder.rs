@@ -12,7 +12,7 @@ use super::record::{FORMAT, Listing, Record};
 use crate::problem::{Problem, Result};
 
 const RECORD: &str = "run.json";
-const STAGE: &str = ".staging";
+const STAGE: &str = ".runner-staging";
 
 /// A file's path within the folder, and its content.
 pub type Output = (&'static str, Vec<u8>);
@@ -37,8 +37,8 @@ impl Folder {
         };
         let path: PathBuf = create().map_err(|error| Problem::io("write to", path, error))?;
         let folder = Self { previous: path.with_added_extension("previous"), path };
-        listed(&folder.path, names)?;
-        listed(&folder.previous, names)?;
+        own_files(&folder.path, names)?;
+        own_files(&folder.previous, names)?;
         Ok(folder)
     }
 
@@ -47,8 +47,8 @@ impl Folder {
         // Two runs take turns. Where folders can't be locked, they must not share one.
         let _turn = fs::File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
         let names: Vec<&str> = outputs.iter().map(|(name, _)| *name).collect();
-        let old = listed(&self.path, &names)?;
-        let older = listed(&self.previous, &Vec::from_iter(old.iter().map(String::as_str)))?;
+        let old = own_files(&self.path, &names)?;
+        let older = own_files(&self.previous, &Vec::from_iter(old.iter().map(String::as_str)))?;
 
         let stage = self.path.join(STAGE);
         let replace = || {
@@ -89,7 +89,7 @@ impl Folder {
 }
 
 /// The files that the folder's `run.json` lists. None of the `incoming` ones may hit another file.
-fn listed(folder: &Path, incoming: &[&str]) -> Result<Vec<String>> {
+fn own_files(folder: &Path, incoming: &[&str]) -> Result<Vec<String>> {
     let in_the_way = |name: &str, cause: &str| {
         let cause = format!("{} {cause}", folder.join(name).display());
         Problem::new(cause, "move it away, or choose another folder with `--out`")

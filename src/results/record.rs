@@ -76,6 +76,8 @@ fn dataset(DatasetOutcome { spec, data, .. }: &DatasetOutcome) -> Json {
         "name": spec.name,
         "kind": kind.map(|(name, _)| name),
         "files": Vec::from_iter(description.files().map(|file| &file.name)),
+        "variable": description.variable,
+        "labels_within": description.labels_within,
         "measure": match description.kind {
             Kind::Categories => json!({ "type": "vdm" }),
             Kind::Strings => json!({ "type": "edit", "thousandths": description.costs }),

@@ -204,7 +204,7 @@ struct Summarised<'a> {
 
 impl Summarised<'_> {
     fn planned(&self) -> usize {
-        self.dataset.spec.scheme.size(0).map_or(self.cell.fits.len(), |(splits, _)| splits)
+        self.dataset.spec.scheme.count().unwrap_or(self.cell.fits.len())
     }
 
     fn reason(&self) -> Option<&str> {

@@ -39,10 +39,9 @@ impl Default for Catalog {
 impl Catalog {
     /// As a spec in `folder` sees it.
     pub fn beside(folder: &Path) -> Self {
-        let mut folders = vec![folder.into(), folder.join(FOLDER)];
-        if let (Some(parent), Some(_)) = (folder.parent(), folder.file_name()) {
-            folders.push(parent.join(FOLDER));
-        }
+        let parent =
+            folder.file_name().and(folder.parent()).map_or(folder.join(".."), Path::to_owned);
+        let folders = vec![folder.into(), folder.join(FOLDER), parent.join(FOLDER)];
         Self { folders: [folders, Self::default().folders].concat() }
     }
 

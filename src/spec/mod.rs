@@ -110,6 +110,8 @@ impl Spec {
             compare: &compare,
         };
 
+        overrides::check_effect(&entries, &models, &shared)?;
+
         let mut datasets = Vec::new();
         let mut room = MAX_CELLS;
         for (entry, item) in entries.iter().zip(dataset_items) {

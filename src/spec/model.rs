@@ -7,7 +7,7 @@ use super::{
     datasets::Entry,
     section::{Section, per_dataset},
     tree::Item,
-    validation::distinct,
+    validation::without_repeats,
 };
 use crate::{
     eval::Grid,
@@ -93,8 +93,23 @@ impl<'a> Model<'a> {
 
     /// The grid over preprocessing and the learner's parameters, on one data set.
     pub fn grid(&self, dataset: &Entry, shared: &Shared) -> Result<Grid> {
-        let lineage = &dataset.lineage;
         let mut grid = Vec::new();
+        for (parameter, item) in self.sources(dataset, shared)? {
+            grid.push((parameter.name, values(&parameter, item, shared.compare)?));
+        }
+        // Rows follow the order of `compare`.
+        grid.sort_by_key(|(name, _)| shared.compare.iter().position(|axis| axis == name));
+        Ok(Grid(grid))
+    }
+
+    /// Each parameter with the line that sets it on one data set, if any does.
+    pub fn sources<'s>(
+        &'s self,
+        dataset: &'s Entry,
+        shared: &'s Shared,
+    ) -> Result<Vec<(Parameter, Option<&'s Item>)>> {
+        let lineage = &dataset.lineage;
+        let mut sources = Vec::new();
         for parameter in preprocess_parameters() {
             let name = parameter.name;
             let mut of_dataset = None;
@@ -111,16 +126,14 @@ impl<'a> Model<'a> {
                 return Err(item.key_place.problem(cause, "set it in one of them"));
             }
             let item = of_dataset.or(of_model).or(shared.preprocess.get(name, lineage));
-            grid.push((name, values(&parameter, item, shared.compare)?));
+            sources.push((parameter, item));
         }
         for parameter in self.learner.parameters() {
             let name = parameter.name;
             let item = self.parameters.get(name, lineage).or(shared.defaults.get(name, lineage));
-            grid.push((name, values(&parameter, item, shared.compare)?));
+            sources.push((parameter, item));
         }
-        // Rows follow the order of `compare`.
-        grid.sort_by_key(|(name, _)| shared.compare.iter().position(|axis| axis == name));
-        Ok(Grid(grid))
+        Ok(sources)
     }
 
     /// A published value is about one data set, so no other row inherits it.
@@ -144,7 +157,7 @@ impl<'a> Model<'a> {
 
 fn values(parameter: &Parameter, item: Option<&Item>, compare: &[&str]) -> Result<Vec<Value>> {
     let Some(item) = item else { return Ok(vec![parameter.default.clone()]) };
-    let values = distinct(item.items(), |item| value(parameter, item))?;
+    let values = without_repeats(item.items(), |item| value(parameter, item))?;
     let name = parameter.name;
     match values.len() {
         0 => Err(item.invalid(format!("write {}", parameter.domain))),

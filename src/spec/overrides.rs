@@ -1,14 +1,37 @@
 //! `--set KEY=VALUE`: changes a spec from the command line.
 
 use super::{
+    datasets::Entry,
+    model::{Model, Shared},
     section::FOR,
     tree::{Content, Item, Table},
     validation::displaced_by,
 };
 use crate::problem::{Problem, Result, Source, suggest};
 
+const SOURCE: &str = "--set";
+
+/// Refuses a shared value from the command line that reaches no model: the user would believe that
+/// the variant had run.
+pub fn check_effect(datasets: &[Entry], models: &[Model], shared: &Shared) -> Result<()> {
+    let shared_items = shared.defaults.items().chain(shared.preprocess.items());
+    let mut unused: Vec<_> =
+        shared_items.filter(|item| item.place.source.name == SOURCE && item.key != FOR).collect();
+    for dataset in datasets {
+        for model in models {
+            for (_, used) in model.sources(dataset, shared)? {
+                unused.retain(|&item| !used.is_some_and(|used| std::ptr::eq(used, item)));
+            }
+        }
+    }
+    unused.first().map_or(Ok(()), |item| {
+        let remedy = "each model or data set has its own, or takes none; set it there";
+        Err(item.key_place.problem(format!("this `{}` would have no effect", item.key), remedy))
+    })
+}
+
 pub fn apply(spec: &mut Item, assignment: &str) -> Result<()> {
-    let parse = |text: String| Item::parse(Source { name: "--set".into(), text });
+    let parse = |text: String| Item::parse(Source { name: SOURCE.into(), text });
     let Some((key, value)) = assignment.split_once('=') else {
         let cause = format!("`--set {assignment}` has no value");
         return Err(Problem::new(cause, "write it like `--set model.mRSLVQ.sigma=0.5`"));

@@ -61,20 +61,23 @@ impl<'a> Validation<'a> {
     pub fn compare(&self, parameters: &[&'static str]) -> Result<Vec<&'static str>> {
         let named: Vec<_> = parameters.iter().map(|&name| (name, ())).collect();
         let items = self.0.get("compare", &[]).map_or(&[][..], Item::items);
-        distinct(items, |item| Ok(item.choice(&named)?.0))
+        without_repeats(items, |item| Ok(item.choice(&named)?.0))
     }
 
     pub fn metrics(&self) -> Result<Vec<(&'static str, Metric)>> {
         match self.0.get("metrics", &[]) {
             Some(list) if list.items().is_empty() => Err(list.invalid("name a metric")),
-            Some(list) => distinct(list.items(), |item| item.choice(&Metric::NAMED)),
+            Some(list) => without_repeats(list.items(), |item| item.choice(&Metric::NAMED)),
             None => Ok(vec![Metric::NAMED[0]]),
         }
     }
 }
 
 /// The values of a list in which none may occur twice.
-pub fn distinct<T: PartialEq>(items: &[Item], read: impl Fn(&Item) -> Result<T>) -> Result<Vec<T>> {
+pub fn without_repeats<T: PartialEq>(
+    items: &[Item],
+    read: impl Fn(&Item) -> Result<T>,
+) -> Result<Vec<T>> {
     const MAX_ITEMS: usize = 10_000;
     if let Some(item) = items.get(MAX_ITEMS) {
         let cause = format!("`{}` lists more than {MAX_ITEMS} values", item.key);

@@ -87,5 +87,6 @@ fn bad_overrides_are_shown_as_typed() {
     let workspace = Workspace::new(SONGS);
     workspace.run(&["--set", "model.mglvq.alpha=3"]).refused(&["--set", "did you mean `mglvq1`?"]);
     workspace.run(&["--set", "model.mglvq1.alpha=1"]).refused(&["model.mglvq1.alpha=1", "above 2"]);
+    workspace.run(&["--set", "defaults.sigma=2"]).refused(&["would have no effect"]);
     workspace.run(&["--set", "seed"]).refused(&["has no value"]);
 }

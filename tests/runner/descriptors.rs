@@ -14,6 +14,19 @@ fn a_descriptor_beside_the_spec_is_found() {
 }
 
 #[test]
+fn the_projects_descriptors_are_found_from_the_specs_folder() {
+    let workspace = Workspace::new("");
+    workspace.write("experiments/birds.toml", SPEC);
+    workspace.write(
+        "datasets/birds.toml",
+        DESCRIPTOR.replace("= 's", "= '../s").replace("= 'l", "= '../l"),
+    );
+    let mut command = workspace.command(&["run", "birds.toml"]);
+    let finished = finish(command.current_dir(workspace.path("experiments"))).ok();
+    assert!(finished.stderr.contains("3 fits computed"));
+}
+
+#[test]
 fn a_spec_may_be_named_after_its_data_set() {
     let workspace = Workspace::new("");
     workspace.write("voting.toml", SPEC.replace("birds", "voting"));

@@ -35,6 +35,7 @@ fn every_layout_of_the_matrix_is_the_same_data() {
         plain.replace('\n', "\r"),
         plain.replace(',', "\t").replace('.', ","),
         plain.replace(',', ", "),
+        by_line(|row, line| format!("sp|P{row}|Bacteria;G1,{line}")),
         by_line(|_, line| format!("{line},")),
         by_line(|_, line| format!("\"{}\"", line.replace(',', "\",\"").replace('.', ","))),
         format!("Distances in 2020,,,\n,,,\n{plain}\n,,,\n"),
@@ -88,6 +89,25 @@ fn faulty_matrices_are_refused_with_the_cause() {
             &["line 1", "`NA` is not"],
         ),
         (text(by_line(|_, line| line.into()) + "Recorded in spring"), &["line 13: 1 values"]),
+        (with_entry("1e-60"), &["objects 0 and 1 are below 1e-38", "logarithms"]),
+        (
+            text(by_line(|k, l| l[..6 * k + 5].to_owned() + &",0".repeat(11 - k))),
+            &["above the diagonal is 0"],
+        ),
+        (
+            text(
+                format!(",{}", header(|k| format!("X{}", 11 - k), ","))
+                    + &by_line(|k, l| format!("{k}-,{l}")),
+            ),
+            &["different orders"],
+        ),
+        (
+            text(
+                format!(",{}", header(|k| format!("{}", 11 - k), ","))
+                    + &by_line(|k, l| format!("{k},{l}")),
+            ),
+            &["different orders"],
+        ),
         (with_entry("-2"), &["objects 0 and 1 is negative"]),
         (
             text(by_line(|_, l| {
@@ -104,6 +124,37 @@ fn faulty_matrices_are_refused_with_the_cause() {
         workspace.write("songs.csv", content);
         workspace.run(&[]).refused(&[parts, &["songs.csv", "spec.toml:4:8"]].concat());
     }
+}
+
+#[test]
+fn similarities_that_single_precision_would_lose_are_refused() {
+    let workspace = Workspace::new(&SONGS.replace("dissimilarity", "similarity"));
+    workspace.write(
+        "songs.csv",
+        by_line(|_, l| l.replace(',', "e-12,") + "e-12").replace("0.000e-12", "1"),
+    );
+    workspace.run(&[]).refused(&["vanish in single precision"]);
+}
+
+#[test]
+fn a_matrix_that_seems_of_the_other_kind_gets_a_notice() {
+    let workspace = Workspace::new(SONGS);
+    assert!(!workspace.run(&[]).ok().stderr.contains("note:"));
+    workspace.edit("spec.toml", "dissimilarity", "similarity");
+    workspace.edit("songs.csv", "0.000", "9");
+    assert!(workspace.run(&[]).ok().stderr.contains("is `kind` right?"));
+}
+
+#[test]
+fn a_matlab_files_labels_are_never_guessed() {
+    let workspace = Workspace::new(SONGS);
+    workspace.write("songs.csv", input("same/version7.mat"));
+    assert!(workspace.run(&[]).ok().stderr.contains("its only dense square matrix"));
+    workspace.edit("spec.toml", "labels = \"labels.txt\"", "");
+    workspace.run(&[]).refused(&["no labels", "label_variable"]);
+    workspace
+        .run(&["--set", "dataset.songs.label_variable=kinds"])
+        .refused(&["no variable `kinds`"]);
 }
 
 #[test]
@@ -131,6 +182,7 @@ fn faulty_labels_are_refused_with_the_cause() {
     for (labels, cause) in [
         ("a\nb\n".repeat(5), "10 labels for 12 objects"),
         ("a\nb\n".repeat(7), "14 labels for 12 objects"),
+        (format!("class\na\n\n{}", "a\nb\n".repeat(5)), "line 3: this line is empty"),
         ("a\n".repeat(12), "every object has the label `a`"),
         ("a\nb\nNA\n".repeat(4), "object 2 has no label"),
         (header(|k| format!("song{k},wren"), "\n"), "no two objects share a label"),
@@ -172,7 +224,7 @@ fn a_table_of_categories_may_have_a_title_and_names() {
 #[test]
 fn a_small_class_gets_one_notice_and_the_run_goes_on() {
     let workspace = Workspace::new(SONGS);
-    workspace.edit("labels.txt", "wren", "dodo");
+    workspace.edit("labels.txt", "wren\nwren", "wren\ndodo");
     let stderr = workspace.run(&["--set", "defaults.prototypes_per_class=2"]).ok().stderr;
     let notices: Vec<_> = stderr.lines().filter(|line| line.contains("`dodo`")).collect();
     assert!(

@@ -54,10 +54,10 @@ fn a_run_killed_while_moving_its_files_is_completed() {
         workspace.path("results/spec.previous/fits.csv"),
     )
     .unwrap();
-    workspace.write("results/spec/.staging/fits.csv", "half a fi");
+    workspace.write("results/spec/.runner-staging/fits.csv", "half a fi");
     workspace.run(&["--set", "seed=1"]).ok();
     assert_eq!(workspace.results("results/spec.previous"), old);
-    assert!(!workspace.path("results/spec/.staging").exists());
+    assert!(!workspace.path("results/spec/.runner-staging").exists());
 }
 
 #[test]
