@@ -4,7 +4,7 @@ use super::{
     Description, File, checks,
     dataset::Content,
     delimited::Table,
-    labels::{check_case, encode},
+    labels::{check_spelling, encode},
 };
 use crate::{problem::Result, proximity::vdm::Categories};
 
@@ -30,8 +30,8 @@ pub fn read(
             notices.push(format!("{}: {cause}, so it is no feature", file.name));
             content.names.get_or_insert(values);
         } else if values.len() > 1 {
-            if !description.case_sensitive {
-                check_case(file, &values, &format!("column `{heading}`"))?;
+            if !description.exact_spelling {
+                check_spelling(file, &values, &format!("column `{heading}`"))?;
             }
             features.push(codes);
         }

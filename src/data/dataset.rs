@@ -56,8 +56,8 @@ impl Description {
         let count = objects.count();
         let classes = match (labels_file, content.labels) {
             ([file], _) => labels::read(file, count, notices)
-                .and_then(|labels| labels::classes(file, labels, count, self.case_sensitive)),
-            (_, Some(labels)) => labels::classes(&files[0], labels, count, self.case_sensitive),
+                .and_then(|labels| labels::classes(file, labels, count, self.exact_spelling)),
+            (_, Some(labels)) => labels::classes(&files[0], labels, count, self.exact_spelling),
             _ => Err(Problem::new(
                 "the data set has no labels",
                 "add `labels = \"FILE\"`, or `label_variable` for a .mat file",

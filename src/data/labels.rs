@@ -50,7 +50,7 @@ pub fn classes(
     file: &File,
     labels: Vec<String>,
     objects: usize,
-    case_sensitive: bool,
+    exact_spelling: bool,
 ) -> Result<(Vec<usize>, Vec<String>)> {
     if labels.len() != objects {
         let cause = format!("{} labels for {objects} objects", labels.len());
@@ -72,19 +72,22 @@ pub fn classes(
         let cause = format!("no two objects share a label; the first is `{}`", classes[0]);
         return Err(file.problem(cause, "give each object's class alone, without its name"));
     }
-    if !case_sensitive {
-        check_case(file, &classes, "the labels")?;
+    if !exact_spelling {
+        check_spelling(file, &classes, "the labels")?;
     }
     Ok((codes, classes))
 }
 
-/// Refuses `distinct` texts that differ only in letter case: a slip, or genotypes such as `Aa`?
-pub fn check_case(file: &File, distinct: &[String], what: &str) -> Result<()> {
-    let mut by_lower_case = HashMap::new();
+/// Refuses `distinct` texts such as `Aa` and `aa`, or `1.1` and `1.10`: slips, or real codes?
+pub fn check_spelling(file: &File, distinct: &[String], what: &str) -> Result<()> {
+    let mut by_meaning = HashMap::new();
     for text in distinct {
-        if let Some(other) = by_lower_case.insert(text.to_lowercase(), text) {
-            let cause = format!("`{other}` and `{text}` in {what} differ only in letter case");
-            let remedy = "spell them alike, or set `case_sensitive = true` if they are different";
+        // A longer number may not fit a float, and would seem equal to its neighbours.
+        let number = text.parse::<f64>().ok().filter(|_| text.len() <= f64::DIGITS as usize);
+        let meaning = number.map_or_else(|| text.to_lowercase(), |number| number.to_string());
+        if let Some(other) = by_meaning.insert(meaning, text) {
+            let cause = format!("`{other}` and `{text}` in {what} differ only in spelling");
+            let remedy = "spell them alike, or set `exact_spelling = true` if they are different";
             return Err(file.problem(cause, remedy));
         }
     }

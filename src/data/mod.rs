@@ -65,8 +65,8 @@ pub struct Description {
     pub labels_within: Option<String>,
     /// The matrix in a `.mat` file.
     pub variable: Option<String>,
-    /// Whether labels and categories may differ in letter case alone.
-    pub case_sensitive: bool,
+    /// Whether labels and categories may differ in nothing but letter case or a number's form.
+    pub exact_spelling: bool,
     pub format: StringFormat,
     pub costs: EditCosts,
     pub about: About,

@@ -8,7 +8,7 @@ use super::splits_file;
 use crate::{
     dag::Key,
     learn::members_by_class,
-    problem::{Problem, Result},
+    problem::{Problem, Result, counted},
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,7 +101,7 @@ impl fmt::Display for Scheme {
             Self::Folds { folds, repeats } => write!(f, "{repeats} repeats of {folds} folds"),
             Self::Holdout { test_fraction, repeats } => {
                 let percent = (test_fraction * 100.0) as f32;
-                write!(f, "{} of {percent}%", crate::problem::counted(*repeats, "hold-out"))
+                write!(f, "{} of {percent}%", counted(*repeats, "hold-out"))
             }
             Self::File(path) => {
                 write!(f, "the splits in {}", path.file_name().unwrap_or_default().display())

@@ -6,7 +6,7 @@ use crate::{
     data::{Dataset, Home},
     eval::{Scheme, Split},
     learn::Value,
-    problem::{Problem, Result, listed},
+    problem::{Problem, Result, counted, listed},
     spec::{DatasetSpec, Spec},
 };
 
@@ -138,6 +138,7 @@ impl Loaded {
             }
         });
         let per_class = per_class.max().unwrap_or(0);
+        let prototypes = counted(per_class, "prototype");
         let folds = if let Scheme::Folds { folds, .. } = dataset.scheme { folds } else { 0 };
 
         let below = |sizes: Vec<usize>, limit| (0..sizes.len()).filter(move |&c| sizes[c] < limit);
@@ -146,7 +147,7 @@ impl Loaded {
             splits.iter().flat_map(|split| below(training_sizes(data, split), per_class)).collect();
         let parts: Vec<_> = [
             (few_for_folds, format!("fewer objects than the {folds} folds, so some folds test none")),
-            (few_for_prototypes, format!("fewer training objects than {per_class} in some split, so all serve as prototypes")),
+            (few_for_prototypes, format!("too few training objects for {prototypes} in some split, which uses all that it has")),
         ]
         .into_iter()
         .filter(|(classes, _)| !classes.is_empty())

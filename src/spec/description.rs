@@ -10,7 +10,7 @@ use crate::{
 };
 
 const KEYS: [&str; 8] =
-    ["name", "kind", "path", "case_sensitive", "preprocess", "summary", "credit", "licence"];
+    ["name", "kind", "path", "exact_spelling", "preprocess", "summary", "credit", "licence"];
 
 fn keys_of(kind: Kind) -> &'static [&'static str] {
     match kind {
@@ -58,7 +58,7 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
             _ => table.owned_text("label_variable")?,
         },
         variable: table.owned_text("variable")?,
-        case_sensitive: table.read("case_sensitive", Item::flag)?.unwrap_or(false),
+        exact_spelling: table.read("exact_spelling", Item::flag)?.unwrap_or(false),
         format: format.map_or(StringFormat::Lines, |(_, format)| format),
         costs: table.read("measure", |item| measure(item, kind))?.unwrap_or_default(),
         about: About {

@@ -183,6 +183,7 @@ fn faulty_labels_are_refused_with_the_cause() {
         ("a\nb\n".repeat(5), "10 labels for 12 objects"),
         ("a\nb\n".repeat(7), "14 labels for 12 objects"),
         (format!("class\na\n\n{}", "a\nb\n".repeat(5)), "line 3: this line is empty"),
+        ("1\n2\n1.0\n".repeat(4), "`1` and `1.0` in the labels differ only in spelling"),
         ("a\n".repeat(12), "every object has the label `a`"),
         ("a\nb\nNA\n".repeat(4), "object 2 has no label"),
         (header(|k| format!("song{k},wren"), "\n"), "no two objects share a label"),
@@ -197,8 +198,8 @@ fn faulty_labels_are_refused_with_the_cause() {
 fn labels_that_differ_only_in_case_need_a_decision() {
     let workspace = Workspace::new(SONGS);
     workspace.write("labels.txt", "AA\nAa\naa\n".repeat(4));
-    workspace.run(&[]).refused(&["`AA` and `Aa`", "case_sensitive = true"]);
-    workspace.run(&["--set", "dataset.songs.case_sensitive=true"]).ok();
+    workspace.run(&[]).refused(&["`AA` and `Aa`", "exact_spelling = true"]);
+    workspace.run(&["--set", "dataset.songs.exact_spelling=true"]).ok();
     assert_eq!(workspace.column("objects.csv", "label")[..3], ["AA", "Aa", "aa"]);
 }
 
