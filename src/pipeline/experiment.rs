@@ -1,6 +1,6 @@
 //! A spec with its data read and split: everything that can be refused before the first fit.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use crate::{
     data::{Dataset, Home},
@@ -138,27 +138,25 @@ impl Loaded {
             }
         });
         let per_class = per_class.max().unwrap_or(0);
-        let prototypes = counted(per_class, "prototype");
         let folds = if let Scheme::Folds { folds, .. } = dataset.scheme { folds } else { 0 };
 
-        let below = |sizes: Vec<usize>, limit| (0..sizes.len()).filter(move |&c| sizes[c] < limit);
-        let few_for_folds = BTreeSet::from_iter(below(class_sizes(data), folds));
-        let few_for_prototypes: BTreeSet<_> =
-            splits.iter().flat_map(|split| below(training_sizes(data, split), per_class)).collect();
-        let parts: Vec<_> = [
-            (few_for_folds, format!("fewer objects than the {folds} folds, so some folds test none")),
-            (few_for_prototypes, format!("too few training objects for {prototypes} in some split, which uses all that it has")),
-        ]
-        .into_iter()
-        .filter(|(classes, _)| !classes.is_empty())
-        .map(|(classes, what)| {
-            let names = Vec::from_iter(classes.iter().map(|&class| &data.classes[class]));
-            match names.len() {
-                1 => format!("class {} has {what}", listed(&names)),
-                _ => format!("classes {} have {what}", listed(&names)),
+        let mut parts = Vec::new();
+        let mut mention = |sizes: Vec<usize>, least: usize, what: String| {
+            let small = data.classes.iter().zip(sizes).filter(|&(_, size)| size < least);
+            match &Vec::from_iter(small.map(|(class, _)| class))[..] {
+                [] => {}
+                one @ [_] => parts.push(format!("class {} has {what}", listed(one))),
+                several => parts.push(format!("classes {} have {what}", listed(several))),
             }
-        })
-        .collect();
+        };
+        let what = format!("fewer objects than the {folds} folds, so some folds test none");
+        mention(class_sizes(data), folds, what);
+        let smallest = splits.iter().fold(class_sizes(data), |smallest, split| {
+            smallest.into_iter().zip(training_sizes(data, split)).map(|(a, b)| a.min(b)).collect()
+        });
+        let wanted = counted(per_class, "prototype");
+        let what = format!("too few training objects for {wanted} in some split, which uses all");
+        mention(smallest, per_class, what);
         (!parts.is_empty()).then(|| format!("{}: {}", dataset.name, parts.join("; ")))
     }
 }
