@@ -31,7 +31,8 @@ impl Display {
         let mut message = format!("{done} of {total} fits");
         // Small fits carry more overhead than their weight says, so wait for a share of the work.
         if weight_done >= weight_total / 50 && weight_done > 0 {
-            message += &format!(", about {} left", HumanDuration(self.bar.eta()));
+            let left = HumanDuration(self.bar.eta().max(Duration::from_secs(1)));
+            message += &format!(", about {left} left");
         }
         let elapsed = self.started.elapsed();
         if !self.bar.is_hidden() {

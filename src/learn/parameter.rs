@@ -65,7 +65,8 @@ impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Count(count) => count.fmt(f),
-            Self::Number(number) => number.fmt(f),
+            // Unlike `Display`, `Debug` gives very large and very small numbers an exponent.
+            Self::Number(number) => format!("{number:?}").trim_end_matches(".0").fmt(f),
             Self::Word(word) => word.fmt(f),
         }
     }
