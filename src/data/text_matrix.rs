@@ -22,17 +22,17 @@ pub fn read(file: &File) -> Result<(Matrix, Content)> {
     let lines = &table.lines[layout.first_row..];
     let size = layout.width - usize::from(layout.has_row_names);
 
-    let names: Option<Vec<String>> = match layout.has_row_names {
-        true => Some(lines.par_iter().map(|(_, line)| table.fields(line)[0].to_string()).collect()),
-        false => layout.column_names.clone(),
-    };
-    let name = |object: usize| match names.as_ref().and_then(|names| names.get(object)) {
-        Some(name) => name.clone(),
-        None => format!("object {object}"),
+    // Only for messages, so it may split a line again.
+    let name = |object: usize| {
+        let name = match layout.has_row_names {
+            true => lines.get(object).map(|(_, line)| table.fields(line)[0].to_string()),
+            false => layout.column_names.as_ref().and_then(|names| names.get(object).cloned()),
+        };
+        name.unwrap_or_else(|| format!("object {object}"))
     };
     let read_row = |(row, &(line, text)): (usize, &(usize, &str))| {
         let fields = trimmed(table.fields(text), layout.width);
-        let fields = &fields[usize::from(layout.has_row_names)..];
+        let (row_name, fields) = fields.split_at(usize::from(layout.has_row_names));
         if fields.len() != size {
             let cause = format!("{} values where {size} are expected", fields.len());
             return Err(file.problem_in(line, cause, "give each row one value per object"));
@@ -47,14 +47,16 @@ pub fn read(file: &File) -> Result<(Matrix, Content)> {
                 file.problem_in(line, cause, checks::FILL_IN)
             })
         };
-        fields.iter().enumerate().map(value).collect::<Result<Vec<f32>>>()
+        let values = fields.iter().enumerate().map(value).collect::<Result<Vec<f32>>>()?;
+        Ok((row_name.concat(), values))
     };
     // Collected first, so that the error reported is the earliest and not the quickest.
     let rows: Vec<_> = lines.par_iter().enumerate().map(read_row).collect();
-    let rows = rows.into_iter().collect::<Result<Vec<_>>>()?;
+    let (row_names, rows): (Vec<_>, Vec<_>) = rows.into_iter().collect::<Result<_>>()?;
     checks::square(file, rows.len(), size)?;
     check_commas(file, &table, &layout)?;
 
+    let names = if layout.has_row_names { Some(row_names) } else { layout.column_names.clone() };
     if let (Some(rows), Some(columns)) = (&names, &layout.column_names) {
         check_order(file, rows, columns)?;
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use crate::{results::SummaryRow, spec::Spec};
 
 type Coordinates<'a> = Vec<Option<&'a str>>;
@@ -25,13 +27,16 @@ pub struct Row<'a> {
 
 impl<'a> Pivot<'a> {
     pub fn new(spec: &'a Spec, cells: Vec<SummaryRow<'a>>) -> Self {
-        let models = distinct(cells.iter().map(|cell| cell.model));
+        let models = cells.iter().map(|cell| cell.model).unique().collect_vec();
         let mut rows = Vec::new();
         for cells in cells.chunk_by(|a, b| a.dataset == b.dataset) {
-            let points = distinct(cells.iter().map(|cell| &cell.coordinates));
+            let points = cells.iter().map(|cell| &cell.coordinates).unique().collect_vec();
             // The sets of axes that the models have.
-            let shapes =
-                distinct(points.iter().map(|p| Vec::from_iter(p.iter().map(Option::is_some))));
+            let shapes = points
+                .iter()
+                .map(|p| Vec::from_iter(p.iter().map(Option::is_some)))
+                .unique()
+                .collect_vec();
             let projections = |point: &Coordinates<'a>| -> Vec<Coordinates<'a>> {
                 let onto = |shape: &Vec<bool>| {
                     point.iter().zip(shape).map(|(value, &has)| value.filter(|_| has)).collect()
@@ -62,10 +67,4 @@ impl<'a> Pivot<'a> {
     pub fn has_published(&self, model: usize) -> bool {
         self.rows.iter().flat_map(|row| &row.cells[model]).any(|cell| cell.published.is_some())
     }
-}
-
-/// In order of appearance.
-pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
-    let mut seen = HashSet::new();
-    items.filter(|item| seen.insert(item.clone())).collect()
 }

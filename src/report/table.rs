@@ -1,8 +1,9 @@
 //! The main table, for the terminal and as Markdown.
 
 use comfy_table::{CellAlignment, Table, presets};
+use itertools::Itertools;
 
-use super::pivot::{Pivot, Row, distinct};
+use super::pivot::{Pivot, Row};
 use crate::results::{Status, SummaryRow};
 
 /// A failure's reason is cut off here; `summary.csv` has all of it.
@@ -101,7 +102,7 @@ fn prototypes(row: &Row) -> String {
         .flatten()
         .map(|cell| cell.prototypes.map(|mean| ((mean * 10.0).round() / 10.0).to_string()));
     let counts: Vec<_> = counts.collect();
-    match &distinct(counts.iter().flatten())[..] {
+    match &counts.iter().flatten().unique().collect_vec()[..] {
         [] => String::new(),
         [count] => (*count).clone(),
         _ => Vec::from_iter(counts.iter().map(|c| c.as_deref().unwrap_or("–"))).join(" / "),
@@ -109,10 +110,10 @@ fn prototypes(row: &Row) -> String {
 }
 
 fn caption(pivot: &Pivot) -> Vec<String> {
-    let protocols = distinct(pivot.rows.iter().map(|row| row.protocol));
+    let protocols = pivot.rows.iter().map(|row| row.protocol).unique().collect_vec();
     let with_datasets = |&protocol: &&str| {
         let rows = pivot.rows.iter().filter(|row| row.protocol == protocol);
-        format!("{protocol} ({})", distinct(rows.map(|row| row.dataset)).join(", "))
+        format!("{protocol} ({})", rows.map(|row| row.dataset).unique().join(", "))
     };
     let protocol = match protocols[..] {
         [only] => only.to_owned(),

@@ -2,7 +2,11 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{Catalog, description, model::PREPROCESS, tree::Item};
+use super::{
+    Catalog, description,
+    model::{PREPROCESS, names, preprocess_parameters},
+    tree::Item,
+};
 use crate::{
     data::{Description, Home},
     problem::Result,
@@ -46,6 +50,9 @@ pub fn read(items: &[Item], folder: &Path) -> Result<Vec<Entry>> {
         };
         entry.lineage.insert(0, name.name()?.into());
         entry.preprocess.splice(..0, table.get(PREPROCESS).cloned());
+        for item in &entry.preprocess {
+            item.table()?.allow_only(&names(&preprocess_parameters()), "`preprocess`")?;
+        }
         entries.push(entry);
     }
 

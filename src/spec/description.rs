@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, path::Path};
 
+use itertools::Itertools;
+
 use super::tree::{Content, Item, Table};
 use crate::{
     data::{About, Description, Download, FileName, Home, Kind, StringFormat},
@@ -22,13 +24,8 @@ fn keys_of(kind: Kind) -> &'static [&'static str] {
 
 /// Every key that a description can have, whatever its kind.
 pub fn all_keys() -> Vec<&'static str> {
-    let mut keys = KEYS.to_vec();
-    for key in Kind::NAMED.iter().flat_map(|(_, kind)| keys_of(*kind)) {
-        if !keys.contains(key) {
-            keys.push(key);
-        }
-    }
-    keys
+    let of_kinds = Kind::NAMED.iter().flat_map(|(_, kind)| keys_of(*kind));
+    KEYS.iter().chain(of_kinds).copied().unique().collect()
 }
 
 pub fn read(item: &Item, home: Home) -> Result<Description> {

@@ -12,11 +12,13 @@ mod validation;
 use std::{path::Path, sync::Arc};
 
 pub use catalog::Catalog;
-pub use model::preprocess_parameters;
 
 use self::{
     datasets::Entry,
-    model::{CORRECTION, Model, PREPROCESS, Shared, names, parameter_section, preprocess_section},
+    model::{
+        CORRECTION, Model, PREPROCESS, Shared, names, parameter_section, preprocess_parameters,
+        preprocess_section,
+    },
     tree::Item,
     validation::Validation,
 };

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{
     Published,
     datasets::Entry,
@@ -24,13 +26,7 @@ pub fn preprocess_parameters() -> Vec<Parameter> {
 }
 
 pub fn names(parameters: &[Parameter]) -> Vec<&'static str> {
-    let mut names = Vec::new();
-    for &Parameter { name, .. } in parameters {
-        if !names.contains(&name) {
-            names.push(name);
-        }
-    }
-    names
+    parameters.iter().map(|parameter| parameter.name).unique().collect()
 }
 
 /// A table of `parameters` and `other_keys`. Its values are checked even where others override them.
@@ -114,7 +110,6 @@ impl<'a> Model<'a> {
             let name = parameter.name;
             let mut of_dataset = None;
             for item in &dataset.preprocess {
-                item.table()?.allow_only(&names(&preprocess_parameters()), "`preprocess`")?;
                 of_dataset = of_dataset.or(item.table()?.get(name));
             }
             let of_model = self.preprocess.get(name, lineage);

@@ -76,6 +76,7 @@ impl Batch {
     }
 }
 
+/// Stores whole vectors, so `found` needs room for one more than there are rows.
 #[simd]
 fn within<S: Simd>(simd: S, column: &[f32], reach: &[f32], found: &mut [u32]) -> usize {
     let lanes = S::f32s::LEN;

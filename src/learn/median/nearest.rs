@@ -241,15 +241,11 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
         for &object in self.training.objects {
             let (mut sides, side) = (self.stakes[object].sides, self.side(object));
             let (pair, new) = (sides[side], Neighbour::new(column[object], candidate));
-            let [lost_first, lost_second] =
-                [pair.first, pair.second].map(|n| n.object() == removed);
-            sides[side] = if new < pair.second {
-                // Nearer than every prototype outside the pair, so it can fill a gap in it too.
-                let kept = if lost_first { pair.second } else { pair.first };
-                Pair::EMPTY.with(kept).with(new)
-            } else if lost_first || lost_second {
+            sides[side] = if pair.first.object() == removed || pair.second.object() == removed {
                 let class = self.classes[object] as usize;
                 Pair::find(&self.training, &self.prototypes, object, class, side)
+            } else if new < pair.second {
+                pair.with(new)
             } else {
                 continue;
             };
