@@ -6,8 +6,8 @@ use std::{env, error::Error, fs, path::PathBuf, time::Instant};
 use ndarray::ArrayView2;
 use proxlab::{
     data::Objects,
-    eval::Scheme,
-    learn::{Registry, Setting, Training, Value},
+    eval::{Population, Scheme},
+    learn::{Learner, Setting, Training, Value, median::Method},
     proximity::edit::edit_distances,
     spec::Catalog,
 };
@@ -37,18 +37,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     let data = Catalog::default().description("chromosomes")?.load(&mut Vec::new())?;
     let Objects::Strings(strings, costs) = &data.objects else { return Err("no strings".into()) };
     let (matrix, edit_seconds) = timed(|| edit_distances(strings, costs));
-    let (matrix, size) = (matrix?, strings.len());
+    let (matrix, size) = (matrix, strings.len());
     let view = ArrayView2::from_shape((size, size), matrix.values())?;
     ndarray_npy::write_npy(folder.join("matrix.npy"), &view)?;
 
+    let population = Population { labels: &data.labels, groups: None };
     let mut folds = Vec::new();
-    for split in &(Scheme::Folds { folds: 10, repeats: 1 }).splits(&data.labels, 1)?[..FOLDS_TIMED]
-    {
+    for split in &(Scheme::Folds { folds: 10, repeats: 1 }).splits(population, 1)?[..FOLDS_TIMED] {
         let objects = split.training(size);
         let labels: Vec<_> = objects.iter().map(|&object| data.labels[object]).collect();
         let training = Training::new(&matrix, &objects, &labels);
         let mut fits = Map::new();
-        for learner in Registry::default().learners() {
+        for learner in Method::ALL {
             let mut setting = Setting::defaults(&learner.parameters())
                 .with("prototypes_per_class", Value::Count(5));
             if learner.name() == "mrslvq" {

@@ -1,10 +1,12 @@
 //! `runner plan`.
 
+use bytesize::ByteSize;
+
 use super::{SpecArgs, data, load, print};
 use crate::{
     dag::Store,
     learn::Registry,
-    pipeline::{CellPlan, Plan},
+    pipeline::{CellPlan, Explanation, Plan},
     problem::{Result, counted},
     report::plain_table,
 };
@@ -12,11 +14,13 @@ use crate::{
 pub fn execute(arguments: &SpecArgs, registry: &Registry) -> Result<()> {
     let spec = arguments.read(registry)?;
     let experiment = load(&spec)?;
-    let (cells, to_compute) = Plan::new(&experiment).explain(&Store::open(&arguments.cache));
+    let Explanation { cells, fits, memory } =
+        Plan::new(&experiment).explain(&Store::open(&arguments.cache));
 
     let header = [&["Data set", "Model"], &spec.compare[..], &["Cached", "To run", "Why"]].concat();
     let row = |CellPlan { dataset, cell, fits, missing }: &CellPlan| {
-        let value = |axis: &&str| cell.setting.get(axis).map(|v| v.to_string()).unwrap_or_default();
+        let value =
+            |axis: &&str| cell.coordinates.get(axis).map(|v| v.to_string()).unwrap_or_default();
         let to_run: usize = missing.values().sum();
         let why = Vec::from_iter(missing.keys().copied()).join("; ");
         let mut row = vec![dataset.name.clone(), cell.model.clone()];
@@ -28,7 +32,10 @@ pub fn execute(arguments: &SpecArgs, registry: &Registry) -> Result<()> {
     let numbers = header.len() - 3..header.len() - 1;
     let header = header.into_iter().map(str::to_owned).collect();
     let table = plain_table(header, cells.iter().map(row).collect(), numbers);
-    print(&format!("{table}\n\nA run would compute {}.\n", counted(to_compute, "fit")));
+    let (fits, memory) = (counted(fits, "fit"), ByteSize(memory as u64).display().si());
+    print(&format!(
+        "{table}\n\nA run would compute {fits}, with at least {memory} for matrices.\n"
+    ));
     data::explain_absent(&experiment);
     Ok(())
 }

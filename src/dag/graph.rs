@@ -1,11 +1,14 @@
 //! Nodes, their inputs, and typed handles on their values.
 
-use std::{any::Any, collections::HashMap, marker::PhantomData, sync::Arc};
+use std::{any::Any, collections::HashMap, fmt, marker::PhantomData, sync::Arc};
 
-use super::Key;
+use itertools::Itertools;
+
+use super::{Key, Memory};
 
 pub(super) type Value = Arc<dyn Any + Send + Sync>;
 type Compute<'a> = Box<dyn Fn(&Inputs) -> Result<Value, String> + Send + Sync + 'a>;
+type Alias<'a> = Box<dyn Fn(&Inputs) -> Key + Send + Sync + 'a>;
 
 /// A value that can be kept in the store.
 pub trait Stored: Sized {
@@ -45,17 +48,18 @@ impl<T> Handle<T> {
 
 /// A node, whatever its value's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct NodeId(usize);
+pub struct NodeId(pub(super) usize);
 
-/// The values of a node's inputs.
+/// The values of a node's inputs, in the order of their nodes.
 pub struct Inputs(pub(super) Vec<(usize, Value)>);
 
 impl Inputs {
     /// # Panics
     /// If the node did not declare this input: its key would not cover it.
     pub fn get<T: Any + Send + Sync>(&self, input: Handle<T>) -> Arc<T> {
-        let (_, value) = self.0.iter().find(|(id, _)| *id == input.id).expect("a declared input");
-        value.clone().downcast().expect("a handle has its node's type")
+        let place =
+            self.0.binary_search_by_key(&input.id, |(id, _)| *id).expect("a declared input");
+        self.0[place].1.clone().downcast().expect("a handle has its node's type")
     }
 }
 
@@ -65,10 +69,61 @@ pub(super) struct Codec {
     pub decode: fn(&[u8]) -> Option<Value>,
 }
 
+/// What a node is called in logs. Nodes of one `subject` and `step` take about equally long.
+#[derive(Clone, Debug, Default)]
+pub struct Label<'a> {
+    pub subject: &'a str,
+    /// Which of the like nodes this is, or nothing.
+    pub place: Arc<str>,
+    pub step: Arc<str>,
+}
+
+impl fmt::Display for Label<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let comma = if self.place.is_empty() { "" } else { ", " };
+        write!(f, "{}{comma}{}: {}", self.subject, self.place, self.step)
+    }
+}
+
+/// A node to add, but for its computation.
+pub struct Task<'a> {
+    label: Label<'a>,
+    operation: Key,
+    inputs: Vec<NodeId>,
+    helper: Option<NodeId>,
+    memory: Memory,
+    alias: Option<Alias<'a>>,
+}
+
+impl<'a> Task<'a> {
+    /// `operation` must cover whatever the computation reads besides `inputs`.
+    pub fn new(label: Label<'a>, operation: Key, inputs: &[NodeId]) -> Self {
+        let (inputs, memory) = (inputs.to_vec(), Memory::default());
+        Self { label, operation, inputs, helper: None, memory, alias: None }
+    }
+
+    pub fn memory(self, memory: Memory) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// Adds an input that is not in the key: it shares work among nodes, and changes no value.
+    pub fn helper(self, helper: NodeId) -> Self {
+        Self { helper: Some(helper), ..self }
+    }
+
+    /// The value is that of another node, whose key `alias` finds from the inputs. It is looked up
+    /// and stored under that key too.
+    pub fn alias(self, alias: impl Fn(&Inputs) -> Key + Send + Sync + 'a) -> Self {
+        Self { alias: Some(Box::new(alias)), ..self }
+    }
+}
+
 pub(super) struct Node<'a> {
     pub key: Key,
-    pub label: String,
+    pub label: Label<'a>,
     pub inputs: Vec<usize>,
+    pub memory: Memory,
+    pub alias: Option<Alias<'a>>,
     pub compute: Compute<'a>,
     /// Present if the value is kept in the store.
     pub codec: Option<Codec>,
@@ -85,23 +140,32 @@ pub struct Graph<'a> {
 }
 
 impl<'a> Graph<'a> {
+    /// The key that a node with this operation and these inputs has.
+    pub fn key(&self, operation: Key, inputs: &[NodeId]) -> Key {
+        let input_keys: Vec<Key> = inputs.iter().map(|input| self.nodes[input.0].key).collect();
+        Key::of("node", (operation, input_keys))
+    }
+
     /// Adds a node whose value lives only while its dependants run, or finds its equal.
-    ///
-    /// `operation` must cover whatever `compute` reads besides `inputs`; `label` is for logs.
     pub fn add<T: Any + Send + Sync>(
         &mut self,
-        label: String,
-        operation: Key,
-        inputs: &[NodeId],
+        Task { label, operation, inputs, helper, memory, alias }: Task<'a>,
         compute: impl Fn(&Inputs) -> Result<T, String> + Send + Sync + 'a,
     ) -> Handle<T> {
-        let input_keys: Vec<Key> = inputs.iter().map(|input| self.nodes[input.0].key).collect();
-        let key = Key::of("node", (operation, input_keys));
+        let key = self.key(operation, &inputs);
         let id = *self.ids.entry(key).or_insert_with(|| {
             self.nodes.push(Node {
                 key,
                 label,
-                inputs: inputs.iter().map(|input| input.0).collect(),
+                inputs: inputs
+                    .iter()
+                    .chain(&helper)
+                    .map(|input| input.0)
+                    .sorted()
+                    .dedup()
+                    .collect(),
+                memory,
+                alias,
                 compute: Box::new(move |inputs| Ok(Arc::new(compute(inputs)?))),
                 codec: None,
                 target_weight: None,

@@ -3,10 +3,14 @@
 
 mod graph;
 mod key;
+mod memory;
+mod outcomes;
 mod scheduler;
 mod store;
 
-pub use graph::{Graph, Handle, Inputs, NodeId, Stored};
+pub use graph::{Graph, Handle, Inputs, Label, NodeId, Stored, Task};
 pub use key::{FINGERPRINT, Key};
-pub use scheduler::{Failure, Origin, Outcomes, Progress, Schedule};
+pub use memory::Memory;
+pub use outcomes::{Failure, Origin, Outcomes};
+pub use scheduler::{Progress, Schedule};
 pub use store::Store;

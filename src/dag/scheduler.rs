@@ -1,9 +1,10 @@
-//! Runs the nodes that the missing targets need, on rayon, earliest ready node first.
+//! Runs the nodes that the missing targets need, on rayon: the earliest ready node first, as soon
+//! as there is a thread and memory for it.
 
 use std::{
     any::Any,
     cmp::Reverse,
-    collections::BinaryHeap,
+    collections::{BinaryHeap, HashMap},
     io,
     panic::{self, AssertUnwindSafe},
     sync::{
@@ -15,23 +16,13 @@ use std::{
 };
 
 use super::{
-    Graph, Handle, Inputs, Store,
+    Failure, Graph, Inputs, Key, NodeId, Origin, Outcomes, Store,
     graph::{Node, Value},
+    memory::Ledger,
 };
 
 /// How often progress is reported, and so the most finished work that a killed run loses.
 const TICK: Duration = Duration::from_millis(500);
-
-/// Why a node, or an input of it, gave no value.
-pub type Failure = String;
-
-/// Where a target's outcome came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Computed,
-    Cached,
-    Failed,
-}
 
 /// How far the missing targets are.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,25 +31,6 @@ pub struct Progress {
     pub total: usize,
     pub weight_done: u64,
     pub weight_total: u64,
-}
-
-/// The outcome of each target.
-pub struct Outcomes {
-    values: Vec<Option<Result<Value, Failure>>>,
-    origins: Vec<Origin>,
-}
-
-impl Outcomes {
-    /// # Panics
-    /// If the node is no target.
-    pub fn get<T: Any>(&self, target: Handle<T>) -> Result<&T, &Failure> {
-        let outcome = self.values[target.id].as_ref().expect("a target has an outcome");
-        outcome.as_ref().map(|value| value.downcast_ref().expect("a handle has its node's type"))
-    }
-
-    pub fn count(&self, origin: Origin) -> usize {
-        self.origins.iter().filter(|&&other| other == origin).count()
-    }
 }
 
 /// A graph with its cached targets read, and the rest ready to run.
@@ -78,6 +50,10 @@ struct State {
     unfinished_inputs: Vec<usize>,
     unfinished_dependants: Vec<usize>,
     ready: BinaryHeap<Reverse<usize>>,
+    idle_threads: usize,
+    ledger: Ledger,
+    /// How long each node took to compute, if it was computed.
+    times: Vec<Option<Duration>>,
     progress: Progress,
 }
 
@@ -85,7 +61,8 @@ impl<'a> Schedule<'a> {
     /// Finds out what is missing, and computes nothing.
     pub fn new(graph: &'a Graph<'a>, store: &'a Store) -> Self {
         let nodes = &graph.nodes[..];
-        let cached = |node: &Node| node.target_weight.and_then(|_| load(node, store)).map(Ok);
+        let cached =
+            |node: &Node| node.target_weight.and_then(|_| load(node, node.key, store)).map(Ok);
         let values: Vec<_> = nodes.iter().map(cached).collect();
 
         let mut needed = vec![false; nodes.len()];
@@ -113,33 +90,58 @@ impl<'a> Schedule<'a> {
             ready: ready.map(Reverse).collect(),
             unfinished_dependants: dependants.iter().map(Vec::len).collect(),
             unfinished_inputs,
+            idle_threads: 0,
+            ledger: Ledger::new(nodes, &needed, &dependants),
+            times: vec![None; nodes.len()],
             values,
             progress,
         });
         Self { nodes, store, needed, dependants, state, stopped: AtomicBool::new(false) }
     }
 
-    pub fn will_run<T>(&self, node: Handle<T>) -> bool {
-        self.needed[node.id]
+    pub fn will_run(&self, node: NodeId) -> bool {
+        self.needed[node.0]
     }
 
     pub fn progress(&self) -> Progress {
         self.state().progress
     }
 
-    /// Runs on `pool`, while this thread saves finished values and calls `report`.
+    /// The bytes that the nodes take when they run one at a time.
+    pub fn least_memory(&self) -> usize {
+        self.state().ledger.peak()
+    }
+
+    /// The time that the missing nodes would take on one thread, judging by the like nodes in a
+    /// run of the graph `trial`.
+    pub fn estimate(&self, trial: &Graph, outcomes: &Outcomes) -> Duration {
+        let mut by_kind: HashMap<_, (Duration, u32)> = HashMap::new();
+        for (Node { label, .. }, time) in trial.nodes.iter().zip(&outcomes.times) {
+            let (sum, count) = by_kind.entry((label.subject, &label.step)).or_default();
+            (*sum, *count) = (*sum + time.unwrap_or_default(), *count + 1);
+        }
+        let needed = self.nodes.iter().zip(&self.needed).filter(|(_, needed)| **needed);
+        let like =
+            needed.filter_map(|(node, _)| by_kind.get(&(node.label.subject, &node.label.step)));
+        like.map(|&(sum, count)| sum / count).sum()
+    }
+
+    /// Runs on `pool`, while this thread saves finished values and calls `report`. The nodes stay
+    /// within `memory` bytes, or within [`least_memory`](Self::least_memory) if that is more.
     /// A failing node fails only its dependants; a store that can't be written stops the run.
     pub fn run(
         self,
         pool: &rayon::ThreadPool,
+        memory: usize,
         mut report: impl FnMut(Progress),
     ) -> io::Result<Outcomes> {
         self.store.flush()?;
         // Nothing is ever sent: the channel closes when the last task drops its sender.
         let (alive, all_done) = mpsc::channel();
         pool.in_place_scope(|scope| {
-            let ready = self.state().ready.len();
-            self.spawn(scope, ready, &alive);
+            let mut state = self.state();
+            (state.idle_threads, state.ledger.budget) = (pool.current_num_threads(), memory);
+            self.spawn(scope, state, &alive);
             drop(alive);
             while all_done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
                 self.store.flush().inspect_err(|_| self.stopped.store(true, Ordering::Relaxed))?;
@@ -148,63 +150,82 @@ impl<'a> Schedule<'a> {
             self.store.flush()
         })?;
 
-        let State { values, .. } = self.state.into_inner().expect("no panic under the lock");
+        let State { values, times, .. } = self.state.into_inner().expect("no panic under the lock");
         let targets = (0..values.len()).filter(|&id| self.nodes[id].target_weight.is_some());
         let origins = targets.map(|id| match values[id] {
-            Some(Ok(_)) if self.needed[id] => Origin::Computed,
+            Some(Ok(_)) if times[id].is_some() => Origin::Computed,
             Some(Ok(_)) => Origin::Cached,
             _ => Origin::Failed,
         });
-        Ok(Outcomes { origins: origins.collect(), values })
+        Ok(Outcomes { origins: origins.collect(), values, times })
     }
 
-    /// Spawns a task for each node that became ready. A task runs whichever ready node is earliest
-    /// when it starts, so the order is ours and no worker ever waits.
-    fn spawn<'s>(&'s self, scope: &rayon::Scope<'s>, count: usize, alive: &mpsc::Sender<()>) {
-        for _ in 0..count {
-            let alive = alive.clone();
+    /// Starts what can start. A node is spawned only once it has its thread and its memory, so the
+    /// order is ours and no worker ever waits.
+    fn spawn<'s>(
+        &'s self,
+        scope: &rayon::Scope<'s>,
+        mut state: MutexGuard<State>,
+        alive: &mpsc::Sender<()>,
+    ) {
+        while let Some(&Reverse(id)) = state.ready.peek()
+            && state.idle_threads > 0
+            && !self.stopped.load(Ordering::Relaxed)
+            && state.ledger.admit(id, self.nodes[id].memory)
+        {
+            state.ready.pop();
+            state.idle_threads -= 1;
+            let inputs = self.nodes[id].inputs.iter().map(|&input| {
+                Ok((input, state.values[input].clone().expect("a ready node has its inputs")?))
+            });
+            let (inputs, alive) = (inputs.collect::<Result<_, _>>(), alive.clone());
             scope.spawn(move |scope| {
-                if !self.stopped.load(Ordering::Relaxed) {
-                    let (id, inputs) = self.start_next();
-                    let outcome = inputs.and_then(|inputs| self.evaluate(id, &inputs));
-                    self.spawn(scope, self.finish(id, outcome), &alive);
-                }
+                let outcome = inputs.and_then(|inputs| self.evaluate(id, &Inputs(inputs)));
+                self.spawn(scope, self.finish(id, outcome), &alive);
             });
         }
     }
 
-    fn start_next(&self) -> (usize, Result<Inputs, Failure>) {
-        let mut state = self.state();
-        let Reverse(id) = state.ready.pop().expect("one task per ready node");
-        let inputs = self.nodes[id].inputs.iter().map(|&input| {
-            Ok((input, state.values[input].clone().expect("a ready node has its inputs")?))
-        });
-        (id, inputs.collect::<Result<_, _>>().map(Inputs))
-    }
-
-    fn evaluate(&self, id: usize, inputs: &Inputs) -> Result<Value, Failure> {
+    /// The node's value, and the time that it took unless it was read from the store.
+    fn evaluate(&self, id: usize, inputs: &Inputs) -> Result<(Value, Option<Duration>), Failure> {
         let node = &self.nodes[id];
+        let save = |value: &Value, keys: &[Key]| {
+            if let Some(codec) = node.codec {
+                keys.iter().for_each(|&key| self.store.put(key, (codec.encode)(value)));
+            }
+        };
+        let keys: Vec<Key> =
+            [node.key].into_iter().chain(node.alias.as_ref().map(|alias| alias(inputs))).collect();
         // Stored intermediates are large, so they are read only when their turn comes.
-        if let Some(value) = load(node, self.store) {
-            tracing::info!("{}: read from the cache", node.label);
-            return Ok(value);
+        for (place, &key) in keys.iter().enumerate() {
+            if let Some(value) = load(node, key, self.store) {
+                tracing::info!("{}: read from the cache", node.label);
+                save(&value, &keys[..place]);
+                return Ok((value, None));
+            }
         }
         let start = Instant::now();
         let value = panic::catch_unwind(AssertUnwindSafe(|| (node.compute)(inputs)))
             .unwrap_or_else(|payload| Err(describe_panic(&*payload)))
             .inspect_err(|failure| tracing::info!("{}: failed: {failure}", node.label))?;
-        tracing::info!("{}: computed in {:.1?}", node.label, start.elapsed());
-        if let Some(codec) = node.codec {
-            self.store.put(node.key, (codec.encode)(&value));
-        }
-        Ok(value)
+        let time = start.elapsed();
+        tracing::info!("{}: computed in {time:.1?}", node.label);
+        save(&value, &keys);
+        Ok((value, Some(time)))
     }
 
-    /// Records an outcome, frees the inputs that nobody needs now, and counts newly ready nodes.
-    fn finish(&self, id: usize, outcome: Result<Value, Failure>) -> usize {
+    /// Records an outcome, frees the inputs that nobody needs now, and finds the newly ready nodes.
+    fn finish(
+        &self,
+        id: usize,
+        outcome: Result<(Value, Option<Duration>), Failure>,
+    ) -> MutexGuard<'_, State> {
         let node = &self.nodes[id];
         let mut state = self.state();
-        state.values[id] = Some(outcome);
+        state.times[id] = outcome.as_ref().ok().and_then(|(_, time)| *time);
+        state.values[id] = Some(outcome.map(|(value, _)| value));
+        state.idle_threads += 1;
+        state.ledger.finish(id, node.memory);
         if let Some(weight) = node.target_weight {
             state.progress.done += 1;
             state.progress.weight_done += weight;
@@ -213,16 +234,16 @@ impl<'a> Schedule<'a> {
             state.unfinished_dependants[input] -= 1;
             if state.unfinished_dependants[input] == 0 {
                 state.values[input] = None;
+                state.ledger.free(input);
             }
         }
-        let ready_before = state.ready.len();
         for &dependant in &self.dependants[id] {
             state.unfinished_inputs[dependant] -= 1;
             if state.unfinished_inputs[dependant] == 0 {
                 state.ready.push(Reverse(dependant));
             }
         }
-        state.ready.len() - ready_before
+        state
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -230,8 +251,8 @@ impl<'a> Schedule<'a> {
     }
 }
 
-fn load(node: &Node, store: &Store) -> Option<Value> {
-    (node.codec?.decode)(&store.get(node.key)?)
+fn load(node: &Node, key: Key, store: &Store) -> Option<Value> {
+    (node.codec?.decode)(&store.get(key)?)
 }
 
 fn describe_panic(payload: &(dyn Any + Send)) -> Failure {

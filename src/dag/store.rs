@@ -56,6 +56,11 @@ impl Store {
         store
     }
 
+    /// This store without its entries, so that everything is computed and still saved.
+    pub fn write_only(self) -> Self {
+        Self { index: HashMap::new(), ..self }
+    }
+
     fn index_pack(&mut self, path: &Path) -> io::Result<()> {
         let mut file = File::open(path)?;
         let mut count = [0; 8];

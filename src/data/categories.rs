@@ -16,13 +16,17 @@ pub fn read(
 ) -> Result<(Categories, Content)> {
     let text = file.text()?;
     let label_column = description.labels_within.as_ref().expect("the spec requires the column");
-    let Table { header, rows, required } = Table::read(file, &text, &[label_column])?;
+    let named = Vec::from_iter([label_column].into_iter().chain(&description.group_column));
+    let named: Vec<&str> = named.into_iter().map(String::as_str).collect();
+    let Table { header, rows, required } = Table::read(file, &text, &named)?;
     checks::count(file, rows.len())?;
     let column = |column: usize| rows.iter().map(|(_, row)| row[column].to_string()).collect();
 
-    let mut content = Content { names: None, labels: Some(column(required[0])) };
+    let [labels, groups] = [0, 1].map(|which| required.get(which).copied().map(column));
+    let mut content = Content { names: None, labels, groups };
     let mut features = Vec::new();
-    for (place, heading) in header.iter().enumerate().filter(|&(place, _)| place != required[0]) {
+    for (place, heading) in header.iter().enumerate().filter(|(place, _)| !required.contains(place))
+    {
         let (codes, values) = encode(column(place));
         // Such a column says nothing of a new object, yet gives away each training object's class.
         if values.len() == rows.len() {

@@ -3,7 +3,7 @@
 use super::{File, Kind};
 use crate::{
     problem::Result,
-    proximity::{Dissimilarities, MAX_OBJECTS, Matrix},
+    proximity::{MAX_OBJECTS, Matrix, ROUNDING},
 };
 
 pub const FILL_IN: &str = "fill it in, or leave out one of the two objects";
@@ -60,7 +60,7 @@ fn both_triangles(file: &File, matrix: &Matrix) -> Result<()> {
 
 /// The factor that makes larger values mean farther apart.
 fn farness(kind: Kind) -> f32 {
-    if kind == Kind::Similarity { -1.0 } else { 1.0 }
+    if kind == Kind::Dissimilarity { 1.0 } else { -1.0 }
 }
 
 /// A matrix in which every object is farthest from itself is of the other kind.
@@ -72,8 +72,8 @@ fn diagonal(file: &File, matrix: &Matrix, kind: Kind) -> Result<()> {
     };
     if (0..matrix.size()).all(is_farthest) {
         let (extreme, other, meaning) = match kind {
-            Kind::Similarity => ("smallest", "dissimilarity", "less"),
-            _ => ("largest", "similarity", "more"),
+            Kind::Dissimilarity => ("largest", "similarity", "more"),
+            _ => ("smallest", "dissimilarity", "less"),
         };
         let cause = format!("each row is {extreme} on the diagonal");
         let remedy = format!(
@@ -107,15 +107,32 @@ fn resolution(file: &File, matrix: &Matrix, kind: Kind) -> Result<()> {
 }
 
 /// Values that are negative only by rounding, as `1 − cos` often is, become 0.
-pub fn not_negative(file: &File, mut matrix: Matrix) -> Result<Dissimilarities> {
-    if matrix.position(|value| value < 0.0).is_some() {
-        let rounding = 4.0 * f32::EPSILON * matrix.values().iter().copied().fold(0.0, f32::max);
-        let values = matrix.values_mut().iter_mut();
-        values.filter(|value| (-rounding..0.0).contains(*value)).for_each(|value| *value = 0.0);
+pub fn not_negative(file: &File, mut matrix: Matrix) -> Result<Matrix> {
+    if matrix.position(|value| value < 0.0).is_none() {
+        return Ok(matrix);
     }
-    Dissimilarities::try_from(matrix).map_err(|cause| {
-        file.problem(cause, "the median models need values from 0 up; add a constant to all")
-    })
+    let rounding = ROUNDING * matrix.values().iter().copied().fold(0.0, f32::max);
+    if let Some((i, j)) = matrix.position(|value| value < -rounding) {
+        let cause = format!("the dissimilarity of objects {i} and {j} is negative");
+        return Err(file.problem(cause, "the models need values from 0 up; add a constant to all"));
+    }
+    matrix.values_mut().iter_mut().for_each(|value| *value = value.max(0.0));
+    Ok(matrix)
+}
+
+/// A notice if two objects are at a negative squared distance, as no true kernel has them.
+pub fn negative_distance(file: &File, kernel: &Matrix) -> Option<String> {
+    let diagonal: Vec<f32> = (0..kernel.size()).map(|i| kernel.get(i, i)).collect();
+    let (i, j) = (0..kernel.size()).find_map(|j| {
+        let is_negative = |(own, value): (&f32, &f32)| {
+            let mean = own.midpoint(diagonal[j]);
+            value - mean > ROUNDING * mean.abs()
+        };
+        Some((diagonal.iter().zip(kernel.column(j)).position(is_negative)?, j))
+    })?;
+    let cause =
+        format!("objects {j} and {i} are at a negative squared distance, which counts as 0");
+    Some(format!("{}: {cause}; set a `correction`, or `kind = \"similarity\"`", file.name))
 }
 
 /// Whether nearly all objects are on average farther from their own class than from the rest, which

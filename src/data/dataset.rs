@@ -6,12 +6,13 @@ use super::{Description, File, Kind, categories, checks, labels, mat, npy, strin
 use crate::{
     dag::Key,
     problem::{Problem, Result},
-    proximity::{Dissimilarities, Matrix, edit::EditCosts, vdm::Categories},
+    proximity::{Matrix, edit::EditCosts, vdm::Categories},
 };
 
 pub enum Objects {
-    Dissimilarities(Arc<Dissimilarities>),
-    Similarities(Matrix),
+    Dissimilarities(Arc<Matrix>),
+    Similarities(Arc<Matrix>),
+    Kernel(Arc<Matrix>),
     Categories(Categories),
     Strings(Vec<String>, EditCosts),
 }
@@ -23,9 +24,11 @@ pub struct Dataset {
     /// Each class's label as the user wrote it.
     pub classes: Vec<String>,
     pub names: Option<Vec<String>>,
+    /// Each object's group, numbered in order of appearance. No split divides a group.
+    pub groups: Option<Vec<usize>>,
     /// Of the values, not of their spelling in the file.
     pub objects_key: Key,
-    /// Of the objects and their classes.
+    /// Of the objects, their classes and their groups.
     pub key: Key,
 }
 
@@ -34,6 +37,7 @@ pub struct Dataset {
 pub(super) struct Content {
     pub names: Option<Vec<String>>,
     pub labels: Option<Vec<String>>,
+    pub groups: Option<Vec<String>>,
 }
 
 impl Description {
@@ -48,7 +52,8 @@ impl Description {
             }
             files.push(file);
         }
-        let (data_files, labels_file) = files.split_at(self.paths.len());
+        let (data_files, others) = files.split_at(self.paths.len());
+        let (labels_file, groups_file) = others.split_at(self.labels.iter().len());
         let data_place = &self.paths[0].place;
         let (objects, content) =
             self.read(data_files, notices).map_err(|problem| problem.at(data_place))?;
@@ -66,6 +71,14 @@ impl Description {
         let labels_place = self.labels.as_ref().map_or(data_place, |labels| &labels.place);
         let (labels, classes) = classes.map_err(|problem| problem.at(labels_place))?;
 
+        let number = |file, groups| labels::groups(file, groups, count, self.exact_spelling);
+        let groups = match groups_file {
+            [file] => Some(labels::read(file, count, notices).and_then(|g| number(file, g))),
+            _ => content.groups.map(|groups| number(&files[0], groups)),
+        };
+        let groups_place = self.groups.as_ref().map_or(data_place, |groups| &groups.place);
+        let groups = groups.transpose().map_err(|problem| problem.at(groups_place))?;
+
         if objects.matrix().is_some_and(|matrix| checks::seems_reversed(matrix, self.kind, &labels))
         {
             let cause = "objects are farther from their own class than from the others";
@@ -73,8 +86,8 @@ impl Description {
         }
 
         let objects_key = objects.key();
-        let key = Key::of("data", (objects_key, &labels));
-        Ok(Dataset { objects, labels, classes, names: content.names, objects_key, key })
+        let key = Key::of("data", (objects_key, &labels, &groups));
+        Ok(Dataset { objects, labels, classes, names: content.names, groups, objects_key, key })
     }
 
     fn read(&self, files: &[File], notices: &mut Vec<String>) -> Result<(Objects, Content)> {
@@ -86,7 +99,12 @@ impl Description {
             }
             Kind::Similarity => {
                 let (matrix, content) = self.read_matrix(file, notices)?;
-                (Objects::Similarities(matrix), content)
+                (Objects::Similarities(Arc::new(matrix)), content)
+            }
+            Kind::Kernel => {
+                let (matrix, content) = self.read_matrix(file, notices)?;
+                notices.extend(checks::negative_distance(file, &matrix));
+                (Objects::Kernel(Arc::new(matrix)), content)
             }
             Kind::Categories => {
                 let (categories, content) = categories::read(file, self, notices)?;
@@ -116,18 +134,21 @@ impl Description {
 }
 
 impl Objects {
-    fn matrix(&self) -> Option<&Matrix> {
+    /// The proximities, if they are given and not measured.
+    pub fn matrix(&self) -> Option<&Matrix> {
         match self {
-            Self::Dissimilarities(matrix) => Some(matrix),
-            Self::Similarities(matrix) => Some(matrix),
+            Self::Dissimilarities(matrix) | Self::Similarities(matrix) | Self::Kernel(matrix) => {
+                Some(matrix)
+            }
             Self::Categories(_) | Self::Strings(..) => None,
         }
     }
 
     fn count(&self) -> usize {
         match self {
-            Self::Dissimilarities(matrix) => matrix.size(),
-            Self::Similarities(matrix) => matrix.size(),
+            Self::Dissimilarities(matrix) | Self::Similarities(matrix) | Self::Kernel(matrix) => {
+                matrix.size()
+            }
             Self::Categories(categories) => categories.features[0].len(),
             Self::Strings(strings, _) => strings.len(),
         }
@@ -138,6 +159,7 @@ impl Objects {
         match self {
             Self::Dissimilarities(matrix) => Key::of("dissimilarities", values(matrix)),
             Self::Similarities(matrix) => Key::of("similarities", values(matrix)),
+            Self::Kernel(matrix) => Key::of("kernel", values(matrix)),
             Self::Categories(categories) => Key::of("categories", categories),
             Self::Strings(strings, costs) => Key::of("strings", (strings, costs)),
         }

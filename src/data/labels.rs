@@ -1,4 +1,4 @@
-//! Labels: read as text, checked, and numbered.
+//! Labels and groups: read as text, checked, and numbered.
 
 use std::collections::HashMap;
 
@@ -52,17 +52,7 @@ pub fn classes(
     objects: usize,
     exact_spelling: bool,
 ) -> Result<(Vec<usize>, Vec<String>)> {
-    if labels.len() != objects {
-        let cause = format!("{} labels for {objects} objects", labels.len());
-        return Err(file.problem(
-            cause,
-            "give one label a line, in the order of the objects, with no heading",
-        ));
-    }
-    if let Some(object) = labels.iter().position(|label| MISSING.contains(&label.as_str())) {
-        let cause = format!("object {object} has no label, only `{}`", labels[object]);
-        return Err(file.problem(cause, "label it or leave it out; rename a class of that name"));
-    }
+    check_complete(file, &labels, objects, "label")?;
     let (codes, classes) = encode(labels);
     if let [class] = &classes[..] {
         let cause = format!("every object has the label `{class}`");
@@ -76,6 +66,39 @@ pub fn classes(
         check_spelling(file, &classes, "the labels")?;
     }
     Ok((codes, classes))
+}
+
+/// Each object's group, from the groups that `file` holds.
+pub fn groups(
+    file: &File,
+    groups: Vec<String>,
+    objects: usize,
+    exact_spelling: bool,
+) -> Result<Vec<usize>> {
+    check_complete(file, &groups, objects, "group")?;
+    let (codes, distinct) = encode(groups);
+    if let [group] = &distinct[..] {
+        let cause = format!("every object is in the group `{group}`");
+        return Err(file.problem(cause, "a split needs two groups or more"));
+    }
+    if !exact_spelling {
+        check_spelling(file, &distinct, "the groups")?;
+    }
+    Ok(codes)
+}
+
+/// Each object needs one of `texts`, which are what `noun` says.
+fn check_complete(file: &File, texts: &[String], objects: usize, noun: &str) -> Result<()> {
+    if texts.len() != objects {
+        let cause = format!("{} {noun}s for {objects} objects", texts.len());
+        let remedy =
+            format!("give one {noun} a line, in the order of the objects, with no heading");
+        return Err(file.problem(cause, remedy));
+    }
+    texts.iter().position(|text| MISSING.contains(&text.as_str())).map_or(Ok(()), |object| {
+        let cause = format!("object {object} has no {noun}, only `{}`", texts[object]);
+        Err(file.problem(cause, format!("fill it in or leave it out; rename a {noun} so spelt")))
+    })
 }
 
 /// Refuses `distinct` texts such as `Aa` and `aa`, or `1.1` and `1.10`: slips, or real codes?

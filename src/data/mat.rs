@@ -31,7 +31,7 @@ pub fn read(
     let labels =
         description.labels_within.as_ref().map(|name| numbers(file, named(file, &mat, name)?));
     let labels = labels.transpose()?.map(|labels| labels.iter().map(f64::to_string).collect());
-    Ok((Matrix::from_columns(size, values), Content { names: None, labels }))
+    Ok((Matrix::from_columns(size, values), Content { labels, ..Content::default() }))
 }
 
 fn named<'a>(file: &File, mat: &'a MatFile, name: &str) -> Result<&'a Array> {

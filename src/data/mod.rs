@@ -32,14 +32,16 @@ const SHIPPED: [(&str, &str, &[u8]); 1] =
 pub enum Kind {
     Dissimilarity,
     Similarity,
+    Kernel,
     Categories,
     Strings,
 }
 
 impl Kind {
-    pub const NAMED: [(&str, Self); 4] = [
+    pub const NAMED: [(&str, Self); 5] = [
         ("dissimilarity", Self::Dissimilarity),
         ("similarity", Self::Similarity),
+        ("kernel", Self::Kernel),
         ("categories", Self::Categories),
         ("strings", Self::Strings),
     ];
@@ -63,6 +65,10 @@ pub struct Description {
     pub labels: Option<FileName>,
     /// Where the data file itself holds the labels: a table's column or a `.mat` file's variable.
     pub labels_within: Option<String>,
+    /// A file with one group a line.
+    pub groups: Option<FileName>,
+    /// The table's column that holds the groups.
+    pub group_column: Option<String>,
     /// The matrix in a `.mat` file.
     pub variable: Option<String>,
     /// Whether labels and categories may differ in nothing but letter case or a number's form.
@@ -133,7 +139,7 @@ impl Home {
 
 impl Description {
     pub fn files(&self) -> impl Iterator<Item = &FileName> {
-        self.paths.iter().chain(&self.labels)
+        self.paths.iter().chain(&self.labels).chain(&self.groups)
     }
 
     /// The files of a descriptor that have yet to be fetched or supplied.

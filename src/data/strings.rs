@@ -51,5 +51,5 @@ pub fn read(
     }
     checks::count(&files[0], strings.len())?;
     let labels = (format == StringFormat::Copenhagen).then_some(labels);
-    Ok((strings, Content { names: None, labels }))
+    Ok((strings, Content { labels, ..Content::default() }))
 }

@@ -60,7 +60,7 @@ pub fn read(file: &File) -> Result<(Matrix, Content)> {
     if let (Some(rows), Some(columns)) = (&names, &layout.column_names) {
         check_order(file, rows, columns)?;
     }
-    Ok((Matrix::from_rows(size, rows.concat()), Content { names, labels: None }))
+    Ok((Matrix::from_rows(size, rows.concat()), Content { names, ..Content::default() }))
 }
 
 /// Refuses rows and columns that name the same objects in different orders. Names count by their

@@ -1,8 +1,12 @@
-//! What is evaluated: splits of the objects, and grids of settings.
+//! What is evaluated: splits of the objects, grids of settings, and the choice among them.
 
 mod grid;
+mod grouped;
+mod scorer;
+pub mod selection;
 mod splits;
 mod splits_file;
 
-pub use grid::Grid;
-pub use splits::{Scheme, Split};
+pub use grid::{Grid, Spacing};
+pub use scorer::Scorer;
+pub use splits::{Population, Scheme, Split};

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use super::Split;
+use super::{Population, Split};
 use crate::{
     data::{File, delimited::Table},
     problem::Result,
@@ -13,7 +13,8 @@ use crate::{
 
 const COLUMNS: [&str; 3] = ["repeat", "fold", "object"];
 
-pub fn read(path: &Path, objects: usize) -> Result<Vec<Split>> {
+pub fn read(path: &Path, population: Population) -> Result<Vec<Split>> {
+    let objects = population.labels.len();
     let file = File::read(path)?;
     let text = file.text()?;
     let table = Table::read(&file, &text, &COLUMNS)?;
@@ -40,6 +41,16 @@ pub fn read(path: &Path, objects: usize) -> Result<Vec<Split>> {
     }
     if tests.is_empty() {
         return Err(file.problem("there is no split in it", "list one test object a row"));
+    }
+    for ((repeat, fold), test) in &tests {
+        let Some(groups) = population.groups else { break };
+        let tested: BTreeMap<_, _> = test.iter().map(|&object| (groups[object], object)).collect();
+        let mut training = (0..objects).filter(|object| !test.contains(object));
+        if let Some((i, j)) = training.find_map(|j| Some((tested.get(&groups[j])?, j))) {
+            let cause =
+                format!("repeat {repeat}, fold {fold} tests object {i} but not {j} of its group");
+            return Err(file.problem(cause, "test whole groups"));
+        }
     }
     let split = |((repeat, fold), test)| Split { repeat, fold, test: Vec::from_iter(test) };
     Ok(tests.into_iter().map(split).collect())

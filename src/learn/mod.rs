@@ -1,14 +1,34 @@
 //! Classifiers: the [`Learner`] trait, what a learner may see, and the registry of known ones.
 
+pub mod cost;
+mod decision;
+pub mod knn;
+mod lanes;
 pub mod median;
+mod neighbour;
 mod parameter;
+pub mod relational;
+pub mod svm;
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
-pub use parameter::{AUTO, Domain, Parameter, Setting, Value};
-use serde::{Deserialize, Serialize};
+pub use parameter::{ALL, AUTO, Domain, Parameter, Setting, Value};
 
-use crate::proximity::Dissimilarities;
+pub use crate::metrics::Prediction;
+use crate::proximity::Matrix;
+
+/// What a learner takes. The data are converted to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// None of them negative.
+    Dissimilarities,
+    SymmetricDissimilarities,
+    /// Symmetric, but not always positive semi-definite.
+    Kernel,
+}
+
+/// Passes on, for each of the settings in turn, what a fit would predict for the objects.
+pub type Sweep = fn(&Training, &[&Setting], &[usize], &mut dyn FnMut(Vec<Prediction>));
 
 /// A method that a spec can name as a model's `type`.
 pub trait Learner: Send + Sync {
@@ -16,6 +36,18 @@ pub trait Learner: Send + Sync {
 
     /// Checking a spec, cache keys and the manual's table all follow from this list.
     fn parameters(&self) -> Vec<Parameter>;
+
+    fn input(&self) -> Input;
+
+    /// The most bytes that a fit on this many objects takes, if they grow faster than the objects.
+    fn memory(&self, _objects: usize) -> usize {
+        0
+    }
+
+    /// A way to try a whole grid, where that costs little more than one setting does.
+    fn sweep(&self) -> Option<Sweep> {
+        None
+    }
 
     /// Must change whenever [`fit`](Self::fit) could return something else, or the cache would
     /// serve stale results.
@@ -32,11 +64,17 @@ pub trait Learner: Send + Sync {
 
 /// A fitted classifier.
 pub trait Model {
-    fn predict(&self, dissimilarities: &Dissimilarities, objects: &[usize]) -> Vec<Prediction>;
+    /// `matrix` is the one that it was fitted on, whose rows include `objects`.
+    fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction>;
 
     /// The objects that serve as prototypes, in rising order.
     fn prototypes(&self) -> Vec<usize> {
         Vec::new()
+    }
+
+    /// The number of prototypes, which need not be objects.
+    fn size(&self) -> usize {
+        self.prototypes().len()
     }
 
     /// What training maximised.
@@ -50,17 +88,10 @@ pub trait Model {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Prediction {
-    pub class: usize,
-    /// The confidence in `class`, from 0 to 1.
-    pub score: f64,
-}
-
 /// The training objects as a view of a matrix over all objects. It holds no other object's label.
 #[derive(Clone, Copy)]
 pub struct Training<'a> {
-    dissimilarities: &'a Dissimilarities,
+    matrix: &'a Matrix,
     /// In rising order.
     pub objects: &'a [usize],
     /// The class of each of `objects`.
@@ -68,19 +99,33 @@ pub struct Training<'a> {
 }
 
 impl<'a> Training<'a> {
-    pub fn new(matrix: &'a Dissimilarities, objects: &'a [usize], labels: &'a [usize]) -> Self {
+    pub fn new(matrix: &'a Matrix, objects: &'a [usize], labels: &'a [usize]) -> Self {
         assert_eq!(objects.len(), labels.len(), "one label per training object");
-        Self { dissimilarities: matrix, objects, labels }
+        Self { matrix, objects, labels }
     }
 
     /// The length of a column, which has rows for test objects too. Learners must ignore those.
     pub fn rows(&self) -> usize {
-        self.dissimilarities.size()
+        self.matrix.size()
     }
 
-    /// The dissimilarity of every object to the training object `prototype`.
+    /// The proximity of every object to the training object `prototype`.
     pub fn column(&self, prototype: usize) -> &'a [f32] {
-        self.dissimilarities.column(prototype)
+        self.matrix.column(prototype)
+    }
+
+    /// The class of a training object.
+    pub fn label(&self, object: usize) -> usize {
+        self.labels[self.objects.binary_search(&object).expect("a training object")]
+    }
+
+    /// The objects by class, as [`members_by_class`] orders them. There must be two classes.
+    pub fn members(&self) -> Result<Vec<Vec<usize>>, String> {
+        let members = members_by_class(self.objects.iter().copied(), self.labels);
+        if members.len() < 2 {
+            return Err("the training objects are all of one class".into());
+        }
+        Ok(members)
     }
 }
 
@@ -90,14 +135,21 @@ pub fn members_by_class(
     objects: impl IntoIterator<Item = usize>,
     labels: &[usize],
 ) -> Vec<Vec<usize>> {
-    let mut places = HashMap::new();
+    let mut places = vec![None; class_count(labels)];
     let mut members: Vec<Vec<usize>> = Vec::new();
-    for (object, label) in objects.into_iter().zip(labels) {
-        let place = *places.entry(label).or_insert(members.len());
-        members.resize_with(places.len(), Vec::new);
+    for (object, &label) in objects.into_iter().zip(labels) {
+        let place = *places[label].get_or_insert_with(|| {
+            members.push(Vec::new());
+            members.len() - 1
+        });
         members[place].push(object);
     }
     members
+}
+
+/// The length of a table that `labels` can index.
+pub fn class_count(labels: &[usize]) -> usize {
+    labels.iter().max().map_or(0, |last| last + 1)
 }
 
 /// The learners that a spec can name.
@@ -107,7 +159,9 @@ pub struct Registry(Vec<Arc<dyn Learner>>);
 impl Default for Registry {
     /// The built-in learners.
     fn default() -> Self {
-        median::Method::ALL.into_iter().fold(Self(Vec::new()), Self::with)
+        let registry = median::Method::ALL.into_iter().fold(Self(Vec::new()), Self::with);
+        let registry = relational::Method::ALL.into_iter().fold(registry, Self::with);
+        registry.with(knn::Knn).with(svm::Svm)
     }
 }
 

@@ -4,15 +4,18 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::problem::listed;
+use crate::{problem::listed, proximity::MAX_OBJECTS};
 
 /// The value of a parameter that is to follow from the training data.
 pub const AUTO: &str = "auto";
+/// The value of a count that sets no limit.
+pub const ALL: &str = "all";
 
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: &'static str,
     pub domain: Domain,
+    /// If this is a word, such as [`AUTO`], a parameter that takes numbers takes that word too.
     pub default: Value,
     /// One phrase for the manual.
     pub help: &'static str,
@@ -24,6 +27,30 @@ impl Parameter {
         let words: Vec<_> = named.iter().map(|(word, _)| *word).collect();
         Self { name, default: words[0].into(), domain: Domain::Choice(words), help }
     }
+
+    /// A count up to `max`, or by default [`ALL`].
+    pub fn limit(name: &'static str, max: usize, help: &'static str) -> Self {
+        Self { name, domain: Domain::Count { min: 1, max }, default: ALL.into(), help }
+    }
+
+    pub(super) fn prototypes_per_class() -> Self {
+        Self {
+            name: "prototypes_per_class",
+            domain: Domain::Count { min: 1, max: MAX_OBJECTS },
+            default: Value::Count(1),
+            help: "a class with fewer training objects gets one for each",
+        }
+    }
+
+    pub(super) fn gaussian_width() -> Self {
+        let help = "width of the Gaussians, `exp(−d/2σ²)`";
+        Self { name: "sigma", domain: Domain::Above(0.0), default: AUTO.into(), help }
+    }
+
+    pub(super) fn sigmoid_width() -> Self {
+        let help = "width of the sigmoid of `κ`";
+        Self { name: "sigma", domain: Domain::Above(0.0), default: Value::Number(0.1), help }
+    }
 }
 
 /// The values that a parameter takes.
@@ -33,9 +60,10 @@ pub enum Domain {
         min: usize,
         max: usize,
     },
-    /// A number above this one, and also [`AUTO`] where that is the default.
+    /// A number above this one.
     Above(f64),
     Choice(Vec<&'static str>),
+    Flag,
 }
 
 impl fmt::Display for Domain {
@@ -44,15 +72,17 @@ impl fmt::Display for Domain {
             Self::Count { min, max } => write!(f, "a whole number from {min} to {max}"),
             Self::Above(limit) => write!(f, "a number above {limit}"),
             Self::Choice(words) => write!(f, "one of {}", listed(words)),
+            Self::Flag => write!(f, "`true` or `false`"),
         }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Value {
     Count(usize),
     Number(f64),
     Word(String),
+    Flag(bool),
 }
 
 impl From<&str> for Value {
@@ -68,6 +98,7 @@ impl fmt::Display for Value {
             // Unlike `Display`, `Debug` gives very large and very small numbers an exponent.
             Self::Number(number) => format!("{number:?}").trim_end_matches(".0").fmt(f),
             Self::Word(word) => word.fmt(f),
+            Self::Flag(flag) => flag.fmt(f),
         }
     }
 }
@@ -92,6 +123,12 @@ impl Setting {
         self
     }
 
+    /// This setting's values for the parameters that pass `test`.
+    pub fn only(&self, test: impl Fn(&str) -> bool) -> Self {
+        let kept = self.0.iter().filter(|(name, _)| test(name));
+        Self(kept.map(|(name, value)| (name.clone(), value.clone())).collect())
+    }
+
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.0.get(name)
     }
@@ -104,6 +141,18 @@ impl Setting {
         match self.get(name) {
             Some(Value::Count(count)) => *count,
             other => panic!("`{name}` is no count but {other:?}"),
+        }
+    }
+
+    /// `None` for [`ALL`].
+    pub fn limit(&self, name: &str) -> Option<usize> {
+        (self.get(name) != Some(&ALL.into())).then(|| self.count(name))
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        match self.get(name) {
+            Some(Value::Flag(flag)) => *flag,
+            other => panic!("`{name}` is no flag but {other:?}"),
         }
     }
 

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
+use super::checks;
 use crate::{
     data::{Dataset, Home},
-    eval::{Scheme, Split},
-    learn::Value,
-    problem::{Problem, Result, counted, listed},
-    spec::{DatasetSpec, Spec},
+    eval::{Population, Scheme, Scorer, Split, selection::Select},
+    problem::{Problem, Result},
+    proximity::Matrix,
+    spec::{Cell, DatasetSpec, Spec},
 };
 
 const MAX_FITS: usize = 2_000_000;
@@ -24,6 +27,16 @@ pub struct Experiment<'a> {
 pub struct Loaded {
     pub data: Arc<Dataset>,
     pub splits: Vec<Split>,
+    /// The class that metrics set against the rest.
+    pub positive: Option<usize>,
+    leaves_one_out: bool,
+}
+
+impl Loaded {
+    pub fn scorer(&self) -> Scorer<'_> {
+        let Self { ref data, positive, leaves_one_out, .. } = *self;
+        Scorer { labels: &data.labels, positive, leaves_one_out }
+    }
 }
 
 impl<'a> Experiment<'a> {
@@ -35,9 +48,15 @@ impl<'a> Experiment<'a> {
                 experiment.datasets.push(None);
                 continue;
             };
-            let splits = split(dataset, &data, spec.seed, &mut size);
-            let loaded = Loaded { splits: splits.map_err(|p| p.at(&dataset.scheme_place))?, data };
-            experiment.notices.extend(loaded.notice(dataset));
+            let splits = split(dataset, &data, spec.seed, &mut size)
+                .map_err(|problem| problem.at(&dataset.protocol.scheme_place))?;
+            let leaves_one_out = dataset.protocol.scheme == Scheme::LeaveOneOut
+                || splits.iter().all(|split| split.test.len() == 1);
+            let positive = checks::positive(dataset, &data)?;
+            let loaded = Loaded { data, splits, positive, leaves_one_out };
+            let smallest = loaded.check_folds(dataset, spec.seed)?;
+            loaded.check_symmetry(dataset)?;
+            experiment.notices.extend(loaded.notices(spec, dataset, &smallest));
             experiment.datasets.push(Some(loaded));
         }
         Ok(experiment)
@@ -47,6 +66,13 @@ impl<'a> Experiment<'a> {
     pub fn absent(&self) -> impl Iterator<Item = &'a DatasetSpec> {
         let datasets = self.spec.datasets.iter().zip(&self.datasets);
         datasets.filter(|(_, loaded)| loaded.is_none()).map(|(dataset, _)| dataset)
+    }
+
+    /// The bytes that the data's own matrices take.
+    pub fn memory(&self) -> usize {
+        let distinct = self.datasets.iter().flatten().unique_by(|loaded| Arc::as_ptr(&loaded.data));
+        let matrices = distinct.filter_map(|loaded| loaded.data.objects.matrix());
+        matrices.map(|matrix| Matrix::memory(matrix.size())).sum()
     }
 
     fn data(&mut self, dataset: &DatasetSpec) -> Result<Option<Arc<Dataset>>> {
@@ -75,9 +101,15 @@ struct Size {
 }
 
 impl Size {
-    fn add(&mut self, cells: usize, (splits, tests): (usize, usize)) -> Result<()> {
-        self.fits += cells * splits;
-        self.predictions += cells * tests;
+    fn add(&mut self, dataset: &DatasetSpec, (splits, tests): (usize, usize)) -> Result<()> {
+        for Cell { candidates, select, .. } in &dataset.cells {
+            let (inner, outer) = match select {
+                Some(Select::Nested) => (candidates.len() * dataset.protocol.inner_folds, 1),
+                _ => (0, candidates.len()),
+            };
+            self.fits = self.fits.saturating_add((inner + outer).saturating_mul(splits));
+            self.predictions = self.predictions.saturating_add(outer.saturating_mul(tests));
+        }
         let limits =
             [(self.fits, MAX_FITS, "fits"), (self.predictions, MAX_PREDICTIONS, "predictions")];
         match limits.into_iter().find(|(count, limit, _)| count > limit) {
@@ -91,72 +123,14 @@ impl Size {
 }
 
 fn split(dataset: &DatasetSpec, data: &Dataset, seed: u64, size: &mut Size) -> Result<Vec<Split>> {
-    let (objects, cells) = (data.labels.len(), dataset.cells.len());
-    let tests = dataset.scheme.tests_per_object().map(|each| (each * objects as f64) as usize);
-    let foreseen = dataset.scheme.count().zip(tests);
-    foreseen.map_or(Ok(()), |foreseen| size.add(cells, foreseen))?;
-    let splits = dataset.scheme.splits(&data.labels, seed)?;
+    let (objects, scheme) = (data.labels.len(), &dataset.protocol.scheme);
+    let tests = scheme.tests_per_object().map(|each| (each * objects as f64) as usize);
+    let foreseen = scheme.count().zip(tests);
+    foreseen.map_or(Ok(()), |foreseen| size.add(dataset, foreseen))?;
+    let population = Population { labels: &data.labels, groups: data.groups.as_deref() };
+    let splits = scheme.splits(population, seed)?;
     if foreseen.is_none() {
-        size.add(cells, (splits.len(), splits.iter().map(|split| split.test.len()).sum()))?;
-    }
-    for split in &splits {
-        if training_sizes(data, split).iter().filter(|&&size| size > 0).count() < 2 {
-            let Split { repeat, fold, .. } = split;
-            let cause = format!(
-                "{}: repeat {repeat}, fold {fold} leaves fewer than two classes to train on",
-                dataset.name
-            );
-            return Err(Problem::new(
-                cause,
-                "test fewer objects at a time, or add to the small class",
-            ));
-        }
+        size.add(dataset, (splits.len(), splits.iter().map(|split| split.test.len()).sum()))?;
     }
     Ok(splits)
-}
-
-fn class_sizes(data: &Dataset) -> Vec<usize> {
-    let mut sizes = vec![0; data.classes.len()];
-    data.labels.iter().for_each(|&class| sizes[class] += 1);
-    sizes
-}
-
-fn training_sizes(data: &Dataset, split: &Split) -> Vec<usize> {
-    let mut sizes = class_sizes(data);
-    split.test.iter().for_each(|&object| sizes[data.labels[object]] -= 1);
-    sizes
-}
-
-impl Loaded {
-    /// Says what is done about classes too small for the folds or for their prototypes.
-    fn notice(&self, dataset: &DatasetSpec) -> Option<String> {
-        let Self { data, splits } = self;
-        let per_class = dataset.cells.iter().filter_map(|cell| {
-            match cell.setting.get("prototypes_per_class")? {
-                Value::Count(count) => Some(*count),
-                _ => None,
-            }
-        });
-        let per_class = per_class.max().unwrap_or(0);
-        let folds = if let Scheme::Folds { folds, .. } = dataset.scheme { folds } else { 0 };
-
-        let mut parts = Vec::new();
-        let mut mention = |sizes: Vec<usize>, least: usize, what: String| {
-            let small = data.classes.iter().zip(sizes).filter(|&(_, size)| size < least);
-            match &Vec::from_iter(small.map(|(class, _)| class))[..] {
-                [] => {}
-                one @ [_] => parts.push(format!("class {} has {what}", listed(one))),
-                several => parts.push(format!("classes {} have {what}", listed(several))),
-            }
-        };
-        let what = format!("fewer objects than the {folds} folds, so some folds test none");
-        mention(class_sizes(data), folds, what);
-        let smallest = splits.iter().fold(class_sizes(data), |smallest, split| {
-            smallest.into_iter().zip(training_sizes(data, split)).map(|(a, b)| a.min(b)).collect()
-        });
-        let wanted = counted(per_class, "prototype");
-        let what = format!("too few training objects for {wanted} in some split, which uses all");
-        mention(smallest, per_class, what);
-        (!parts.is_empty()).then(|| format!("{}: {}", dataset.name, parts.join("; ")))
-    }
 }

@@ -1,8 +1,13 @@
 //! Turns a spec into a graph: the only place where the executor meets the science.
 
+mod checks;
+mod collect;
 mod experiment;
-mod nodes;
+mod fits;
+mod fold;
 mod plan;
+mod route;
 
 pub use experiment::{Experiment, Loaded};
-pub use plan::{CellPlan, Plan};
+pub use fold::{Fold, Sides};
+pub use plan::{CellPlan, Explanation, Plan};

@@ -1,51 +1,77 @@
 //! The graph of an experiment: what of it is cached, why the rest is not, and running it.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+    time::Duration,
+};
+
+use bytesize::ByteSize;
 
 use super::{
     Experiment, Loaded,
-    nodes::{Fold, cell_key},
+    fits::{Batch, Nodes, Tuning, batches},
+    fold::Fold,
 };
 use crate::{
-    dag::{Graph, Handle, Key, Outcomes, Progress, Schedule, Store},
+    dag::{Graph, Key, Outcomes, Progress, Schedule, Store},
     data::Objects,
     problem::{Problem, Result},
     proximity::conversion::Maxima,
-    results::{CellOutcome, DatasetOutcome, Fit},
     spec::{Cell, DatasetSpec},
 };
 
 pub struct Plan<'a> {
-    experiment: &'a Experiment<'a>,
+    pub(super) experiment: &'a Experiment<'a>,
+    pub(super) is_pilot: bool,
     graph: Graph<'a>,
     /// For each of the spec's data sets.
-    rows: Vec<Row>,
+    pub(super) rows: Vec<Row<'a>>,
 }
 
 /// A data set's fits. Its keys name what a run has met, so that the next can say what is new.
 #[derive(Default)]
-struct Row {
+pub(super) struct Row<'a> {
     data_key: Option<Key>,
     split_keys: Vec<Key>,
-    cell_keys: Vec<Key>,
-    /// By split, then by cell.
-    fits: Vec<Vec<Handle<Fit>>>,
+    batch_keys: Vec<Key>,
+    pub batches: Vec<Batch<'a>>,
+    /// By split, then by batch.
+    pub nodes: Vec<Vec<Nodes>>,
 }
 
 /// What a run would do for one cell.
 pub struct CellPlan<'a> {
     pub dataset: &'a DatasetSpec,
     pub cell: &'a Cell,
-    /// The number of its fits, which is 0 if there is no data.
+    /// The number of its fits, inner ones too, which is 0 if there is no data.
     pub fits: usize,
     /// The number of fits to compute, by the reason why they are not cached.
     pub missing: BTreeMap<&'static str, usize>,
 }
 
+/// What a run would do.
+pub struct Explanation<'a> {
+    pub cells: Vec<CellPlan<'a>>,
+    /// The distinct fits to compute.
+    pub fits: usize,
+    /// The least bytes that its matrices need.
+    pub memory: usize,
+}
+
 impl<'a> Plan<'a> {
     pub fn new(experiment: &'a Experiment<'a>) -> Self {
+        Self::build(experiment, false)
+    }
+
+    /// With only the first split of each data set.
+    pub fn pilot(experiment: &'a Experiment<'a>) -> Self {
+        Self::build(experiment, true)
+    }
+
+    fn build(experiment: &'a Experiment<'a>, is_pilot: bool) -> Self {
         let Experiment { spec, datasets, .. } = experiment;
-        let mut plan = Self { experiment, graph: Graph::default(), rows: Vec::new() };
+        let mut plan = Self { experiment, is_pilot, graph: Graph::default(), rows: Vec::new() };
         plan.rows.resize_with(datasets.len(), Row::default);
         let mut waiting: Vec<_> =
             datasets.iter().enumerate().filter_map(|(row, d)| Some((row, d.as_ref()?))).collect();
@@ -55,86 +81,97 @@ impl<'a> Plan<'a> {
                 _ => None,
             };
             // Rows on the same data advance together, so that each split's matrix is soon freed.
-            let rows: Vec<_> =
-                waiting.extract_if(.., |(_, d)| Arc::ptr_eq(&d.data, data)).collect();
-            let mut folds = Vec::new();
-            for (row, loaded) in rows {
-                let dataset = &spec.datasets[row];
-                let cell_key = |cell| Key::of("cell on data", (data.key, cell_key(cell)));
-                plan.rows[row].data_key = Some(data.key);
-                plan.rows[row].cell_keys = dataset.cells.iter().map(cell_key).collect();
-                let fold =
-                    |split| Fold::new(&dataset.name, data, split, spec.seed, maxima.as_ref());
-                folds.extend(loaded.splits.iter().map(|s| ((s.repeat, s.fold), row, fold(s))));
+            let mut turns = Vec::new();
+            for (number, loaded) in waiting.extract_if(.., |(_, d)| Arc::ptr_eq(&d.data, data)) {
+                let row = &mut plan.rows[number];
+                row.data_key = Some(data.key);
+                row.batches = batches(&spec.datasets[number].cells);
+                let on_data = |batch: &Batch| Key::of("batch on data", (data.key, batch.key()));
+                row.batch_keys = row.batches.iter().map(on_data).collect();
+                let splits = loaded.splits.iter().take(if is_pilot { 1 } else { usize::MAX });
+                turns.extend(splits.map(|split| (split, number, loaded.scorer())));
             }
-            folds.sort_by_key(|&(numbers, ..)| numbers);
-            for (_, row, fold) in folds {
-                let cells = spec.datasets[row].cells.iter();
-                plan.rows[row]
-                    .fits
-                    .push(cells.map(|cell| fold.fit(&mut plan.graph, cell)).collect());
-                plan.rows[row].split_keys.push(fold.key());
+            turns.sort_by_key(|(split, ..)| (split.repeat, split.fold));
+            for (split, number, scorer) in turns {
+                let (dataset, row) = (&spec.datasets[number], &mut plan.rows[number]);
+                let fold = Fold::new(&dataset.name, data, split, spec.seed);
+                let (folds, metric) = (dataset.protocol.inner_folds, spec.metrics[0]);
+                let tuning = Tuning { folds, metric, scorer };
+                let add =
+                    |batch: &Batch<'a>| batch.add(&mut plan.graph, &fold, tuning, maxima.as_ref());
+                row.nodes.push(row.batches.iter().map(add).collect());
+                row.split_keys.push(fold.seeded_key());
             }
         }
         plan
     }
 
-    /// What a run on `store` would do for each cell, and how many distinct fits it would compute.
-    pub fn explain(&self, store: &Store) -> (Vec<CellPlan<'a>>, usize) {
+    /// What a run on `store` would do.
+    pub fn explain(&self, store: &Store) -> Explanation<'a> {
         let schedule = Schedule::new(&self.graph, store);
         let empty = match store.is_empty() {
             true if store.has_other_builds() => Some("the program has changed"),
             true => Some("the cache is empty"),
             false => None,
         };
-        let mut plans = Vec::new();
+        let new = |key, reason| (!store.contains(key)).then_some(reason);
+        let mut cells = Vec::new();
         for (dataset, row) in self.experiment.spec.datasets.iter().zip(&self.rows) {
-            for (place, cell) in dataset.cells.iter().enumerate() {
-                let mut missing = BTreeMap::new();
-                for (fits, &split_key) in row.fits.iter().zip(&row.split_keys) {
-                    let new = |key, reason| (!store.contains(key)).then_some(reason);
+            let first = cells.len();
+            let blank = |cell| CellPlan { dataset, cell, fits: 0, missing: BTreeMap::new() };
+            cells.extend(dataset.cells.iter().map(blank));
+            for (nodes, &split_key) in row.nodes.iter().zip(&row.split_keys) {
+                let mut counted = HashSet::new();
+                for ((batch, nodes), &key) in row.batches.iter().zip(nodes).zip(&row.batch_keys) {
                     let reason = (empty
                         .or(row.data_key.and_then(|key| new(key, "new or changed data"))))
-                    .or(new(row.cell_keys[place], "new model or setting"))
+                    .or(new(key, "new model or setting"))
                     .or(new(split_key, "new split or seed"))
                     .unwrap_or("not finished before");
-                    if schedule.will_run(fits[place]) {
-                        *missing.entry(reason).or_default() += 1;
+                    let plan = &mut cells[first + batch.cell];
+                    let inner = nodes.inner.iter().flatten().map(|score| score.id());
+                    for fit in
+                        inner.chain([nodes.fit.id()]).filter(|&id| counted.insert((batch.cell, id)))
+                    {
+                        plan.fits += 1;
+                        if schedule.will_run(fit) {
+                            *plan.missing.entry(reason).or_default() += 1;
+                        }
                     }
                 }
-                plans.push(CellPlan { dataset, cell, fits: row.fits.len(), missing });
             }
         }
-        (plans, schedule.progress().total)
+        let memory = self.experiment.memory() + schedule.least_memory();
+        Explanation { cells, fits: schedule.progress().total, memory }
     }
 
-    /// Computes the fits that `store` lacks, and calls `report` now and then.
+    /// The time on one thread of what `store` lacks, judging by the `outcomes` of a `pilot`.
+    pub fn estimate(&self, store: &Store, pilot: &Plan, outcomes: &Outcomes) -> Duration {
+        Schedule::new(&self.graph, store).estimate(&pilot.graph, outcomes)
+    }
+
+    /// Computes the fits that `store` lacks, with at most `memory` bytes of matrices, and calls
+    /// `report` now and then.
     pub fn run(
         &self,
         store: &Store,
         pool: &rayon::ThreadPool,
+        memory: usize,
         report: impl FnMut(Progress),
     ) -> Result<Outcomes> {
+        let (schedule, of_data) = (Schedule::new(&self.graph, store), self.experiment.memory());
+        let least = of_data + schedule.least_memory();
+        if least > memory {
+            let [least, memory] =
+                [least, memory].map(|bytes| ByteSize(bytes as u64).display().si());
+            let cause = format!("the run needs {least} of memory, and may use {memory}");
+            return Err(Problem::new(cause, "allow more with `--memory`, or use fewer objects"));
+        }
         for row in &self.rows {
-            let met = row.data_key.iter().chain(&row.split_keys).chain(&row.cell_keys);
+            let met = row.data_key.iter().chain(&row.split_keys).chain(&row.batch_keys);
             met.filter(|&&key| !store.contains(key)).for_each(|&key| store.put(key, Vec::new()));
         }
-        (Schedule::new(&self.graph, store).run(pool, report))
+        (schedule.run(pool, memory - of_data, report))
             .map_err(|error| Problem::io("write to the cache", store.folder(), error))
-    }
-
-    /// Arranges a run's outcomes by data set, cell and split.
-    pub fn collect<'o>(&'o self, outcomes: &'o Outcomes) -> Vec<DatasetOutcome<'o>> {
-        let Experiment { spec, datasets, .. } = self.experiment;
-        let rows = spec.datasets.iter().zip(datasets).zip(&self.rows);
-        rows.map(|((spec, loaded), row)| {
-            let splits = || loaded.iter().flat_map(|loaded| &loaded.splits);
-            let cells = spec.cells.iter().enumerate().map(|(place, cell)| {
-                let fits = row.fits.iter().map(|fits| outcomes.get(fits[place]));
-                CellOutcome { cell, fits: splits().zip(fits).collect() }
-            });
-            DatasetOutcome { spec, data: loaded.as_ref().map(|l| &*l.data), cells: cells.collect() }
-        })
-        .collect()
     }
 }

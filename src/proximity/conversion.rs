@@ -1,8 +1,8 @@
 //! Conversions between similarities, dissimilarities and kernels, fitted on training objects.
+//!
+//! A similarity serves as a kernel as it is. Lists of objects are in rising order.
 
-use ndarray::{Array2, Axis, ShapeBuilder};
-
-use super::{Dissimilarities, Matrix};
+use super::Matrix;
 
 /// Finds the largest similarity within many training blocks without reading each block.
 pub struct Maxima<'a> {
@@ -28,29 +28,71 @@ impl<'a> Maxima<'a> {
 }
 
 /// `max − value`, where `max` is the training block's. A new object that exceeds it gets 0.
-pub fn similarity_to_dissimilarity(
-    similarities: &Matrix,
-    max: f32,
-) -> Result<Dissimilarities, String> {
-    let values = similarities.values().iter().map(|value| (max - value).max(0.0));
-    Matrix::from_columns(similarities.size(), values.collect()).try_into()
+pub fn similarity_to_dissimilarity(similarities: &Matrix, max: f32) -> Result<Matrix, String> {
+    map(similarities, |value| (max - value).max(0.0)).finite("dissimilarity")
 }
 
-/// The rows of all objects against the training objects. A similarity is a kernel as it is.
-pub fn training_columns(matrix: &Matrix, training: &[usize]) -> Array2<f64> {
-    let shape = (matrix.size(), training.len()).f();
-    Array2::from_shape_fn(shape, |(i, j)| f64::from(matrix.get(i, training[j])))
+pub fn power(dissimilarities: &Matrix, exponent: f64) -> Result<Matrix, String> {
+    map(dissimilarities, |value| f64::from(value).powf(exponent) as f32).finite("dissimilarity")
 }
 
-/// Double centring, `−½ J D J`, as rows of all objects against the training objects.
-/// New rows are centred with the training means.
-pub fn dissimilarity_to_kernel(matrix: &Dissimilarities, training: &[usize]) -> Array2<f64> {
-    let mut kernel = training_columns(matrix, training);
-    let row_means = kernel.mean_axis(Axis(1)).expect("there are training objects");
-    for mut column in kernel.columns_mut() {
-        column -= &row_means;
-        let mean = training.iter().map(|&i| column[i]).sum::<f64>() / training.len() as f64;
-        column.mapv_inplace(|value| -0.5 * (value - mean));
+fn map(matrix: &Matrix, function: impl Fn(f32) -> f32) -> Matrix {
+    Matrix::from_columns(matrix.size(), matrix.values().iter().map(|&v| function(v)).collect())
+}
+
+/// The mean of `(i, j)` and `(j, i)`.
+pub fn symmetrize(matrix: &Matrix) -> Matrix {
+    let mut matrix = matrix.clone();
+    matrix.for_mirrored_pairs(|a, b| [*a, *b] = [a.midpoint(*b); 2]);
+    matrix
+}
+
+/// Double centring, `−½ J D J`. New objects are centred with the training means.
+pub fn dissimilarity_to_kernel(matrix: &Matrix, training: &[usize]) -> Result<Matrix, String> {
+    let count = training.len() as f64;
+    let mut row_means = vec![0.0; matrix.size()];
+    for &j in training {
+        row_means.iter_mut().zip(matrix.column(j)).for_each(|(sum, &d)| *sum += f64::from(d));
     }
-    kernel
+    row_means.iter_mut().for_each(|sum| *sum /= count);
+    let mean = training.iter().map(|&i| row_means[i]).sum::<f64>() / count;
+    let centred = |d: f32, row_mean: f64, column_mean: f64| {
+        (0.5 * (row_mean + column_mean - mean - f64::from(d))) as f32
+    };
+
+    let mut kernel = Matrix::zeros(matrix.size());
+    for (i, &row_mean) in row_means.iter().enumerate() {
+        kernel.column_mut(i)[i] = centred(matrix.get(i, i), row_mean, row_mean);
+    }
+    for &j in training {
+        let column = matrix.column(j);
+        let column_mean = training.iter().map(|&i| f64::from(column[i])).sum::<f64>() / count;
+        for ((entry, &d), &row_mean) in kernel.column_mut(j).iter_mut().zip(column).zip(&row_means)
+        {
+            *entry = centred(d, row_mean, column_mean);
+        }
+    }
+    kernel.finite("kernel value")
+}
+
+/// `K(i,i) − 2K(i,j) + K(j,j)`, which is negative only for an indefinite kernel. Between training
+/// objects it then stops at 0. A new object's own term is raised instead, so its row keeps its order.
+pub fn kernel_to_dissimilarity(kernel: &Matrix, training: &[usize]) -> Result<Matrix, String> {
+    let diagonal = |i| f64::from(kernel.get(i, i));
+    let without_own_term = |j| {
+        let term = diagonal(j);
+        kernel.column(j).iter().map(move |&value| term - 2.0 * f64::from(value))
+    };
+    let mut own_terms: Vec<f64> = (0..kernel.size()).map(diagonal).collect();
+    for &j in training {
+        own_terms.iter_mut().zip(without_own_term(j)).for_each(|(own, rest)| *own = own.max(-rest));
+    }
+    training.iter().for_each(|&i| own_terms[i] = diagonal(i));
+
+    let mut matrix = Matrix::zeros(kernel.size());
+    for &j in training {
+        let distances = own_terms.iter().zip(without_own_term(j)).map(|(own, rest)| own + rest);
+        matrix.column_mut(j).iter_mut().zip(distances).for_each(|(e, d)| *e = d.max(0.0) as f32);
+    }
+    matrix.finite("dissimilarity")
 }

@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Dissimilarities, Matrix};
+use super::Matrix;
 
 /// Costs are whole numbers of thousandths, which keeps the sums exact.
 pub const COST_STEPS: f64 = 1000.0;
@@ -49,7 +49,7 @@ impl EditCosts {
 
 /// # Panics
 /// If `costs` has levels, but none for some symbol of the strings.
-pub fn edit_distances(strings: &[String], costs: &EditCosts) -> Result<Dissimilarities, String> {
+pub fn edit_distances(strings: &[String], costs: &EditCosts) -> Matrix {
     let task = Alignments::new(strings, costs);
     let longest = task.strings.last().map_or(0, Vec::len);
     let largest_saving = longest as i64 * (2 * costs.indel / task.unit);
@@ -68,7 +68,7 @@ pub fn edit_distances(strings: &[String], costs: &EditCosts) -> Result<Dissimila
         });
     });
     matrix.for_mirrored_pairs(|a, b| (*a, *b) = (a.max(*b), a.max(*b)));
-    matrix.try_into()
+    matrix
 }
 
 /// The strings by rising length, so that a batch needs little padding.

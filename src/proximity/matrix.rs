@@ -1,13 +1,23 @@
 //! Square matrices in single precision, stored so that a prototype's column is contiguous.
 
-use std::{mem, ops::Deref};
+use std::mem;
+
+use itertools::iproduct;
 
 use crate::dag::Stored;
 
 /// The most objects in a data set. Their matrix takes 10 GB.
 pub const MAX_OBJECTS: usize = 50_000;
 
+/// Differences up to this share of a matrix's largest value are taken for rounding errors.
+pub const ROUNDING: f32 = 4.0 * f32::EPSILON;
+
+/// Mirrored entries are visited in squares of this side, which fit the processor's cache.
+const TILE: usize = 64;
+
 /// Entry `(i, j)` is the proximity of object `i` to prototype object `j`. It need not be symmetric.
+///
+/// A step that is fitted on some objects fills only their columns and the diagonal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
     size: usize,
@@ -34,6 +44,11 @@ impl Matrix {
         let mut matrix = Self::from_columns(size, values);
         matrix.for_mirrored_pairs(mem::swap);
         matrix
+    }
+
+    /// The bytes that a matrix of this size takes.
+    pub fn memory(size: usize) -> usize {
+        size * size * size_of::<f32>()
     }
 
     /// The number of objects.
@@ -70,9 +85,34 @@ impl Matrix {
         Some((self.column(column).iter().position(|&value| test(value))?, column))
     }
 
-    /// Visits each `(i, j)` together with `(j, i)`, in tiles that fit the processor's cache.
+    /// This matrix, unless computing it overflowed. `entry` says what an entry is.
+    pub(super) fn finite(self, entry: &str) -> Result<Self, String> {
+        match self.position(|value| !value.is_finite()) {
+            Some((i, j)) => {
+                Err(format!("the {entry} of objects {i} and {j} is beyond single precision"))
+            }
+            None => Ok(self),
+        }
+    }
+
+    /// Two of `objects`, which are in rising order, whose entries `(i, j)` and `(j, i)` differ by
+    /// more than rounding.
+    pub fn asymmetry(&self, objects: &[usize]) -> Option<(usize, usize)> {
+        let largest_in = |&j: &usize| {
+            let column = self.column(j);
+            // The bits of floats that are not negative sort as their values do, and vectorise.
+            objects.iter().map(|&i| column[i].abs().to_bits()).max()
+        };
+        let rounding = ROUNDING * f32::from_bits(objects.iter().filter_map(largest_in).max()?);
+        let tiles = || objects.chunks(TILE).enumerate();
+        let pairs = tiles().flat_map(|(k, left)| tiles().take(k + 1).map(move |t| (t.1, left)));
+        let entries = pairs.flat_map(|(top, left)| iproduct!(left, top));
+        let mut entries = entries.map(|(&j, &i)| (i.min(j), i.max(j)));
+        entries.find(|&(i, j)| (self.get(i, j) - self.get(j, i)).abs() > rounding)
+    }
+
+    /// Visits each `(i, j)` together with `(j, i)`.
     pub(super) fn for_mirrored_pairs(&mut self, visit: impl Fn(&mut f32, &mut f32)) {
-        const TILE: usize = 64;
         let n = self.size;
         for left in (0..n).step_by(TILE) {
             for top in (0..=left).step_by(TILE) {
@@ -87,37 +127,13 @@ impl Matrix {
     }
 }
 
-/// A [`Matrix`] of finite values, none of them negative.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Dissimilarities(Matrix);
-
-impl TryFrom<Matrix> for Dissimilarities {
-    type Error = String;
-
-    fn try_from(matrix: Matrix) -> Result<Self, String> {
-        let Some((i, j)) = matrix.position(|value| !(0.0..=f32::MAX).contains(&value)) else {
-            return Ok(Self(matrix));
-        };
-        let fault = if matrix.get(i, j) < 0.0 { "negative" } else { "beyond single precision" };
-        Err(format!("the dissimilarity of objects {i} and {j} is {fault}"))
-    }
-}
-
-impl Deref for Dissimilarities {
-    type Target = Matrix;
-
-    fn deref(&self) -> &Matrix {
-        &self.0
-    }
-}
-
-impl Stored for Dissimilarities {
+impl Stored for Matrix {
     fn encode(&self) -> Vec<u8> {
         bytemuck::cast_slice(self.values()).to_vec()
     }
 
     fn decode(bytes: &[u8]) -> Option<Self> {
         let values: Vec<f32> = bytemuck::pod_collect_to_vec(bytes);
-        Matrix::from_columns(values.len().isqrt(), values).try_into().ok()
+        Some(Self::from_columns(values.len().isqrt(), values))
     }
 }

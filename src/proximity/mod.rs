@@ -3,7 +3,9 @@
 pub mod conversion;
 pub mod correction;
 pub mod edit;
+pub mod eigen;
+pub mod embedding;
 mod matrix;
 pub mod vdm;
 
-pub use matrix::{Dissimilarities, MAX_OBJECTS, Matrix};
+pub use matrix::{MAX_OBJECTS, Matrix, ROUNDING};

@@ -3,7 +3,7 @@
 use ndarray::{Array2, Axis};
 use serde::Serialize;
 
-use super::{Dissimilarities, Matrix};
+use super::Matrix;
 
 /// For each feature, the value of every object, coded from 0.
 #[derive(Clone, Debug, Serialize)]
@@ -11,19 +11,16 @@ pub struct Categories {
     pub features: Vec<Vec<usize>>,
 }
 
-/// `Σ_feature Σ_class (P(class | x_f) − P(class | y_f))²` of every object to each training object.
+/// `Σ_feature Σ_class (P(class | x_f) − P(class | y_f))²`.
 ///
 /// The metric reads labels, so it gets `members`: the training objects of each class, and no others.
-pub fn value_differences(
-    categories: &Categories,
-    members: &[Vec<usize>],
-) -> Result<Dissimilarities, String> {
+pub fn value_differences(categories: &Categories, members: &[Vec<usize>]) -> Matrix {
     let features = &categories.features;
     let shares: Vec<_> = features.iter().map(|f| class_shares(f, members)).collect();
     let mut matrix = Matrix::zeros(features[0].len());
     let mut sums = vec![0.0; matrix.size()];
     let mut by_value = Vec::new();
-    for &j in members.iter().flatten() {
+    for j in 0..matrix.size() {
         sums.fill(0.0);
         for (values, shares) in features.iter().zip(&shares) {
             let own = shares.row(values[j]);
@@ -37,7 +34,7 @@ pub fn value_differences(
         }
         matrix.column_mut(j).iter_mut().zip(&sums).for_each(|(entry, &sum)| *entry = sum as f32);
     }
-    matrix.try_into()
+    matrix
 }
 
 /// `P(class | value)`, a row per value. A value that no training object has gets the class priors.

@@ -1,4 +1,4 @@
-//! Accuracy by data set and model with error bars, ours beside the published.
+//! A metric by data set and model with error bars, ours beside the published.
 
 use std::{error::Error, ops::Range};
 
@@ -11,8 +11,14 @@ use plotters::{
     },
 };
 
-use super::pivot::{Pivot, Row};
-use crate::results::{Status, SummaryRow};
+use super::{
+    caption,
+    pivot::{Pivot, Row},
+};
+use crate::{
+    metrics::{Metric, Rate},
+    results::{Status, SummaryRow},
+};
 
 type Drawn<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -51,7 +57,11 @@ fn marks(cell: &SummaryRow) -> Vec<Mark> {
     };
     let ours =
         cell.mean.filter(|_| cell.status == Status::Ok).map(|mean| mark(mean, cell.std, true));
-    ours.into_iter().chain(cell.published.map(|p| mark(p.mean, p.std, false))).collect()
+    ours.into_iter().chain(cell.published.as_ref().map(|p| mark(p.mean, p.std, false))).collect()
+}
+
+fn model(cell: &SummaryRow) -> String {
+    format!("{}{}", cell.model, caption::remarks(cell))
 }
 
 fn group<'a>(pivot: &Pivot, row: &'a Row) -> Group<'a> {
@@ -65,15 +75,22 @@ fn group<'a>(pivot: &Pivot, row: &'a Row) -> Group<'a> {
     Group { label, lines }
 }
 
-pub fn accuracy(pivot: &Pivot) -> Drawn<String> {
+pub fn scores(pivot: &Pivot) -> Drawn<String> {
     register_font(FONT, FontStyle::Normal, dejavu::sans::regular()).map_err(|_| "a broken font")?;
     let groups: Vec<_> = pivot.rows.iter().map(|row| group(pivot, row)).collect();
     let models_left = 2 * GAP + widest(groups.iter().map(|group| group.label.as_str()))?;
-    let left = models_left + GAP + widest(pivot.models.iter().copied())?;
+    let left = models_left + GAP + widest(pivot.cells().map(model))?;
+    let footnotes = caption::footnotes(pivot);
+    let spread = pivot.cells().flat_map(marks).any(|mark| mark.std > 0.0);
+    let spread = if spread { ", mean ± standard deviation" } else { "" };
+    let title = format!("{}{spread}", caption::quantity(pivot.metric));
     let top = 3 * GAP;
     let heights = groups.iter().map(|group| group.lines.len() as i32 * LINE_HEIGHT + GAP);
     let bottom = top + heights.sum::<i32>();
-    let (width, height) = (left + PLOT_WIDTH + 2 * GAP, bottom + 4 * GAP + GAP / 2);
+    let below_axis = bottom + 4 * GAP + GAP / 2;
+    let right = (left + PLOT_WIDTH).max(left + (PLOT_WIDTH + widest([&title])?) / 2 - GAP);
+    let width = right.max(widest(&footnotes)?) + 2 * GAP;
+    let height = below_axis + footnotes.len() as i32 * LINE_HEIGHT;
 
     let mut svg = String::new();
     {
@@ -82,9 +99,11 @@ pub fn accuracy(pivot: &Pivot) -> Drawn<String> {
         area.fill(&WHITE)?;
         let all: Vec<_> =
             groups.iter().flat_map(|g| &g.lines).flat_map(|cell| marks(cell)).collect();
-        let canvas = Canvas { area, left, range: range(&all) };
-        let spread = all.iter().any(|mark| mark.std > 0.0).then_some(", mean ± standard deviation");
-        canvas.axis(top..bottom, &format!("Test accuracy in %{}", spread.unwrap_or_default()))?;
+        let canvas = Canvas { area, left, range: range(&all, pivot.metric) };
+        canvas.axis(top..bottom, &title)?;
+        for (line, footnote) in (0..).zip(&footnotes) {
+            canvas.text(footnote, (GAP, below_axis + line * LINE_HEIGHT + GAP / 2), HPos::Left)?;
+        }
         canvas.legend(&all, top / 2)?;
         let mut y = top;
         for Group { label, lines } in &groups {
@@ -92,7 +111,7 @@ pub fn accuracy(pivot: &Pivot) -> Drawn<String> {
             canvas.text(label, (GAP, y + (GAP + LINE_HEIGHT) / 2), HPos::Left)?;
             for cell in lines {
                 let middle = y + (GAP + LINE_HEIGHT) / 2;
-                canvas.text(cell.model, (models_left, middle), HPos::Left)?;
+                canvas.text(&model(cell), (models_left, middle), HPos::Left)?;
                 let marks = marks(cell);
                 for (place, &mark) in marks.iter().enumerate() {
                     let offset = (2 * place as i32 + 1 - marks.len() as i32) * (MARKER + 3);
@@ -109,16 +128,17 @@ pub fn accuracy(pivot: &Pivot) -> Drawn<String> {
     Ok(svg.replacen(&format!("width=\"{width}\" height=\"{height}\""), &size, 1))
 }
 
-fn widest<'a>(texts: impl Iterator<Item = &'a str>) -> Drawn<i32> {
+fn widest(texts: impl IntoIterator<Item: AsRef<str>>) -> Drawn<i32> {
     let font = (FONT, TEXT_SIZE).into_font();
-    texts.map(|text| Ok(font.box_size(text)?.0 as i32)).try_fold(0, |a, b: Drawn<_>| Ok(a.max(b?)))
+    texts.into_iter().try_fold(0, |most, text| Ok(most.max(font.box_size(text.as_ref())?.0 as i32)))
 }
 
-/// Multiples of 5 around all error bars, within what an accuracy can be.
-fn range(marks: &[Mark]) -> Range<f64> {
+/// Multiples of 5 around all error bars, within what a score can be.
+fn range(marks: &[Mark], metric: Metric) -> Range<f64> {
+    let least = if metric == Metric::Rate(Rate::Matthews) { -20.0 } else { 0.0 };
     let low = marks.iter().map(|mark| mark.mean - mark.std).reduce(f64::min).unwrap_or(0.0);
     let high = marks.iter().map(|mark| mark.mean + mark.std).reduce(f64::max).unwrap_or(100.0);
-    ((low - 0.5) / 5.0).floor().max(0.0) * 5.0..((high + 0.5) / 5.0).ceil().min(20.0) * 5.0
+    ((low - 0.5) / 5.0).floor().max(least) * 5.0..((high + 0.5) / 5.0).ceil().min(20.0) * 5.0
 }
 
 struct Canvas<'a> {
@@ -135,8 +155,9 @@ impl Canvas<'_> {
 
     fn axis(&self, Range { start: top, end: bottom }: Range<i32>, title: &str) -> Drawn {
         let span = self.range.end - self.range.start;
-        let step = [1, 2, 5].into_iter().find(|&step| span <= f64::from(10 * step)).unwrap_or(10);
-        for tick in (0..=100).step_by(step as usize) {
+        let step =
+            [1, 2, 5, 10].into_iter().find(|&step| span <= f64::from(10 * step)).unwrap_or(25);
+        for tick in (-100..=100).step_by(step as usize) {
             if (self.range.start..=self.range.end).contains(&f64::from(tick)) {
                 let x = self.x(tick.into());
                 self.line((x, top), (x, bottom), RULE.stroke_width(2))?;
@@ -164,7 +185,10 @@ impl Canvas<'_> {
         let stroke = if is_ours { OURS } else { PUBLISHED }.stroke_width(3);
         self.line((self.x(mean - std), y), (self.x(mean + std), y), stroke)?;
         // A bar that the axis cuts off gets no cap.
-        for end in [mean - std, mean + std].into_iter().filter(|end| (0.0..=100.0).contains(end)) {
+        for end in [mean - std, mean + std]
+            .into_iter()
+            .filter(|end| (self.range.start..=self.range.end).contains(end))
+        {
             self.line((self.x(end), y - MARKER + 2), (self.x(end), y + MARKER - 2), stroke)?;
         }
         self.marker(is_ours, (self.x(mean), y))

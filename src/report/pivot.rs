@@ -4,12 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use crate::{results::SummaryRow, spec::Spec};
+use crate::{metrics::Metric, results::SummaryRow, spec::Spec};
 
 type Coordinates<'a> = Vec<Option<&'a str>>;
 
 pub struct Pivot<'a> {
-    pub title: Option<&'a str>,
+    pub metric: Metric,
+    /// The metric that settings were chosen by.
+    pub criterion: Metric,
     pub published_in: Option<&'a str>,
     pub axes: &'a [&'a str],
     pub models: Vec<&'a str>,
@@ -19,14 +21,13 @@ pub struct Pivot<'a> {
 /// A data set with a value on each compared axis.
 pub struct Row<'a> {
     pub dataset: &'a str,
-    pub protocol: &'a str,
     pub coordinates: Coordinates<'a>,
     /// By model. A model that lacks an axis stands in the row of each of its values.
     pub cells: Vec<Option<SummaryRow<'a>>>,
 }
 
 impl<'a> Pivot<'a> {
-    pub fn new(spec: &'a Spec, cells: Vec<SummaryRow<'a>>) -> Self {
+    pub fn new(spec: &'a Spec, metric: Metric, cells: Vec<SummaryRow<'a>>) -> Self {
         let models = cells.iter().map(|cell| cell.model).unique().collect_vec();
         let mut rows = Vec::new();
         for cells in cells.chunk_by(|a, b| a.dataset == b.dataset) {
@@ -53,18 +54,16 @@ impl<'a> Pivot<'a> {
                 let cell = |&model| places.iter().find_map(|p| by_place.get(&(model, p)).copied());
                 rows.push(Row {
                     dataset: cells[0].dataset,
-                    protocol: cells[0].protocol,
                     coordinates: point.clone(),
                     cells: models.iter().map(|model| cell(model).cloned()).collect(),
                 });
             }
         }
-        let (title, published_in) = (spec.title.as_deref(), spec.published_in.as_deref());
-        Self { title, published_in, axes: &spec.compare, models, rows }
+        let (criterion, published_in) = (spec.metrics[0], spec.published_in.as_deref());
+        Self { metric, criterion, published_in, axes: &spec.compare, models, rows }
     }
 
-    /// Whether the model in this column has a published value anywhere.
-    pub fn has_published(&self, model: usize) -> bool {
-        self.rows.iter().flat_map(|row| &row.cells[model]).any(|cell| cell.published.is_some())
+    pub fn cells(&self) -> impl Iterator<Item = &SummaryRow<'a>> + Clone {
+        self.rows.iter().flat_map(|row| row.cells.iter().flatten())
     }
 }

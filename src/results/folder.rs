@@ -15,7 +15,7 @@ const RECORD: &str = "run.json";
 const STAGE: &str = ".runner-staging";
 
 /// A file's path within the folder, and its content.
-pub type Output = (&'static str, Vec<u8>);
+pub type Output = (String, Vec<u8>);
 
 pub struct Folder {
     path: PathBuf,
@@ -46,7 +46,7 @@ impl Folder {
     pub fn publish(&self, outputs: &[Output], record: &Record) -> Result<Option<&Path>> {
         // Two runs take turns. Where folders can't be locked, they must not share one.
         let _turn = fs::File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
-        let names: Vec<&str> = outputs.iter().map(|(name, _)| *name).collect();
+        let names: Vec<&str> = outputs.iter().map(|(name, _)| name.as_str()).collect();
         let old = own_files(&self.path, &names)?;
         let older = own_files(&self.previous, &Vec::from_iter(old.iter().map(String::as_str)))?;
 

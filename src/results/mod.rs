@@ -4,6 +4,7 @@
 mod csv;
 mod folder;
 mod record;
+mod summarise;
 mod summary;
 mod tables;
 
@@ -19,7 +20,7 @@ pub use self::{
 use crate::{
     dag::{Failure, Stored},
     data::Dataset,
-    eval::Split,
+    eval::{Scorer, Split},
     learn::{Prediction, Setting},
     spec::{Cell, DatasetSpec},
 };
@@ -29,30 +30,66 @@ use crate::{
 pub struct Fit {
     /// One for each test object.
     pub predictions: Vec<Prediction>,
+    /// Those that are objects.
     pub prototypes: Vec<usize>,
+    /// The number of prototypes.
+    pub size: usize,
     pub objective: Option<f64>,
     pub derived: Setting,
 }
 
-impl Stored for Fit {
-    fn encode(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("a fit is plain data")
-    }
+/// What is kept of one model on one inner fold, unless the metric is undefined there.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct InnerScore(pub Option<f64>);
 
-    fn decode(bytes: &[u8]) -> Option<Self> {
-        postcard::from_bytes(bytes).ok()
-    }
+macro_rules! stored_with_serde {
+    ($($name:ty),*) => {$(
+        impl Stored for $name {
+            fn encode(&self) -> Vec<u8> {
+                postcard::to_stdvec(self).expect("plain data")
+            }
+
+            fn decode(bytes: &[u8]) -> Option<Self> {
+                postcard::from_bytes(bytes).ok()
+            }
+        }
+    )*};
 }
+stored_with_serde!(Fit, InnerScore);
 
 /// Everything that a run found for one of the spec's data sets.
 pub struct DatasetOutcome<'a> {
     pub spec: &'a DatasetSpec,
     /// Absent where a descriptor's files are.
-    pub data: Option<&'a Dataset>,
+    pub data: Option<(&'a Dataset, Scorer<'a>)>,
+    /// Whether only the first split was run.
+    pub is_pilot: bool,
     pub cells: Vec<CellOutcome<'a>>,
 }
 
 pub struct CellOutcome<'a> {
     pub cell: &'a Cell,
-    pub fits: Vec<(&'a Split, Result<&'a Fit, &'a Failure>)>,
+    pub splits: Vec<SplitOutcome<'a>>,
+}
+
+pub struct SplitOutcome<'a> {
+    pub split: &'a Split,
+    pub choice: Result<Choice<'a>, Failure>,
+}
+
+/// The candidate that a cell chose on one split.
+pub struct Choice<'a> {
+    pub candidate: usize,
+    pub fit: &'a Fit,
+    /// What it was chosen by: each candidate's inner scores, or under `best-mean` its test score.
+    pub scores: Vec<Vec<Option<f64>>>,
+}
+
+impl<'a> CellOutcome<'a> {
+    /// The splits on which no fit failed.
+    pub fn finished(&self) -> impl Iterator<Item = (&'a Split, &Choice<'a>)> {
+        self.splits
+            .iter()
+            .filter_map(|outcome| Some((outcome.split, outcome.choice.as_ref().ok()?)))
+    }
 }

@@ -10,14 +10,14 @@ use crate::{
     dag::FINGERPRINT,
     data::Kind,
     eval::Scheme,
-    learn::Value,
-    spec::{Cell, Spec},
+    learn::{Setting, Value},
+    spec::{Candidate, Cell, Spec},
 };
 
 /// The version of the results folder's layout.
 pub(super) const FORMAT: u32 = 1;
 
-/// Fits by where they came from. Equal fits that several cells share count once.
+/// Fits, inner ones too, by where they came from. Equal fits that several cells share count once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Counts {
     pub computed: usize,
@@ -56,7 +56,7 @@ impl Record {
                 "published_in": spec.published_in,
                 "seed": spec.seed,
                 "compare": spec.compare,
-                "metrics": Vec::from_iter(spec.metrics.iter().map(|(name, _)| name)),
+                "metrics": Vec::from_iter(spec.metrics.iter().map(ToString::to_string)),
                 "datasets": Vec::from_iter(datasets.iter().map(dataset)),
             },
         }))
@@ -69,8 +69,8 @@ impl Record {
     }
 }
 
-fn dataset(DatasetOutcome { spec, data, .. }: &DatasetOutcome) -> Json {
-    let description = &spec.description;
+fn dataset(DatasetOutcome { spec, data, is_pilot, .. }: &DatasetOutcome) -> Json {
+    let (description, data) = (&spec.description, data.map(|(data, _)| data));
     let kind = Kind::NAMED.iter().find(|(_, kind)| *kind == description.kind);
     json!({
         "name": spec.name,
@@ -78,6 +78,7 @@ fn dataset(DatasetOutcome { spec, data, .. }: &DatasetOutcome) -> Json {
         "files": Vec::from_iter(description.files().map(|file| &file.name)),
         "variable": description.variable,
         "labels_within": description.labels_within,
+        "group_column": description.group_column,
         "measure": match description.kind {
             Kind::Categories => json!({ "type": "vdm" }),
             Kind::Strings => json!({ "type": "edit", "thousandths": description.costs }),
@@ -88,23 +89,37 @@ fn dataset(DatasetOutcome { spec, data, .. }: &DatasetOutcome) -> Json {
         "hash": data.map(|data| data.key.to_string()),
         "objects": data.map(|data| data.labels.len()),
         "classes": data.map(|data| data.classes.len()),
-        "validation": match &spec.scheme {
+        "validation": match &spec.protocol.scheme {
             Scheme::Folds { folds, repeats } => json!({ "folds": folds, "repeats": repeats }),
             Scheme::Holdout { test_fraction, repeats } => {
                 json!({ "test_fraction": test_fraction, "repeats": repeats })
             }
+            Scheme::LeaveOneOut => json!({ "folds": "leave-one-out" }),
             Scheme::File(path) => json!({ "splits": path.to_string_lossy() }),
         },
+        "pilot": is_pilot,
+        "inner_folds": spec.protocol.inner_folds,
+        "positive": spec.protocol.positive.as_ref().map(|(label, _)| label),
         "cells": Vec::from_iter(spec.cells.iter().map(cell)),
     })
 }
 
 fn cell(cell: &Cell) -> Json {
+    let candidate = |Candidate { model, learner, setting: own, .. }: &Candidate| json!({ "model": model, "type": learner.name(), "setting": setting(own) });
+    json!({
+        "model": cell.model,
+        "coordinates": setting(&cell.coordinates),
+        "select": cell.select.map(|select| select.name()),
+        "candidates": Vec::from_iter(cell.candidates.iter().map(candidate)),
+    })
+}
+
+fn setting(setting: &Setting) -> Map<String, Json> {
     let plain = |value: &Value| match value {
         Value::Count(count) => json!(count),
         Value::Number(number) => json!(number),
         Value::Word(word) => json!(word),
+        Value::Flag(flag) => json!(flag),
     };
-    let setting: Map<_, _> = cell.setting.iter().map(|(name, v)| (name.into(), plain(v))).collect();
-    json!({ "model": cell.model, "type": cell.learner.name(), "setting": setting })
+    setting.iter().map(|(name, value)| (name.into(), plain(value))).collect()
 }

@@ -1,32 +1,35 @@
 //! The tables of a results folder, in the order of the spec, then of splits, then of objects.
 
+use itertools::Itertools;
 use polars::prelude::*;
 
-use super::{CellOutcome, DatasetOutcome, Fit, Status};
-use crate::{data::Dataset, eval::Split, metrics::Metric, spec::Spec};
+use super::{CellOutcome, Choice, DatasetOutcome, summarise::Summarised};
+use crate::{
+    data::Dataset,
+    eval::{Scorer, Split, selection::Select},
+    metrics::{Metric, Prediction},
+    spec::{Cell, Spec},
+};
 
 pub struct Tables {
     pub summary: DataFrame,
     pub scores: DataFrame,
     pub predictions: DataFrame,
     pub fits: DataFrame,
+    pub tuning: DataFrame,
     pub objects: DataFrame,
 }
 
-/// A fit that finished, and the number of its cell.
+/// A split on which a cell's fits finished.
 #[derive(Clone, Copy)]
 struct Finished<'a> {
-    cell: usize,
+    /// The cell's.
+    number: usize,
+    cell: &'a Cell,
     data: &'a Dataset,
+    scorer: Scorer<'a>,
     split: &'a Split,
-    fit: &'a Fit,
-}
-
-impl Finished<'_> {
-    fn score(&self, metric: Metric) -> f64 {
-        let truth = self.split.test.iter().map(|&object| self.data.labels[object]);
-        metric.score(truth.zip(self.fit.predictions.iter().map(|prediction| prediction.class)))
-    }
+    choice: &'a Choice<'a>,
 }
 
 /// A column with one `value` for each of `rows`.
@@ -42,116 +45,133 @@ impl Tables {
             .iter()
             .flat_map(|dataset| dataset.cells.iter().map(move |c| (dataset, c)))
             .collect();
-        let by_cell: Vec<Vec<Finished>> = (cells.iter().enumerate())
-            .map(|(cell, (dataset, outcome))| {
-                let finished = |&(split, fit): &(_, Result<_, _>)| {
-                    Some(Finished { cell, data: dataset.data?, split, fit: fit.ok()? })
-                };
-                outcome.fits.iter().filter_map(finished).collect()
+        let finished = cells.iter().enumerate().flat_map(|(number, &(dataset, outcome))| {
+            outcome.finished().filter_map(move |(split, choice)| {
+                let (data, scorer) = dataset.data?;
+                Some(Finished { number, cell: outcome.cell, data, scorer, split, choice })
             })
-            .collect();
-        let builder = Builder { spec, finished: by_cell.concat(), by_cell, cells };
+        });
+        let builder = Builder { spec, finished: finished.collect(), cells };
         Self {
             summary: builder.summary(),
             scores: builder.scores(),
             predictions: builder.predictions(),
             fits: builder.fits(),
+            tuning: builder.tuning(),
             objects: objects(datasets),
         }
     }
 
-    pub fn by_file_name(&self) -> [(&'static str, &DataFrame); 5] {
-        let [summary, scores, predictions, fits, objects] = Self::FILE_NAMES;
-        [
-            (summary, &self.summary),
-            (scores, &self.scores),
-            (predictions, &self.predictions),
-            (fits, &self.fits),
-            (objects, &self.objects),
-        ]
+    pub fn by_file_name(&self) -> impl Iterator<Item = (&'static str, &DataFrame)> {
+        let Self { summary, scores, predictions, fits, tuning, objects } = self;
+        Self::FILE_NAMES.into_iter().zip([summary, scores, predictions, fits, tuning, objects])
     }
 
-    pub const FILE_NAMES: [&str; 5] =
-        ["summary.csv", "scores.csv", "predictions.csv", "fits.csv", "objects.csv"];
+    pub const FILE_NAMES: [&str; 6] =
+        ["summary.csv", "scores.csv", "predictions.csv", "fits.csv", "tuning.csv", "objects.csv"];
 }
 
 struct Builder<'a> {
     spec: &'a Spec,
     cells: Vec<(&'a DatasetOutcome<'a>, &'a CellOutcome<'a>)>,
-    by_cell: Vec<Vec<Finished<'a>>>,
     finished: Vec<Finished<'a>>,
 }
 
 impl Builder<'_> {
     fn summary(&self) -> DataFrame {
-        let rows: Vec<_> = (self.cells.iter().zip(&self.by_cell).enumerate())
-            .flat_map(|(number, (&(dataset, cell), finished))| {
-                self.spec.metrics.iter().map(move |&(name, metric)| Summarised {
-                    number,
-                    dataset,
-                    cell,
-                    metric: name,
-                    scores: finished.iter().map(|fit| Some(fit.score(metric))).collect(),
-                    prototypes: finished
-                        .iter()
-                        .map(|f| Some(f.fit.prototypes.len() as f64))
-                        .collect(),
-                })
-            })
-            .collect();
+        let metrics = &self.spec.metrics;
+        let rows = self.cells.iter().cartesian_product(metrics);
+        let rows = rows.map(|(&(dataset, cell), &metric)| Summarised::new(dataset, cell, metric));
+        let rows = rows.collect_vec();
         let columns = [
-            column!("metric", rows, |row| row.metric),
+            column!("metric", rows, |row| row.metric.to_string()),
             column!("mean", rows, |row| row.scores.mean()),
             column!("std", rows, |row| row.scores.std(1)),
-            column!("n", rows, |row| row.scores.len() as u64),
+            column!("n", rows, |row| (row.finished() - row.undefined()) as u64),
+            column!("undefined", rows, |row| row.undefined() as u64),
             column!("planned", rows, |row| row.planned() as u64),
             column!("status", rows, |row| row.status().name()),
             column!("reason", rows, Summarised::reason),
-            column!("prototypes", rows, |row| row.prototypes.mean().filter(|&mean| mean > 0.0)),
-            column!("published_mean", rows, |row| row.cell.cell.published.map(|p| p.mean)),
-            column!("published_std", rows, |row| row.cell.cell.published.and_then(|p| p.std)),
-            column!("protocol", rows, |row| row.dataset.spec.scheme.to_string()),
+            column!("prototypes", rows, Summarised::prototypes),
+            column!("published_mean", rows, |row| row.published().map(|p| p.mean)),
+            column!("published_std", rows, |row| row.published().and_then(|p| p.std)),
+            column!("published_chosen", rows, |row| row.published()?.chosen.as_deref()),
+            column!("protocol", rows, Summarised::protocol),
+            column!("positive", rows, Summarised::positive),
+            column!("pooled", rows, Summarised::is_pooled),
+            column!("select", rows, |row| row.cell().select.map(Select::name)),
+            column!("inner_folds", rows, Summarised::inner_folds),
+            column!("scope_all", rows, |row| row.cell().has_scope_all()),
+            column!("optimistic", rows, Summarised::is_optimistic),
+            column!("chosen", rows, |row| Some(row.cell().describe(row.favourite()?.0))),
+            column!("chosen_count", rows, |row| Some(row.favourite()?.1 as u64)),
         ];
-        self.of_cells(rows.iter().map(|row| row.number), columns)
+        self.of_cells((0..rows.len()).map(|row| row / metrics.len()), columns)
     }
 
     fn scores(&self) -> DataFrame {
-        let metrics = &self.spec.metrics;
-        let rows: Vec<_> =
-            self.finished.iter().flat_map(|fit| metrics.iter().map(move |m| (fit, m))).collect();
-        let columns = [
-            column!("metric", rows, |(_, (name, _))| *name),
-            column!("value", rows, |(fit, (_, metric))| fit.score(*metric)),
-        ];
+        let rows = self.finished.iter().cartesian_product(&self.spec.metrics).collect_vec();
+        let score = |&(f, &metric): &(&Finished, &Metric)| {
+            f.scorer.score(metric, &f.split.test, &f.choice.fit.predictions)
+        };
+        let columns =
+            [column!("metric", rows, |(_, m)| m.to_string()), column!("value", rows, score)];
         self.of_fits(rows.iter().map(|row| row.0), columns)
     }
 
     fn predictions(&self) -> DataFrame {
-        let rows: Vec<_> = (self.finished.iter())
-            .flat_map(|f| f.split.test.iter().zip(&f.fit.predictions).map(move |(&i, p)| (f, i, p)))
-            .collect();
-        let columns = [
+        let rows = self.finished.iter().flat_map(|f| {
+            f.split.test.iter().zip(&f.choice.fit.predictions).map(move |(&i, p)| (f, i, p))
+        });
+        let rows = rows.collect_vec();
+        let mut columns = vec![
             column!("object", rows, |&(_, object, _)| object as u64),
-            column!("truth", rows, |&(f, object, _)| f.data.classes[f.data.labels[object]]
-                .as_str()),
-            column!("predicted", rows, |(f, _, predicted)| f.data.classes[predicted.class]
-                .as_str()),
-            column!("score", rows, |(_, _, predicted)| predicted.score),
+            column!("truth", rows, |&(f, i, _)| f.data.classes[f.data.labels[i]].as_str()),
+            column!("predicted", rows, |(f, _, given)| f.data.classes[given.class].as_str()),
+            column!("score", rows, |(_, _, given)| given.score(given.class)),
         ];
+        // They can be most of the folder's size, so only a spec that scores them gets them.
+        if self.spec.metrics.contains(&Metric::Auroc) {
+            let all = |(f, _, given): &(&Finished, usize, &Prediction)| {
+                (0..f.data.classes.len()).map(|class| format!("{:?}", given.score(class))).join(" ")
+            };
+            columns.push(column!("class_scores", rows, all));
+        }
         self.of_fits(rows.iter().map(|row| row.0), columns)
     }
 
     fn fits(&self) -> DataFrame {
         let rows = &self.finished;
-        let setting =
-            |f: &Finished| self.cells[f.cell].1.cell.setting.clone().merged(&f.fit.derived);
-        let numbers = |objects: &[usize]| Vec::from_iter(objects.iter().map(usize::to_string));
+        let setting = |Finished { cell, choice, .. }: &Finished| {
+            cell.candidates[choice.candidate].setting.clone().merged(&choice.fit.derived)
+        };
         let columns = [
-            column!("parameters", rows, |fit| setting(fit).to_string()),
-            column!("objective", rows, |f| f.fit.objective),
-            column!("prototypes", rows, |f| numbers(&f.fit.prototypes).join(" ")),
+            column!("parameters", rows, |f| setting(f).to_string()),
+            column!("objective", rows, |f| f.choice.fit.objective),
+            column!("prototypes", rows, |f| f.choice.fit.prototypes.iter().join(" ")),
+            column!("chosen", rows, |f| f.cell.select.map(|_| f.cell.describe(f.choice.candidate))),
         ];
         self.of_fits(rows.iter(), columns)
+    }
+
+    fn tuning(&self) -> DataFrame {
+        let describe = |cell: &Cell| (0..cell.candidates.len()).map(|c| cell.describe(c)).collect();
+        let names: Vec<Vec<String>> = self.cells.iter().map(|(_, o)| describe(o.cell)).collect();
+        let rows = self.finished.iter().flat_map(|f| {
+            f.choice.scores.iter().enumerate().flat_map(move |(candidate, scores)| {
+                scores.iter().enumerate().map(move |(fold, &score)| (f, candidate, fold, score))
+            })
+        });
+        let (rows, metric) = (rows.collect_vec(), self.spec.metrics[0].to_string());
+        let is_nested = |f: &Finished| f.cell.select == Some(Select::Nested);
+        let columns = [
+            column!("candidate", rows, |&(f, candidate, ..)| names[f.number][candidate].as_str()),
+            column!("inner_fold", rows, |&(f, _, fold, _)| is_nested(f).then_some(fold as u64)),
+            column!("metric", rows, |_| metric.as_str()),
+            column!("value", rows, |&(.., score)| score),
+            column!("chosen", rows, |&(f, candidate, ..)| candidate == f.choice.candidate),
+        ];
+        self.of_fits(rows.iter().map(|row| row.0), columns)
     }
 
     /// A table whose rows belong to these fits.
@@ -165,7 +185,7 @@ impl Builder<'_> {
             column!("repeat", fits, |fit| fit.split.repeat as u64),
             column!("fold", fits, |fit| fit.split.fold as u64),
         ];
-        self.of_cells(fits.iter().map(|fit| fit.cell), split.into_iter().chain(columns))
+        self.of_cells(fits.iter().map(|fit| fit.number), split.into_iter().chain(columns))
     }
 
     /// A table whose rows belong to these cells: data set, model and compared axes, then `columns`.
@@ -180,11 +200,8 @@ impl Builder<'_> {
             column!("model", cells, |(_, outcome)| outcome.cell.model.as_str()),
         ];
         for &axis in &self.spec.compare {
-            keys.push(column!(axis, cells, |(_, o)| o
-                .cell
-                .setting
-                .get(axis)
-                .map(|v| v.to_string())));
+            let value = |cell: &Cell| cell.coordinates.get(axis).map(ToString::to_string);
+            keys.push(column!(axis, cells, |(_, outcome)| value(outcome.cell)));
         }
         let numbers = IdxCa::from_vec("".into(), numbers.map(|number| number as IdxSize).collect());
         let keys = keys.iter().map(|key| key.take(&numbers).expect("numbers of cells"));
@@ -192,37 +209,9 @@ impl Builder<'_> {
     }
 }
 
-/// One cell's scores on one metric.
-struct Summarised<'a> {
-    number: usize,
-    dataset: &'a DatasetOutcome<'a>,
-    cell: &'a CellOutcome<'a>,
-    metric: &'a str,
-    scores: Float64Chunked,
-    prototypes: Float64Chunked,
-}
-
-impl Summarised<'_> {
-    fn planned(&self) -> usize {
-        self.dataset.spec.scheme.count().unwrap_or(self.cell.fits.len())
-    }
-
-    fn reason(&self) -> Option<&str> {
-        self.cell.fits.iter().find_map(|(_, fit)| fit.err()).map(String::as_str)
-    }
-
-    fn status(&self) -> Status {
-        match (self.dataset.data, self.reason()) {
-            (None, _) => Status::NoData,
-            (_, Some(_)) => Status::Failed,
-            _ => Status::Ok,
-        }
-    }
-}
-
 fn objects(datasets: &[DatasetOutcome]) -> DataFrame {
     let rows: Vec<_> = (datasets.iter())
-        .filter_map(|dataset| Some((dataset.spec.name.as_str(), dataset.data?)))
+        .filter_map(|dataset| Some((dataset.spec.name.as_str(), dataset.data?.0)))
         .flat_map(|(name, data)| (0..data.labels.len()).map(move |object| (name, data, object)))
         .collect();
     frame(vec![

@@ -2,11 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{
-    Catalog, description,
-    model::{PREPROCESS, names, preprocess_parameters},
-    tree::Item,
-};
+use super::{Catalog, Preprocess, description, preprocess::PREPROCESS, tree::Item, values::names};
 use crate::{
     data::{Description, Home},
     problem::Result,
@@ -51,7 +47,7 @@ pub fn read(items: &[Item], folder: &Path) -> Result<Vec<Entry>> {
         entry.lineage.insert(0, name.name()?.into());
         entry.preprocess.splice(..0, table.get(PREPROCESS).cloned());
         for item in &entry.preprocess {
-            item.table()?.allow_only(&names(&preprocess_parameters()), "`preprocess`")?;
+            item.table()?.allow_only(&names(&Preprocess::parameters()), "`preprocess`")?;
         }
         entries.push(entry);
     }

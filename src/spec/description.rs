@@ -11,13 +11,24 @@ use crate::{
     proximity::edit::{COST_STEPS, EditCosts},
 };
 
-const KEYS: [&str; 8] =
-    ["name", "kind", "path", "exact_spelling", "preprocess", "summary", "credit", "licence"];
+const KEYS: [&str; 9] = [
+    "name",
+    "kind",
+    "path",
+    "groups",
+    "exact_spelling",
+    "preprocess",
+    "summary",
+    "credit",
+    "licence",
+];
 
 fn keys_of(kind: Kind) -> &'static [&'static str] {
     match kind {
-        Kind::Dissimilarity | Kind::Similarity => &["labels", "variable", "label_variable"],
-        Kind::Categories => &["label_column", "measure"],
+        Kind::Dissimilarity | Kind::Similarity | Kind::Kernel => {
+            &["labels", "variable", "label_variable"]
+        }
+        Kind::Categories => &["label_column", "group_column", "measure"],
         Kind::Strings => &["labels", "format", "measure"],
     }
 }
@@ -40,10 +51,8 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
     if path.items().is_empty() || path.items().len() > 1 && kind != Kind::Strings {
         return Err(path.invalid("name one file"));
     }
-    if let (Some(_), Some(variable)) = (table.get("labels"), table.get("label_variable")) {
-        let cause = "`labels` and `label_variable` exclude each other";
-        return Err(variable.key_place.problem(cause, "keep one of them"));
-    }
+    table.one_of(&["labels", "label_variable"])?;
+    table.one_of(&["groups", "group_column"])?;
     let format = table.read("format", |format| format.choice(&StringFormat::NAMED))?;
     let mut description = Description {
         kind,
@@ -54,6 +63,8 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
             Kind::Categories => Some(item.required("label_column", "\"class\"")?.name()?.into()),
             _ => table.owned_text("label_variable")?,
         },
+        groups: table.read("groups", file_name)?,
+        group_column: table.owned_text("group_column")?,
         variable: table.owned_text("variable")?,
         exact_spelling: table.read("exact_spelling", Item::flag)?.unwrap_or(false),
         format: format.map_or(StringFormat::Lines, |(_, format)| format),

@@ -1,38 +1,34 @@
 //! The TOML spec, checked into types that hold only usable values. `docs/spec.md` is its manual.
 
 mod catalog;
+mod cells;
 mod datasets;
 mod description;
 mod model;
 mod overrides;
+mod preprocess;
 mod section;
 mod tree;
 mod validation;
+mod values;
 
 use std::{path::Path, sync::Arc};
 
-pub use catalog::Catalog;
-
+pub use self::{
+    catalog::Catalog,
+    cells::{Candidate, Cell},
+    preprocess::{Embed, Preprocess, Scope},
+    validation::Protocol,
+};
 use self::{
-    datasets::Entry,
-    model::{
-        CORRECTION, Model, PREPROCESS, Shared, names, parameter_section, preprocess_parameters,
-        preprocess_section,
-    },
+    cells::{Builder, MAX_CANDIDATES},
+    model::{Model, Shared},
+    preprocess::PREPROCESS,
     tree::Item,
     validation::Validation,
+    values::{names, parameter_section},
 };
-use crate::{
-    data::Description,
-    eval::Scheme,
-    learn::{Learner, Registry, Setting},
-    metrics::Metric,
-    problem::{Place, Result},
-    proximity::correction::Correction,
-};
-
-/// The most cells, over all data sets, models and compared values.
-const MAX_CELLS: usize = 100_000;
+use crate::{data::Description, learn::Registry, metrics::Metric, problem::Result};
 
 const KEYS: [&str; 8] =
     ["title", "seed", "published_in", "dataset", PREPROCESS, "defaults", "model", "validation"];
@@ -46,7 +42,8 @@ pub struct Spec {
     pub seed: u64,
     /// The parameters of which each value gets its own row.
     pub compare: Vec<&'static str>,
-    pub metrics: Vec<(&'static str, Metric)>,
+    /// Settings are chosen by the first.
+    pub metrics: Vec<Metric>,
     pub datasets: Vec<DatasetSpec>,
 }
 
@@ -54,32 +51,17 @@ pub struct DatasetSpec {
     pub name: String,
     /// Shared with the data sets that are `from` this one.
     pub description: Arc<Description>,
-    pub scheme: Scheme,
-    /// Where to point if the scheme does not suit the data.
-    pub scheme_place: Place,
+    pub protocol: Protocol,
     pub cells: Vec<Cell>,
 }
 
-/// One model with one setting on one data set.
-pub struct Cell {
-    pub model: String,
-    pub learner: Arc<dyn Learner>,
-    /// A value for each parameter of the preprocessing and of the learner.
-    pub setting: Setting,
-    pub published: Option<Published>,
-}
-
-impl Cell {
-    pub fn correction(&self) -> Correction {
-        self.setting.choice(CORRECTION, &Correction::NAMED)
-    }
-}
-
 /// An accuracy from the literature, as a fraction. It is only ever shown beside ours.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Published {
     pub mean: f64,
     pub std: Option<f64>,
+    /// The setting that its authors chose.
+    pub chosen: Option<String>,
 }
 
 impl Spec {
@@ -97,10 +79,12 @@ impl Spec {
         let models =
             read_models(tables(&root, "model", "type = \"mglvq1\"")?, registry, &datasets)?;
         let validation = Validation::read(table.get("validation"), &datasets)?;
-        let mut in_use = preprocess_parameters();
-        in_use.extend(models.iter().flat_map(|model| model.learner.parameters()));
+        let mut in_use = Preprocess::parameters();
+        in_use.extend(models.iter().flat_map(Model::parameters));
         let compare = validation.compare(&names(&in_use))?;
         let known: Vec<_> = registry.learners().iter().flat_map(|l| l.parameters()).collect();
+        let seed =
+            table.read("seed", |seed| seed.count(0..=isize::MAX as usize))?.unwrap_or(0) as u64;
         let shared = Shared {
             defaults: parameter_section(
                 table.get("defaults"),
@@ -108,22 +92,24 @@ impl Spec {
                 (&known, &[]),
                 &datasets,
             )?,
-            preprocess: preprocess_section(table.get(PREPROCESS), &datasets)?,
+            preprocess: Preprocess::section(table.get(PREPROCESS), &datasets)?,
+            validation: &validation,
             compare: &compare,
+            seed,
         };
 
         overrides::check_effect(&entries, &models, &shared)?;
 
         let mut datasets = Vec::new();
-        let mut room = MAX_CELLS;
+        let mut room = MAX_CANDIDATES;
         for (entry, item) in entries.iter().zip(dataset_items) {
-            let (scheme, place) = validation.scheme(&entry.lineage, folder)?;
+            let mut cells =
+                Builder { dataset: entry, models: &models, shared: &shared, room: &mut room };
             datasets.push(DatasetSpec {
                 name: entry.lineage[0].clone(),
                 description: entry.description.clone(),
-                scheme,
-                scheme_place: place.unwrap_or_else(|| item.place.clone()),
-                cells: cells(entry, &models, &shared, &mut room)?,
+                protocol: validation.protocol(&entry.lineage, folder, &item.place)?,
+                cells: cells.cells()?,
             });
         }
         let line = |key| table.read(key, |item| item.name().map(str::to_owned));
@@ -131,8 +117,7 @@ impl Spec {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
             title: line("title")?,
             published_in: line("published_in")?,
-            seed: table.read("seed", |seed| seed.count(0..=isize::MAX as usize))?.unwrap_or(0)
-                as u64,
+            seed,
             metrics: validation.metrics()?,
             compare,
             datasets,
@@ -167,30 +152,8 @@ fn read_models<'a>(
         }
         models.push(model);
     }
-    Ok(models)
-}
-
-/// A data set's cells, which are taken out of the `room` that is left for cells.
-fn cells(
-    dataset: &Entry,
-    models: &[Model],
-    shared: &Shared,
-    room: &mut usize,
-) -> Result<Vec<Cell>> {
-    let mut cells = Vec::new();
-    for model in models {
-        let grid = model.grid(dataset, shared)?;
-        *room = room.checked_sub(grid.size()).ok_or_else(|| {
-            let cause = format!("the grids have more than {MAX_CELLS} settings in all");
-            model.item.place.problem(cause, "use fewer values, or divide the spec")
-        })?;
-        let published = model.published(&dataset.lineage[0])?;
-        cells.extend(grid.settings().into_iter().map(|setting| Cell {
-            model: model.name.into(),
-            learner: model.learner.clone(),
-            setting,
-            published,
-        }));
+    if !models.iter().any(|model| model.show) {
+        return Err(items[0].place.problem("no model is shown", "remove `show = false` from one"));
     }
-    Ok(cells)
+    Ok(models)
 }

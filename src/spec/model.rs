@@ -2,63 +2,42 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::{
-    Published,
+    Preprocess, Published,
     datasets::Entry,
+    preprocess::PREPROCESS,
     section::{Section, per_dataset},
     tree::Item,
-    validation::without_repeats,
+    validation::{Validation, budget_parameter, select_parameter},
+    values::{parameter_section, value},
 };
 use crate::{
-    eval::Grid,
-    learn::{AUTO, Domain, Learner, Parameter, Registry, Value},
+    learn::{Learner, Parameter, Registry, Setting},
     problem::Result,
-    proximity::correction::Correction,
 };
 
-pub const PREPROCESS: &str = "preprocess";
-pub const CORRECTION: &str = "correction";
-
-pub fn preprocess_parameters() -> Vec<Parameter> {
-    vec![Parameter::choice(CORRECTION, &Correction::NAMED, "fitted on the training objects")]
-}
-
-pub fn names(parameters: &[Parameter]) -> Vec<&'static str> {
-    parameters.iter().map(|parameter| parameter.name).unique().collect()
-}
-
-/// A table of `parameters` and `other_keys`. Its values are checked even where others override them.
-pub fn parameter_section<'a>(
-    item: Option<&'a Item>,
-    owner: &str,
-    (parameters, other_keys): (&[Parameter], &[&str]),
-    datasets: &[&str],
-) -> Result<Section<'a>> {
-    let section = Section::read(item, owner, (&names(parameters), other_keys), datasets)?;
-    for item in section.items().flat_map(Item::items) {
-        // Learners may give one name different domains.
-        let namesakes = parameters.iter().filter(|parameter| parameter.name == item.key);
-        namesakes.map(|parameter| value(parameter, item)).reduce(Result::or).transpose()?;
-    }
-    Ok(section)
-}
-
-pub fn preprocess_section<'a>(item: Option<&'a Item>, datasets: &[&str]) -> Result<Section<'a>> {
-    parameter_section(item, "`preprocess`", (&preprocess_parameters(), &[]), datasets)
-}
+const BEST_OF: &str = "best_of";
 
 /// What all models of a spec draw on.
 pub struct Shared<'a> {
     pub defaults: Section<'a>,
     pub preprocess: Section<'a>,
+    pub validation: &'a Validation<'a>,
     pub compare: &'a [&'static str],
+    pub seed: u64,
+}
+
+pub enum Method<'a> {
+    Learner(Arc<dyn Learner>),
+    /// The names of the models to pick among.
+    BestOf(&'a [Item]),
 }
 
 pub struct Model<'a> {
     pub name: &'a str,
-    pub learner: Arc<dyn Learner>,
+    pub method: Method<'a>,
+    /// Whether it has results of its own.
+    pub show: bool,
     pub item: &'a Item,
     parameters: Section<'a>,
     preprocess: Section<'a>,
@@ -68,37 +47,50 @@ pub struct Model<'a> {
 impl<'a> Model<'a> {
     pub fn read(item: &'a Item, registry: &Registry, datasets: &[&str]) -> Result<Self> {
         let table = item.table()?;
-        let learners: Vec<_> = registry.learners().iter().map(|l| (l.name(), l.clone())).collect();
-        let kind = item.required("type", "\"mglvq1\"")?;
-        let (type_name, learner) = kind.choice(&learners)?;
-        let keys = (&learner.parameters()[..], &["type", "name", PREPROCESS, "published"][..]);
+        let mut parameters = vec![select_parameter()];
+        let mut keys = vec!["name", "show", "published"];
+        let (name, method, owner) = match table.one_of(&["type", BEST_OF])? {
+            Some(members) if members.key == BEST_OF => {
+                if members.items().is_empty() {
+                    return Err(members.invalid("name the models to pick among"));
+                }
+                keys.push(BEST_OF);
+                let name = item.required("name", "\"best\"")?;
+                (name, Method::BestOf(members.items()), "a model with `best_of`".into())
+            }
+            _ => {
+                let named = |learner: &Arc<dyn Learner>| (learner.name(), learner.clone());
+                let kind = item.required("type", "\"mglvq1\"")?;
+                let (type_name, learner) =
+                    kind.choice(&Vec::from_iter(registry.learners().iter().map(named)))?;
+                parameters.splice(..0, learner.parameters());
+                parameters.push(budget_parameter());
+                keys.extend(["type", PREPROCESS]);
+                let name = table.get("name").unwrap_or(kind);
+                (name, Method::Learner(learner), format!("model type {type_name}"))
+            }
+        };
         Ok(Self {
-            name: table.get("name").unwrap_or(kind).name()?,
-            parameters: parameter_section(
-                Some(item),
-                &format!("model type {type_name}"),
-                keys,
-                datasets,
-            )?,
-            preprocess: preprocess_section(table.get(PREPROCESS), datasets)?,
+            name: name.name()?,
+            parameters: parameter_section(Some(item), &owner, (&parameters, &keys), datasets)?,
+            show: table.read("show", Item::flag)?.unwrap_or(true),
+            preprocess: Preprocess::section(table.get(PREPROCESS), datasets)?,
             published: per_dataset(table.get("published"), datasets)?,
-            learner,
+            method,
             item,
         })
     }
 
-    /// The grid over preprocessing and the learner's parameters, on one data set.
-    pub fn grid(&self, dataset: &Entry, shared: &Shared) -> Result<Grid> {
-        let mut grid = Vec::new();
-        for (parameter, item) in self.sources(dataset, shared)? {
-            grid.push((parameter.name, values(&parameter, item, shared.compare)?));
+    /// The learner's parameters, if it has a learner.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        match &self.method {
+            Method::Learner(learner) => learner.parameters(),
+            Method::BestOf(_) => Vec::new(),
         }
-        // Rows follow the order of `compare`.
-        grid.sort_by_key(|(name, _)| shared.compare.iter().position(|axis| axis == name));
-        Ok(Grid(grid))
     }
 
-    /// Each parameter with the line that sets it on one data set, if any does.
+    /// Each parameter of the preprocessing and of the learner, with the line that sets it on one
+    /// data set, if any does.
     pub fn sources<'s>(
         &'s self,
         dataset: &'s Entry,
@@ -106,7 +98,10 @@ impl<'a> Model<'a> {
     ) -> Result<Vec<(Parameter, Option<&'s Item>)>> {
         let lineage = &dataset.lineage;
         let mut sources = Vec::new();
-        for parameter in preprocess_parameters() {
+        if let Method::BestOf(_) = self.method {
+            return Ok(sources);
+        }
+        for parameter in Preprocess::parameters() {
             let name = parameter.name;
             let mut of_dataset = None;
             for item in &dataset.preprocess {
@@ -123,12 +118,24 @@ impl<'a> Model<'a> {
             let item = of_dataset.or(of_model).or(shared.preprocess.get(name, lineage));
             sources.push((parameter, item));
         }
-        for parameter in self.learner.parameters() {
+        for parameter in self.parameters() {
             let name = parameter.name;
             let item = self.parameters.get(name, lineage).or(shared.defaults.get(name, lineage));
             sources.push((parameter, item));
         }
         Ok(sources)
+    }
+
+    /// How its grid is searched on one data set: `select` and `budget`, its own or the validation's.
+    pub fn search(&self, lineage: &[String], shared: &Shared) -> Result<Setting> {
+        let mut search = Setting::default();
+        for parameter in [select_parameter(), budget_parameter()] {
+            let own = self.parameters.get(parameter.name, lineage);
+            let item = own.or(shared.validation.get(parameter.name, lineage));
+            let given = item.map(|item| value(&parameter, item)).transpose()?;
+            search = search.with(parameter.name, given.unwrap_or(parameter.default));
+        }
+        Ok(search)
     }
 
     /// A published value is about one data set, so no other row inherits it.
@@ -139,41 +146,14 @@ impl<'a> Model<'a> {
         let Ok(table) = item.table() else {
             return Err(item.invalid("write it like `{ mean = 95.6, std = 1.7 }`"));
         };
-        table.allow_only(&["mean", "std"], "a published value")?;
+        table.allow_only(&["mean", "std", "chosen"], "a published value")?;
         let wanted = "the accuracy in percent, as in `95.6`";
         let mean = item.required("mean", "95.6")?.number(wanted, |m| 1.0 < m && m <= 100.0)?;
         let std =
             table.read("std", |s| s.number("percentage points", |s| (0.0..=100.0).contains(&s)))?;
+        let chosen = table.read("chosen", Item::name)?.map(str::to_owned);
         // Rounded, so that 95.6 becomes 0.956 and not 0.9559999999999999.
         let fraction = |percent: f64| (percent * 1e8).round() / 1e10;
-        Ok(Some(Published { mean: fraction(mean), std: std.map(fraction) }))
+        Ok(Some(Published { mean: fraction(mean), std: std.map(fraction), chosen }))
     }
-}
-
-fn values(parameter: &Parameter, item: Option<&Item>, compare: &[&str]) -> Result<Vec<Value>> {
-    let Some(item) = item else { return Ok(vec![parameter.default.clone()]) };
-    let values = without_repeats(item.items(), |item| value(parameter, item))?;
-    let name = parameter.name;
-    match values.len() {
-        0 => Err(item.invalid(format!("write {}", parameter.domain))),
-        2.. if !compare.contains(&name) => Err(item.place.problem(
-            format!("`{name}` has several values, but is not compared"),
-            format!("give one value, or add \"{name}\" to `compare` under [validation]"),
-        )),
-        _ => Ok(values),
-    }
-}
-
-fn value(parameter: &Parameter, item: &Item) -> Result<Value> {
-    let auto = Value::from(AUTO);
-    Ok(match &parameter.domain {
-        Domain::Count { min, max } => Value::Count(item.count(*min..=*max)?),
-        Domain::Above(_) if parameter.default == auto && item.choice(&[(AUTO, ())]).is_ok() => auto,
-        Domain::Above(limit) => {
-            Value::Number(item.number(&parameter.domain.to_string(), |number| number > *limit)?)
-        }
-        Domain::Choice(words) => {
-            item.choice(&Vec::from_iter(words.iter().map(|&word| (word, ()))))?.0.into()
-        }
-    })
 }

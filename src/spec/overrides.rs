@@ -5,7 +5,7 @@ use super::{
     model::{Model, Shared},
     section::FOR,
     tree::{Content, Item, Table},
-    validation::displaced_by,
+    validation::RIVALS,
 };
 use crate::problem::{Problem, Result, Source, suggest};
 
@@ -68,7 +68,13 @@ fn merge(target: &mut Item, change: Item) -> Result<()> {
 
 /// The new value holds for every data set, so the table's own `for` values give way.
 fn set(table: &mut Table, change: Item) -> Result<()> {
-    let displaced = |item: &Item| displaced_by(&change.key).contains(&item.key.as_str());
+    let displaced = |item: &Item| {
+        let has_both = |rivals: &&[&str]| {
+            [&item.key, &change.key].iter().all(|k| rivals.contains(&k.as_str()))
+        };
+        // More repeats can't take the place of a file of splits.
+        item.key != change.key && change.key != "repeats" && RIVALS.iter().any(has_both)
+    };
     table.0.retain(|item| !displaced(item));
     if let Some(Item { content: Content::Table(datasets), .. }) = table.get_mut(FOR) {
         for dataset in &mut datasets.0 {

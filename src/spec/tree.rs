@@ -125,10 +125,11 @@ impl Item {
         number.ok_or_else(|| self.invalid(format!("write {wanted}")))
     }
 
-    /// The option whose name this is, in any letter case.
+    /// The option whose name this is, in any letter case and with `_` for `-`.
     pub fn choice<'a, T: Clone>(&self, named: &[(&'a str, T)]) -> Result<(&'a str, T)> {
         let word = self.text().unwrap_or_default();
-        let chosen = named.iter().find(|(name, _)| name.eq_ignore_ascii_case(word));
+        let plain = |word: &str| word.to_lowercase().replace('_', "-");
+        let chosen = named.iter().find(|(name, _)| plain(name) == plain(word));
         chosen
             .cloned()
             .ok_or_else(|| self.invalid(suggest(word, named.iter().map(|(name, _)| name))))
@@ -177,6 +178,18 @@ impl Table {
 
     pub fn owned_text(&self, key: &str) -> Result<Option<String>> {
         self.read(key, |item| item.text().map(str::to_owned))
+    }
+
+    /// The one of `keys` that the table has, if it has any.
+    pub fn one_of(&self, keys: &[&str]) -> Result<Option<&Item>> {
+        let mut present = self.0.iter().filter(|item| keys.contains(&item.key.as_str()));
+        match (present.next(), present.next()) {
+            (Some(one), Some(rival)) => {
+                let cause = format!("`{}` and `{}` exclude each other", one.key, rival.key);
+                Err(rival.key_place.problem(cause, "keep one of them"))
+            }
+            (one, _) => Ok(one),
+        }
     }
 
     /// Refuses any key but the `known` ones; `owner` says whose keys they are.

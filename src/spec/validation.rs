@@ -2,95 +2,135 @@
 
 use std::path::Path;
 
-use super::{section::Section, tree::Item};
+use super::{
+    section::Section,
+    tree::Item,
+    values::{SPACINGS, without_repeats},
+};
 use crate::{
-    eval::Scheme,
-    metrics::Metric,
+    eval::{Scheme, selection::Select},
+    learn::Parameter,
+    metrics::{Metric, Rate},
     problem::{Place, Result},
     proximity::MAX_OBJECTS,
 };
 
-const KEYS: [&str; 4] = ["folds", "test_fraction", "splits", "repeats"];
+pub const SELECT: &str = "select";
+pub const BUDGET: &str = "budget";
+pub const TRAIN_SIZE: &str = "train_size";
+const SCHEMES: [&str; 3] = ["folds", "test_fraction", "splits"];
+const OTHER_KEYS: [&str; 6] = ["repeats", "inner_folds", SELECT, BUDGET, TRAIN_SIZE, "positive"];
+const LEAVE_ONE_OUT: &str = "leave-one-out";
 const MAX_REPEATS: usize = 100_000;
 
-/// The keys that can't stand in one table with `key`.
-pub fn displaced_by(key: &str) -> &'static [&'static str] {
-    match key {
-        "folds" => &["test_fraction", "splits"],
-        "test_fraction" => &["folds", "splits"],
-        "splits" => &["folds", "test_fraction", "repeats"],
-        _ => &[],
-    }
+/// The sets of keys of which a table may have only one.
+pub const RIVALS: [&[&str]; 3] = [&SCHEMES, &["splits", "repeats"], &SPACINGS];
+
+pub fn select_parameter() -> Parameter {
+    Parameter::choice(SELECT, &Select::NAMED, "what a setting is chosen by")
+}
+
+pub fn budget_parameter() -> Parameter {
+    Parameter::limit(BUDGET, super::cells::MAX_CANDIDATES, "the settings that are tried")
+}
+
+pub fn train_size_parameter() -> Parameter {
+    Parameter::limit(TRAIN_SIZE, MAX_OBJECTS, "the training objects that are used")
+}
+
+/// How one data set is evaluated. The places are where to point if that does not suit the data.
+pub struct Protocol {
+    pub scheme: Scheme,
+    pub scheme_place: Place,
+    pub inner_folds: usize,
+    pub inner_folds_place: Place,
+    pub train_size_place: Place,
+    /// The label of the class that metrics set against the rest.
+    pub positive: Option<(String, Place)>,
 }
 
 pub struct Validation<'a>(Section<'a>);
 
 impl<'a> Validation<'a> {
     pub fn read(item: Option<&'a Item>, datasets: &[&str]) -> Result<Self> {
-        Section::read(item, "[validation]", (&KEYS, &["compare", "metrics"]), datasets).map(Self)
+        let keys = [&SCHEMES[..], &OTHER_KEYS].concat();
+        Section::read(item, "[validation]", (&keys, &["compare", "metrics"]), datasets).map(Self)
     }
 
-    /// A data set's scheme, and the line that chose it. `folder` is the spec's.
-    pub fn scheme(&self, lineage: &[String], folder: &Path) -> Result<(Scheme, Option<Place>)> {
+    pub fn get(&self, key: &str, lineage: &[String]) -> Option<&'a Item> {
+        self.0.get(key, lineage)
+    }
+
+    /// `folder` is the spec's, and `fallback` the place of whatever no line sets.
+    pub fn protocol(
+        &self,
+        lineage: &[String],
+        folder: &Path,
+        fallback: &Place,
+    ) -> Result<Protocol> {
+        let mut scheme = None;
         for table in self.0.layers(lineage) {
-            for item in &table.0 {
-                if let Some(rival) = displaced_by(&item.key).iter().find_map(|key| table.get(key)) {
-                    let cause = format!("`{}` and `{}` exclude each other", item.key, rival.key);
-                    return Err(rival.key_place.problem(cause, "keep one of them"));
-                }
-            }
+            RIVALS.iter().try_for_each(|rivals| table.one_of(rivals).map(drop))?;
+            scheme = scheme.or(table.one_of(&SCHEMES)?);
         }
-        let repeats = self.0.get("repeats", lineage).map_or(Ok(1), |r| r.count(1..=MAX_REPEATS))?;
-        let mut items = self.0.layers(lineage).flat_map(|table| &table.0);
-        let Some(item) = items.find(|item| !displaced_by(&item.key).is_empty()) else {
-            return Ok((Scheme::Folds { folds: 10, repeats }, None));
+        let get = |key| self.get(key, lineage);
+        let place = |item: Option<&Item>| item.map_or(fallback, |item| &item.place).clone();
+        let repeats = get("repeats").map_or(Ok(1), |r| r.count(1..=MAX_REPEATS))?;
+        let label = |item: &Item| {
+            // Labels such as 1 are text too, but nobody would quote them.
+            let bare = item.scalar().filter(|value| !value.is_str()).map(|_| item.place.text());
+            Ok((bare.map_or_else(|| item.name(), Ok)?.to_owned(), item.place.clone()))
         };
-        let scheme = match item.key.as_str() {
-            "folds" => Scheme::Folds { folds: item.count(2..=MAX_OBJECTS)?, repeats },
-            "splits" => Scheme::File(folder.join(item.text()?)),
-            _ => {
-                let test_fraction =
-                    item.number("a share between 0 and 1", |f| 0.0 < f && f < 1.0)?;
-                Scheme::Holdout { test_fraction, repeats }
-            }
-        };
-        Ok((scheme, Some(item.place.clone())))
+        Ok(Protocol {
+            scheme: scheme.map_or(Ok(Scheme::Folds { folds: 10, repeats }), |item| {
+                read_scheme(item, repeats, folder)
+            })?,
+            scheme_place: place(scheme),
+            inner_folds: get("inner_folds").map_or(Ok(5), |folds| folds.count(2..=MAX_OBJECTS))?,
+            inner_folds_place: place(get("inner_folds")),
+            train_size_place: place(get(TRAIN_SIZE)),
+            positive: get("positive").map(label).transpose()?,
+        })
     }
 
     /// The compared axes, out of the `parameters` that the spec's models have.
     pub fn compare(&self, parameters: &[&'static str]) -> Result<Vec<&'static str>> {
-        let named: Vec<_> = parameters.iter().map(|&name| (name, ())).collect();
+        let sizes = self.0.items().any(|item| item.key == TRAIN_SIZE).then_some(TRAIN_SIZE);
+        let named: Vec<_> = parameters.iter().chain(&sizes).map(|&name| (name, ())).collect();
         let items = self.0.get("compare", &[]).map_or(&[][..], Item::items);
-        without_repeats(items, |item| Ok(item.choice(&named)?.0))
+        let mut axes = without_repeats(items, |item| Ok(item.choice(&named)?.0))?;
+        axes.extend(sizes.filter(|sizes| !axes.contains(sizes)));
+        Ok(axes)
     }
 
-    pub fn metrics(&self) -> Result<Vec<(&'static str, Metric)>> {
+    pub fn metrics(&self) -> Result<Vec<Metric>> {
+        let metric = |item: &Item| {
+            let beta =
+                item.text().ok().and_then(|name| name.strip_prefix(['f', 'F'])?.parse().ok());
+            match beta.filter(|beta| (1e-3..=1e3).contains(beta)) {
+                Some(beta) => Ok(Metric::Rate(Rate::F { beta })),
+                None if item.choice(&[("fbeta", ())]).is_ok() => {
+                    Err(item.invalid("write β into the name, as in `f1`, `f2` or `f0.5`"))
+                }
+                None => Ok(item.choice(&Metric::NAMED)?.1),
+            }
+        };
         match self.0.get("metrics", &[]) {
             Some(list) if list.items().is_empty() => Err(list.invalid("name a metric")),
-            Some(list) => without_repeats(list.items(), |item| item.choice(&Metric::NAMED)),
-            None => Ok(vec![Metric::NAMED[0]]),
+            Some(list) => without_repeats(list.items(), metric),
+            None => Ok(vec![Metric::Accuracy]),
         }
     }
 }
 
-/// The values of a list in which none may occur twice.
-pub fn without_repeats<T: PartialEq>(
-    items: &[Item],
-    read: impl Fn(&Item) -> Result<T>,
-) -> Result<Vec<T>> {
-    const MAX_ITEMS: usize = 10_000;
-    if let Some(item) = items.get(MAX_ITEMS) {
-        let cause = format!("`{}` lists more than {MAX_ITEMS} values", item.key);
-        return Err(item.key_place.problem(cause, "use a coarser grid"));
-    }
-    let mut values = Vec::new();
-    for item in items {
-        let value = read(item)?;
-        if values.contains(&value) {
-            let cause = format!("`{}` lists {} twice", item.key, item.place.text());
-            return Err(item.place.problem(cause, "remove one"));
+fn read_scheme(item: &Item, repeats: usize, folder: &Path) -> Result<Scheme> {
+    Ok(match item.key.as_str() {
+        "folds" if item.text().is_ok() => item.choice(&[(LEAVE_ONE_OUT, Scheme::LeaveOneOut)])?.1,
+        "folds" => Scheme::Folds { folds: item.count(2..=MAX_OBJECTS)?, repeats },
+        "splits" => Scheme::File(folder.join(item.text()?)),
+        _ => {
+            let test_fraction = item.number("a share between 0 and 1", |f| 0.0 < f && f < 1.0)?;
+            Scheme::Holdout { test_fraction, repeats }
         }
-        values.push(value);
-    }
-    Ok(values)
+    })
 }

@@ -7,18 +7,30 @@ use crate::samples::{SHAPES, Sample};
 /// Checks that `change` makes no difference, apart from renaming the classes as `rename` does.
 fn check_indifferent(change: impl Fn(&Sample) -> Sample, rename: impl Fn(usize) -> usize) {
     for_each_case(|learner, setting, sample| {
-        let mut expected = outcome(learner, setting, sample);
-        expected.0.iter_mut().for_each(|prediction| prediction.class = rename(prediction.class));
-        let found = outcome(learner, setting, &change(sample));
-        assert_eq!(found, expected, "{} with {setting}", learner.name());
+        let (expected, found) =
+            (outcome(learner, setting, sample), outcome(learner, setting, &change(sample)));
+        let case = format!("{} with {setting}", learner.name());
+        assert_eq!(found.1, expected.1, "{case}");
+        for (found, expected) in found.0.iter().zip(&expected.0) {
+            assert_eq!(found.class, rename(expected.class), "{case}");
+            for &class in &sample.labels {
+                assert_eq!(found.score(rename(class)), expected.score(class), "{case}");
+            }
+        }
     });
 }
 
 fn for_each_case(check: impl Fn(&dyn Learner, &Setting, &Sample)) {
     for learner in Registry::default().learners() {
         let parameters = learner.parameters();
-        let base = Setting::defaults(&parameters).with("prototypes_per_class", Value::Count(3));
-        let mut settings = vec![Setting::defaults(&parameters)];
+        let mut base = Setting::defaults(&parameters);
+        let mut settings = vec![base.clone()];
+        for name in ["prototypes_per_class", "k", "coefficients"] {
+            if base.get(name).is_some() {
+                base = base.with(name, Value::Count(3));
+                settings.push(base.clone());
+            }
+        }
         for parameter in &parameters {
             if let Domain::Choice(words) = &parameter.domain {
                 settings.extend(words.iter().map(|&w| base.clone().with(parameter.name, w.into())));
@@ -28,7 +40,7 @@ fn for_each_case(check: impl Fn(&dyn Learner, &Setting, &Sample)) {
         for (shape, (size, classes)) in
             SHAPES.into_iter().flat_map(|s| [(s, (60, 3)), (s, (15, 9))])
         {
-            let sample = Sample::new(shape, size, classes, 3);
+            let sample = Sample::new(shape, size, classes, 3).converted(learner.input());
             settings.iter().for_each(|setting| check(&**learner, setting, &sample));
         }
     }
@@ -49,8 +61,9 @@ fn ties_duplicates_zeros_and_lone_members_give_sound_models() {
     for_each_case(|learner, setting, sample| {
         let (predictions, prototypes) = outcome(learner, setting, sample);
         assert_eq!(predictions.len(), sample.test.len());
-        for Prediction { class, score } in predictions {
-            assert!(sample.labels.contains(&class) && (0.0..=1.0).contains(&score));
+        for Prediction { class, scores } in predictions {
+            assert!(sample.labels.contains(&class) && scores[class] > 0.0);
+            assert!(scores.iter().all(|score| (0.0..=1.0).contains(score)), "{scores:?}");
         }
         assert!(prototypes.is_sorted_by(|a, b| a < b), "prototypes are distinct");
         assert!(prototypes.iter().all(|object| sample.objects.contains(object)));
@@ -81,6 +94,24 @@ fn test_objects_have_no_part_in_training() {
         let is_test = |object| sample.test.contains(&object);
         let changed = sample
             .changed(|i, j, d| if is_test(i) || is_test(j) { (i % 3) as f32 * 1e6 } else { d });
-        assert_eq!(outcome(learner, setting, &changed).1, outcome(learner, setting, sample).1);
+        // The fitted model must not tell the two apart, on any object of the unchanged matrix.
+        let [found, expected] = [&changed, sample].map(|fitted_on| {
+            let model = learner.fit(&fitted_on.training(), setting, 11).unwrap();
+            (model.predict(&sample.matrix, &sample.test), model.prototypes(), model.objective())
+        });
+        assert_eq!(found, expected, "{} with {setting}", learner.name());
+    });
+}
+
+#[test]
+fn a_sweep_predicts_what_each_fit_does() {
+    for_each_case(|learner, setting, sample| {
+        let Some(sweep) = learner.sweep() else { return };
+        let settings = [setting, &Setting::defaults(&learner.parameters())];
+        let mut swept = Vec::new();
+        sweep(&sample.training(), &settings, &sample.test, &mut |predictions| {
+            swept.push(predictions)
+        });
+        assert_eq!(swept, settings.map(|setting| outcome(learner, setting, sample).0));
     });
 }

@@ -7,7 +7,7 @@ use std::{
 
 use proxlab::{
     dag::{Origin, Store},
-    learn::{Learner, Model, Parameter, Registry, Setting, Training, median::Method},
+    learn::{Input, Learner, Model, Parameter, Registry, Setting, Training, median::Method},
     pipeline::{Experiment, Plan},
     report::Report,
     results::Tables,
@@ -24,6 +24,10 @@ impl Learner for Flaky {
 
     fn parameters(&self) -> Vec<Parameter> {
         Method::Npc.parameters()
+    }
+
+    fn input(&self) -> Input {
+        Input::Dissimilarities
     }
 
     fn fingerprint(&self) -> String {
@@ -55,7 +59,7 @@ fn a_fit_fails_alone_and_only_it_is_tried_again() {
     let plan = Plan::new(&experiment);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let run = || {
-        let outcomes = plan.run(&Store::open(folder.path()), &pool, |_| ()).unwrap();
+        let outcomes = plan.run(&Store::open(folder.path()), &pool, 1 << 30, |_| ()).unwrap();
         let tables = Tables::new(&spec, &plan.collect(&outcomes));
         let counts = [Origin::Computed, Origin::Cached, Origin::Failed].map(|o| outcomes.count(o));
         (counts, Report::new(&spec, &tables).for_terminal())

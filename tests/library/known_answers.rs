@@ -1,20 +1,22 @@
 //! Values from an independent implementation in numpy.
 
-use ndarray::Axis;
+use std::sync::Arc;
+
+use faer::Mat;
 use proxlab::{
     data::{Dataset, Objects},
-    learn::{Training, median::Objective, members_by_class},
+    learn::{Learner, Setting, Training, Value, median::Objective, members_by_class, svm::Svm},
     proximity::{
         Matrix,
-        conversion::{similarity_to_dissimilarity, training_columns},
-        correction::square,
+        conversion::similarity_to_dissimilarity,
         edit::edit_distances,
+        eigen::{Eigen, Signature},
         vdm::value_differences,
     },
     spec::Catalog,
 };
 
-use crate::proximity::check_square;
+use crate::corrections::corrected_kernels;
 
 fn load(name: &str) -> Dataset {
     let mut notices = Vec::new();
@@ -23,9 +25,9 @@ fn load(name: &str) -> Dataset {
     data
 }
 
-fn protein() -> (Matrix, Vec<usize>) {
-    let Dataset { objects: Objects::Similarities(matrix), labels, .. } = load("protein") else {
-        panic!("Protein is a similarity");
+fn similarities(name: &str) -> (Arc<Matrix>, Vec<usize>) {
+    let Dataset { objects: Objects::Similarities(matrix), labels, .. } = load(name) else {
+        panic!("{name} is a similarity");
     };
     (matrix, labels)
 }
@@ -40,7 +42,7 @@ fn assert_close(found: impl Into<f64>, expected: f64) {
 fn value_differences_of_all_voting_records() {
     let data = load("voting");
     let Objects::Categories(categories) = &data.objects else { panic!("Voting is categorical") };
-    let matrix = value_differences(categories, &members_by_class(0.., &data.labels)).unwrap();
+    let matrix = value_differences(categories, &members_by_class(0.., &data.labels));
     assert_close(matrix.get(0, 1), 0.073290065);
     assert_close(matrix.get(0, 2), 3.722002721);
     assert_close(matrix.values().iter().copied().fold(0.0, f32::max), 10.508723191);
@@ -53,7 +55,7 @@ fn value_differences_of_all_voting_records() {
 #[test]
 #[ignore = "needs the benchmark data: run `runner data fetch` or set RUNNER_DATA"]
 fn objectives_on_protein() {
-    let (similarities, labels) = protein();
+    let (similarities, labels) = self::similarities("protein");
     let matrix = similarity_to_dissimilarity(&similarities, 1.0).unwrap();
     let objects = Vec::from_iter(0..213);
     let training = Training::new(&matrix, &objects, &labels);
@@ -70,15 +72,44 @@ fn objectives_on_protein() {
 
 #[test]
 #[ignore = "needs the benchmark data: run `runner data fetch` or set RUNNER_DATA"]
-fn square_on_protein() {
+fn corrections_and_svms_on_protein() {
+    let (matrix, labels) = similarities("protein");
     let (test, training): (Vec<_>, Vec<_>) = (0..213).partition(|object| object % 5 == 0);
-    let rows = training_columns(&protein().0, &training);
-    let kernel = rows.dot(&rows.select(Axis(0), &training).t());
-    assert_close(kernel[(1, 0)], 26.79205128);
-    assert_close(kernel[(1, 1)], 23.06609516);
-    assert_close(kernel[(0, 0)], 22.57287910);
-    assert_close(kernel.select(Axis(0), &test).pow2().sum().sqrt(), 1655.61725329);
-    check_square(&square(rows.clone(), &training).unwrap(), &rows, &training);
+    let known: Vec<_> = training.iter().map(|&object| labels[object]).collect();
+    let answers = [
+        ([1.35300566, 0.65074414, 0.68704693, 31.21922180], 40),
+        ([1.70601133, 0.62113827, 0.63875387, 32.12170843], 42),
+        ([10.50588492, 0.68035, 0.73534, 32.12170843], 23),
+        ([26.79205128, 23.06609516, 22.57287910, 1655.61725329], 43),
+    ];
+    for (kernel, (expected, correct)) in corrected_kernels(&matrix, &training).iter().zip(answers) {
+        let rows = Mat::from_fn(43, 170, |i, j| f64::from(kernel.get(test[i], training[j])));
+        let found =
+            [kernel.get(1, 1).into(), kernel.get(1, 2).into(), rows[(0, 0)], rows.norm_l2()];
+        found.into_iter().zip(expected).for_each(|(found, expected)| assert_close(found, expected));
+
+        let setting = Setting::default().with("c", Value::Number(1.0));
+        let model = Svm.fit(&Training::new(kernel, &training, &known), &setting, 0).unwrap();
+        let predictions = model.predict(kernel, &test).into_iter().zip(&test);
+        assert_eq!(predictions.filter(|(given, i)| given.class == labels[**i]).count(), correct);
+    }
+}
+
+#[test]
+#[ignore = "needs the benchmark data: run `runner data fetch` or set RUNNER_DATA"]
+fn signatures() {
+    for (name, [positive, negative, zero], smallest, largest) in [
+        ("voting_chen", [16, 1, 418], -0.26685718, 239.29969928),
+        ("aural", [61, 38, 1], -2.09641890, 35.06820367),
+        ("protein", [169, 38, 6], -12.42927357, 71.99674597),
+    ] {
+        let (matrix, labels) = similarities(name);
+        let whole = Mat::from_fn(labels.len(), labels.len(), |i, j| matrix.get(i, j).into());
+        let eigen = Eigen::of(whole.as_ref()).unwrap();
+        assert_eq!(eigen.signature(0.04), Signature { positive, negative, zero });
+        assert_close(eigen.values[0], smallest);
+        assert_close(eigen.values[labels.len() - 1], largest);
+    }
 }
 
 #[test]
@@ -87,7 +118,7 @@ fn edit_distances_of_chromosomes() {
     let data = load("chromosomes");
     let Objects::Strings(strings, costs) = &data.objects else { panic!("these are strings") };
     assert_eq!((strings.len(), data.classes.len()), (4200, 21));
-    let matrix = edit_distances(strings, costs).unwrap();
+    let matrix = edit_distances(strings, costs);
     let found = [(0, 1), (0, 200), (0, 4199), (2000, 3000)].map(|(i, j)| matrix.get(i, j));
     assert_eq!(found, [53.5, 83.5, 381.0, 86.5]);
 }

@@ -1,12 +1,16 @@
 //! Tests of the library against plain versions and independent answers.
 
+mod baselines;
 mod contract;
+mod corrections;
 mod executor;
 mod failures;
 mod known_answers;
 mod median;
+mod metrics;
 mod plain;
 mod proximity;
 mod readers;
+mod relational;
 mod samples;
 mod splits;

@@ -1,18 +1,20 @@
-//! Measures, conversions and the correction against their formulas.
+//! Measures and conversions against their formulas.
 
 use std::collections::BTreeMap;
 
-use ndarray::{Array2, Axis};
+use ndarray::Axis;
 use proptest::{collection::vec, prelude::*, sample::select};
 use proxlab::proximity::{
-    Dissimilarities, Matrix,
-    conversion::{Maxima, dissimilarity_to_kernel, similarity_to_dissimilarity, training_columns},
-    correction::square,
+    Matrix,
+    conversion::{
+        Maxima, dissimilarity_to_kernel, kernel_to_dissimilarity, power,
+        similarity_to_dissimilarity, symmetrize,
+    },
     edit::{EditCosts, edit_distances},
     vdm::{Categories, value_differences},
 };
 
-use crate::samples::{SHAPES, Sample, Shape, config};
+use crate::samples::{Sample, Shape, config};
 
 /// Wagner and Fischer's recurrence.
 fn plain_edit_distance(a: &str, b: &str, costs: &EditCosts) -> f32 {
@@ -31,18 +33,6 @@ fn plain_edit_distance(a: &str, b: &str, costs: &EditCosts) -> f32 {
     (row[row.len() - 1] as f64 / 1000.0) as f32
 }
 
-/// Checks `K(i,i) − 2K(i,j) + K(j,j)` under `K = T Pᵀ`, where `rows` holds `T` for all objects.
-pub fn check_square(found: &Dissimilarities, rows: &Array2<f64>, training: &[usize]) {
-    let kernel = rows.dot(&rows.t());
-    for i in 0..found.size() {
-        for &j in training {
-            let expected = kernel[(i, i)] - 2.0 * kernel[(i, j)] + kernel[(j, j)];
-            let error = (f64::from(found.get(i, j)) - expected).abs();
-            assert!(error <= 1e-6 * expected.abs() + 1e-11, "({i}, {j}) is not {expected}");
-        }
-    }
-}
-
 proptest! {
     #![proptest_config(config(40))]
 
@@ -56,14 +46,7 @@ proptest! {
         let levels = levels.map(|l| BTreeMap::from_iter("abcσ".chars().zip(l.iter().map(|l| 1000 * l))));
         let costs = EditCosts { indel, levels };
         let expected = Matrix::from_fn(strings.len(), |i, j| plain_edit_distance(&strings[i], &strings[j], &costs));
-        prop_assert_eq!(&*edit_distances(&strings, &costs).unwrap(), &expected);
-    }
-
-    #[test]
-    fn square_follows_its_formula(shape in select(&SHAPES), size in 5..40usize, seed: u64) {
-        let Sample { matrix, objects, .. } = Sample::new(shape, size, 2, seed);
-        let rows = training_columns(&matrix, &objects);
-        check_square(&square(rows.clone(), &objects).unwrap(), &rows, &objects);
+        prop_assert_eq!(&edit_distances(&strings, &costs), &expected);
     }
 
     #[test]
@@ -82,35 +65,47 @@ proptest! {
 }
 
 #[test]
-fn square_leaves_identical_objects_at_exactly_zero() {
-    let Sample { matrix, objects, .. } = Sample::new(Shape::Duplicates, 700, 2, 1);
-    let squared = square(dissimilarity_to_kernel(&matrix, &objects), &objects).unwrap();
-    for i in 0..700 {
-        assert!(objects.iter().all(|&j| (squared.get(i, j) == 0.0) == (matrix.get(i, j) == 0.0)));
-    }
-}
-
-#[test]
 fn double_centring_squared_distances_gives_inner_products_about_the_training_mean() {
     let points = ndarray::array![[0.0, 1.0], [2.0, 5.0], [9.0, -9.0], [4.0, 0.0], [-2.0, 2.0]];
     let training = [0, 1, 3, 4];
     let distances = Matrix::from_fn(5, |i, j| (&points.row(i) - &points.row(j)).pow2().sum());
     let centred = &points - points.select(Axis(0), &training).mean_axis(Axis(0)).unwrap();
-    let expected = centred.dot(&centred.select(Axis(0), &training).t()).mapv(f64::from);
-    assert_eq!(dissimilarity_to_kernel(&distances.try_into().unwrap(), &training), expected);
+    let kernel = dissimilarity_to_kernel(&distances, &training).unwrap();
+    let back = kernel_to_dissimilarity(&kernel, &training).unwrap();
+    for ((i, j), &product) in centred.dot(&centred.t()).indexed_iter() {
+        if i == j || training.contains(&j) {
+            assert_eq!((kernel.get(i, j), back.get(i, j)), (product, distances.get(i, j)));
+        }
+    }
+}
+
+#[test]
+fn an_indefinite_kernel_gives_no_negative_distance_and_keeps_a_new_objects_order() {
+    let kernel = Matrix::from_rows(3, vec![1.0, 2.0, 9.0, 2.0, 1.0, 9.0, 4.0, 3.0, 1.0]);
+    let distances = kernel_to_dissimilarity(&kernel, &[0, 1]).unwrap();
+    assert_eq!([distances.column(0), distances.column(1)], [[0.0, 0.0, 0.0], [0.0, 0.0, 2.0]]);
+}
+
+#[test]
+fn powers_and_means() {
+    let matrix = Matrix::from_rows(2, vec![0.0, 4.0, 9.0, 1.0]);
+    assert_eq!(power(&matrix, 0.5).unwrap(), Matrix::from_rows(2, vec![0.0, 2.0, 3.0, 1.0]));
+    assert!(power(&matrix, 100.0).unwrap_err().contains("beyond single precision"));
+    assert_eq!(symmetrize(&matrix), Matrix::from_rows(2, vec![0.0, 6.5, 6.5, 1.0]));
+    assert_eq!([&matrix, &symmetrize(&matrix)].map(|m| m.asymmetry(&[0, 1])), [Some((0, 1)), None]);
 }
 
 #[test]
 fn similarities_above_the_training_maximum_become_zero() {
     let similarities = Matrix::from_rows(2, vec![3.0, -1.0, 5.0, 2.0]);
     let converted = similarity_to_dissimilarity(&similarities, 3.0).unwrap();
-    assert_eq!(*converted, Matrix::from_rows(2, vec![0.0, 4.0, 0.0, 1.0]));
+    assert_eq!(converted, Matrix::from_rows(2, vec![0.0, 4.0, 0.0, 1.0]));
 }
 
 #[test]
 fn an_unseen_category_gets_the_class_priors() {
     // P(class | value 0) = (1, 0), P(class | value 1) = (½, ½), and the priors are (¾, ¼).
     let categories = Categories { features: vec![vec![0, 0, 1, 1, 2]] };
-    let matrix = value_differences(&categories, &[vec![0, 1, 2], vec![3]]).unwrap();
+    let matrix = value_differences(&categories, &[vec![0, 1, 2], vec![3]]);
     assert_eq!(matrix.column(0), [0.0, 0.0, 0.5, 0.5, 0.125]);
 }

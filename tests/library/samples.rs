@@ -2,8 +2,11 @@
 
 use proptest::test_runner::{Config, RngSeed};
 use proxlab::{
-    learn::Training,
-    proximity::{Dissimilarities, Matrix},
+    learn::{Input, Training},
+    proximity::{
+        Matrix,
+        conversion::{dissimilarity_to_kernel, symmetrize},
+    },
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
@@ -29,7 +32,7 @@ pub const SHAPES: [Shape; 5] =
 
 #[derive(Clone, Debug)]
 pub struct Sample {
-    pub matrix: Dissimilarities,
+    pub matrix: Matrix,
     /// The training objects and their labels.
     pub objects: Vec<usize>,
     pub labels: Vec<usize>,
@@ -58,7 +61,19 @@ impl Sample {
         });
         let (test, objects): (Vec<_>, Vec<_>) = (0..size).partition(|object| object % 5 == 4);
         let labels = objects.iter().map(|&object| labels[object]).collect();
-        Self { matrix: matrix.try_into().unwrap(), objects, labels, test }
+        Self { matrix, objects, labels, test }
+    }
+
+    /// The same sample with the matrix that a learner of this `input` gets.
+    pub fn converted(&self, input: Input) -> Self {
+        let matrix = match input {
+            Input::Dissimilarities => self.matrix.clone(),
+            Input::SymmetricDissimilarities => symmetrize(&self.matrix),
+            Input::Kernel => {
+                dissimilarity_to_kernel(&symmetrize(&self.matrix), &self.objects).unwrap()
+            }
+        };
+        Self { matrix, ..self.clone() }
     }
 
     pub fn training(&self) -> Training<'_> {
@@ -89,6 +104,6 @@ impl Sample {
     pub fn changed(&self, change: impl Fn(usize, usize, f32) -> f32) -> Self {
         let matrix =
             Matrix::from_fn(self.matrix.size(), |i, j| change(i, j, self.matrix.get(i, j)));
-        Self { matrix: matrix.try_into().unwrap(), ..self.clone() }
+        Self { matrix, ..self.clone() }
     }
 }

@@ -1,6 +1,10 @@
 //! Nothing that is fitted learns from test objects.
 
-use crate::workspace::Workspace;
+use itertools::Itertools;
+use proxlab::learn::Registry;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
+
+use crate::workspace::{Workspace, points};
 
 const MODELS: &str = r#"
 model = [{ type = "mrslvq" }, { type = "mglvq1" }]
@@ -54,4 +58,80 @@ fn conversions_and_corrections_do_not_see_test_proximities() {
         });
         assert_eq!(after, before, "{kind}");
     }
+}
+
+/// Every registered learner, each under whichever correction it scores best with, and the best of them.
+fn all_models() -> String {
+    let registry = Registry::default();
+    let names = registry.learners().iter().map(|learner| learner.name()).collect_vec();
+    let models = names.iter().map(|name| format!("{{ type = '{name}' }},")).join("\n");
+    format!(
+        "model = [{models} {{ name = 'best', best_of = {names:?} }}]
+         defaults = {{ k = [1, 3], c = ['auto', 1], epochs = 10 }}
+         preprocess.correction = ['none', 'clip', 'flip', 'shift', 'square']"
+    )
+}
+
+#[test]
+fn under_nested_selection_no_prediction_depends_on_test_labels_or_proximities_among_test_objects() {
+    let (points, is_test) = (points(48, 3), |object: usize| object.is_multiple_of(4));
+    let spec =
+        format!("{}\nvalidation = {{ splits = 'splits.csv', inner_folds = 3 }}", all_models());
+    for kind in ["dissimilarity", "similarity", "kernel"] {
+        let workspace = Workspace::with_points(&spec, 48, 3);
+        let tests = (0..48).step_by(4).map(|object| format!("0,0,{object}")).join("\n");
+        workspace.write("splits.csv", format!("repeat,fold,object\n{tests}"));
+        let [before, after] = [false, true].map(|changed| {
+            workspace.write_matrix("points.csv", 48, |i, j| {
+                // Not Euclidean, so that each correction does something.
+                let distance =
+                    (points[i][0] - points[j][0]).abs().max((points[i][1] - points[j][1]).abs());
+                match kind {
+                    _ if changed && is_test(i) && is_test(j) => ((7 * i + j) % 11) as f64,
+                    "dissimilarity" => distance.powi(3),
+                    _ => 1.0 - distance.powi(3) / 9.0,
+                }
+            });
+            // The first object's new label changes how the classes are numbered, too.
+            let label = |i| if changed && is_test(i) { 2 - i % 3 } else { i % 3 };
+            workspace.write("classes.txt", (0..48).map(label).join("\n"));
+            assert_eq!(workspace.fits(&[&format!("--set=dataset.points.kind={kind}")]).1, 0);
+            let [fits, tuning] =
+                ["fits", "tuning"].map(|f| workspace.read(&format!("results/spec/{f}.csv")));
+            (workspace.column("predictions.csv", "predicted"), fits, tuning)
+        });
+        assert_eq!(after, before, "{kind}");
+    }
+}
+
+/// The features have many values, so a metric that had read a test or an inner test label would
+/// give it away.
+#[test]
+fn with_shuffled_labels_every_model_scores_at_chance() {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let mut labels = (0..100).map(|object| object % 2).collect_vec();
+    let validation = "validation = { folds = 2, inner_folds = 2, repeats = 1 }";
+    let workspace = Workspace::with_points(&format!("{}\n{validation}", all_models()), 100, 2);
+    let table = "{ name = 'table', kind = 'categories', path = 'table.csv', label_column = 'y' }";
+    workspace.edit("spec.toml", "}]", &format!("}}, {table}]"));
+    let (mut outer, mut inner) = (Vec::new(), Vec::new());
+    for _ in 0..4 {
+        labels.shuffle(&mut random);
+        workspace.write("classes.txt", labels.iter().join("\n"));
+        let row = |y| format!("{y},{}", (0..12).map(|_| random.random_range(0..25)).join(","));
+        let rows = labels.iter().map(row).join("\n");
+        workspace.write(
+            "table.csv",
+            format!("y,{}\n{rows}", (0..12).map(|f| format!("f{f}")).join(",")),
+        );
+        workspace.run(&[]).ok();
+        outer.push(workspace.numbers("summary.csv", "mean"));
+        inner.extend(workspace.numbers("tuning.csv", "value"));
+    }
+    // 400 fair guesses scatter by 2.5 points.
+    for cell in 0..outer[0].len() {
+        let mean = outer.iter().map(|means| means[cell]).sum::<f64>() / 4.0;
+        assert!((mean - 0.5).abs() < 0.08, "cell {cell} scores {mean}");
+    }
+    assert!((inner.iter().sum::<f64>() / inner.len() as f64 - 0.5).abs() < 0.04);
 }

@@ -1,13 +1,18 @@
 //! End-to-end tests of the `runner` program, one file per behaviour.
 
 mod bad_specs;
+mod baselines;
 mod cache;
 mod descriptors;
 mod fetch;
 mod inputs;
 mod leaks;
 mod manual;
+mod metrics;
+mod preprocessing;
 mod results_folder;
+mod selection;
 mod settings;
-mod table_5_3;
+mod tables;
+mod validation;
 mod workspace;

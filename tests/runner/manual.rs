@@ -2,7 +2,10 @@
 
 use std::fs;
 
-use proxlab::learn::{Parameter, Registry};
+use proxlab::{
+    learn::{Parameter, Registry},
+    spec::Preprocess,
+};
 
 use crate::workspace::{Workspace, repository};
 
@@ -32,8 +35,17 @@ fn the_table_of_parameters_is_what_the_learners_declare() {
 }
 
 #[test]
+fn the_table_of_preprocessing_is_what_is_declared() {
+    let row = |Parameter { name, domain, default, help }| {
+        format!("| `{name}` | {domain} | `{default}` | {help} |\n")
+    };
+    let table: String = Preprocess::parameters().into_iter().map(row).collect();
+    assert!(page("docs/spec.md").contains(&table), "docs/spec.md should have:\n{table}");
+}
+
+#[test]
 fn the_example_specs_run() {
-    for name in ["README.md", "docs/spec.md"] {
+    for name in ["README.md", "docs/spec.md", "docs/tuning.md"] {
         let text = page(name);
         let spec = text.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
         assert!(Workspace::new(spec).fits(&[]).0 > 0, "{name}");

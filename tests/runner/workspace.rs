@@ -7,6 +7,9 @@ use std::{
     process::Command,
 };
 
+use itertools::Itertools;
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
 /// A spec on 12 songs with two models and three folds, so six fits. Lines can be appended to
 /// `[validation]`.
 pub const SONGS: &str = r#"[[dataset]]
@@ -32,6 +35,13 @@ pub fn repository(path: &str) -> PathBuf {
 
 pub fn input(name: &str) -> Vec<u8> {
     fs::read(repository("tests/inputs").join(name)).unwrap()
+}
+
+/// Points in the plane. Object `i` is of class `i % classes`, and the classes overlap.
+pub fn points(count: usize, classes: usize) -> Vec<[f64; 2]> {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let centres = (0..count).map(|i| [i % classes % 2, i % classes / 2]);
+    centres.map(|centre| centre.map(|c| c as f64 + random.random_range(-0.9..0.9))).collect()
 }
 
 pub struct Workspace(tempfile::TempDir);
@@ -68,6 +78,23 @@ impl Workspace {
         workspace.write("labels.txt", input("labels.txt"));
         workspace.write("spec.toml", spec);
         workspace
+    }
+
+    /// With the distances of [`points`] as the data set of the `rest` of a spec.
+    pub fn with_points(rest: &str, count: usize, classes: usize) -> Self {
+        let dataset =
+            "name = 'points', kind = 'dissimilarity', path = 'points.csv', labels = 'classes.txt'";
+        let (workspace, points) =
+            (Self::new(&format!("dataset = [{{ {dataset} }}]\n{rest}")), points(count, classes));
+        workspace.write_matrix("points.csv", count, |i, j| {
+            (points[i][0] - points[j][0]).hypot(points[i][1] - points[j][1])
+        });
+        workspace.write("classes.txt", (0..count).map(|i| i % classes).join("\n"));
+        workspace
+    }
+
+    pub fn write_matrix(&self, name: &str, size: usize, entry: impl Fn(usize, usize) -> f64) {
+        self.write(name, (0..size).map(|i| (0..size).map(|j| entry(i, j)).join(",")).join("\n"));
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

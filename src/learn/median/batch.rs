@@ -5,10 +5,10 @@ use std::hint::select_unpredictable as select;
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{
-    Optimizer,
+use super::{Optimizer, terms::Terms};
+use crate::learn::{
     lanes::{LANES, vectorised},
-    terms::{Neighbour, Terms},
+    neighbour::Neighbour,
 };
 
 /// Parallel lists with an entry per object, and room for a vector more than all objects.

@@ -3,8 +3,7 @@
 use super::{Median, Objective, Optimizer, Search, Start};
 use crate::{
     dag::FINGERPRINT,
-    learn::{AUTO, Domain, Learner, Model, Parameter, Setting, Training, Value},
-    proximity::MAX_OBJECTS,
+    learn::{Domain, Input, Learner, Model, Parameter, Setting, Training, Value},
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -19,13 +18,17 @@ impl Method {
     pub const ALL: [Self; 4] = [Self::Rslvq, Self::Glvq1, Self::Glvq2, Self::Npc];
 
     fn own_parameter(self) -> Option<Parameter> {
-        let (name, limit, default, help) = match self {
-            Self::Rslvq => ("sigma", 0.0, AUTO.into(), "width of the Gaussians, `exp(−d/2σ²)`"),
-            Self::Glvq1 => ("alpha", 2.0, Value::Number(4.0), "offset in `ln(α − κ)`"),
-            Self::Glvq2 => ("sigma", 0.0, Value::Number(0.1), "width of the sigmoid of `κ`"),
-            Self::Npc => return None,
-        };
-        Some(Parameter { name, domain: Domain::Above(limit), default, help })
+        match self {
+            Self::Rslvq => Some(Parameter::gaussian_width()),
+            Self::Glvq1 => Some(Parameter {
+                name: "alpha",
+                domain: Domain::Above(2.0),
+                default: Value::Number(4.0),
+                help: "offset in `ln(α − κ)`",
+            }),
+            Self::Glvq2 => Some(Parameter::sigmoid_width()),
+            Self::Npc => None,
+        }
     }
 
     /// The classifier that a full `setting` describes.
@@ -59,12 +62,7 @@ impl Learner for Method {
 
     fn parameters(&self) -> Vec<Parameter> {
         let shared = [
-            Parameter {
-                name: "prototypes_per_class",
-                domain: Domain::Count { min: 1, max: MAX_OBJECTS },
-                default: Value::Count(1),
-                help: "a class with fewer training objects uses them all",
-            },
+            Parameter::prototypes_per_class(),
             Parameter::choice("optimizer", &Optimizer::NAMED, "what a swap has to raise"),
             Parameter::choice("search", &Search::NAMED, "which improving swap is taken"),
             Parameter::choice("start", &Start::NAMED, "the first prototypes"),
@@ -76,6 +74,10 @@ impl Learner for Method {
             },
         ];
         shared.into_iter().chain(self.own_parameter()).collect()
+    }
+
+    fn input(&self) -> Input {
+        Input::Dissimilarities
     }
 
     fn fingerprint(&self) -> String {

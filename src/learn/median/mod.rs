@@ -5,7 +5,6 @@
 //! objectives in `terms`, which see only an object's nearest prototypes; `soft` prices mRSLVQ's.
 
 mod batch;
-mod lanes;
 mod learner;
 mod log_sums;
 mod model;
@@ -29,7 +28,7 @@ use self::{
     soft::SoftPricer,
     terms::{Glvq1, Glvq2, Npc},
 };
-use super::{Training, members_by_class};
+use super::Training;
 
 /// What training maximises; `docs/methods.md` has the formulas.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,10 +74,7 @@ pub struct Median {
 
 impl Median {
     pub fn fit(&self, training: &Training, seed: u64) -> Result<MedianModel, String> {
-        let members = members_by_class(training.objects.iter().copied(), training.labels);
-        if members.len() < 2 {
-            return Err("the training objects are all of one class".into());
-        }
+        let members = training.members()?;
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let mut objective = self.objective;
         let mut best: Option<MedianModel> = None;
@@ -101,7 +97,7 @@ impl Median {
 impl Objective {
     /// The model with the given prototypes, which are training objects, one or more of each class.
     pub fn model(self, training: &Training, prototypes: &[usize]) -> Result<MedianModel, String> {
-        let members = members_by_class(training.objects.iter().copied(), training.labels);
+        let members = training.members()?;
         let among = |class: &Vec<usize>| {
             prototypes.iter().copied().filter(|object| class.contains(object)).collect()
         };

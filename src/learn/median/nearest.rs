@@ -9,12 +9,11 @@ use std::hint::black_box;
 use super::{
     Optimizer,
     batch::Batch,
-    lanes::sum,
     prototypes::Prototypes,
     search::{Pricer, RESOLUTION},
-    terms::{Neighbour, Terms},
+    terms::Terms,
 };
-use crate::learn::Training;
+use crate::learn::{Training, lanes::sum, neighbour::Neighbour};
 
 const OWN: usize = 0;
 const OTHER: usize = 1;

@@ -6,20 +6,17 @@
 
 use super::{
     Optimizer,
-    lanes::{dot, vectorised},
     log_sums::{LogSums, ln_add_rows, ln_sums},
     nearest::Pair,
     prototypes::Prototypes,
     search::{Pricer, RESOLUTION},
 };
-use crate::learn::Training;
+use crate::learn::{
+    Training,
+    cost::{beta, sigma_for_margin},
+    lanes::{dot, vectorised},
+};
 
-pub fn beta(sigma: f64) -> f64 {
-    0.5 / (sigma * sigma)
-}
-
-/// The σ at which an object with the mean margin `|d⁻ − d⁺|` has odds of e⁴ to 1 for its nearer
-/// side: typical objects are all but decided, and those near a border shape the fit.
 pub fn default_sigma(training: &Training, prototypes: &Prototypes) -> f64 {
     let mut margins = 0.0;
     for (class, members) in prototypes.members.iter().enumerate() {
@@ -28,8 +25,7 @@ pub fn default_sigma(training: &Training, prototypes: &Prototypes) -> f64 {
             margins += f64::from(other.first.dissimilarity() - own.first.dissimilarity()).abs();
         }
     }
-    let mean = margins / training.objects.len() as f64;
-    if mean > 0.0 { (mean / 8.0).sqrt() } else { 1.0 }
+    sigma_for_margin(margins / training.objects.len() as f64)
 }
 
 pub struct SoftPricer<'a> {

@@ -1,42 +1,16 @@
 //! The objectives that depend only on each object's nearest own-class and other-class prototype:
 //! mGLVQ1, mGLVQ2 and mNPC.
 
-use super::{
-    Optimizer,
-    lanes::{exp, ln, ln_add},
+use super::Optimizer;
+use crate::learn::{
+    cost,
+    lanes::{ln, ln_add},
+    neighbour::Neighbour,
 };
 
-/// A prototype as one object sees it. Ordered by dissimilarity, then by object number.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Neighbour(u64);
-
-impl Neighbour {
-    /// Stands in for a missing prototype, behind every real one.
-    pub const NONE: Self = Self::new(f32::MAX, u32::MAX as usize);
-
-    #[inline(always)]
-    pub const fn new(dissimilarity: f32, object: usize) -> Self {
-        // The bits of floats that are not negative sort as their values do; `abs` is for −0.
-        Self((dissimilarity.abs().to_bits() as u64) << 32 | object as u64)
-    }
-
-    #[inline(always)]
-    pub fn dissimilarity(self) -> f32 {
-        f32::from_bits((self.0 >> 32) as u32)
-    }
-
-    #[inline(always)]
-    pub fn object(self) -> usize {
-        self.0 as u32 as usize
-    }
-}
-
-/// `κ = (d⁺ − d⁻) / (d⁺ + d⁻)`, and 0 where both are 0.
 #[inline(always)]
-pub fn kappa(own: Neighbour, other: Neighbour) -> f64 {
-    let (plus, minus) = (f64::from(own.dissimilarity()), f64::from(other.dissimilarity()));
-    // The addend is lost in any sum but 0.
-    (plus - minus) / (plus + minus + f64::MIN_POSITIVE)
+fn kappa(own: Neighbour, other: Neighbour) -> f64 {
+    cost::kappa(own.dissimilarity().into(), other.dissimilarity().into())
 }
 
 /// An objective that rises with a sum of one term per object.
@@ -119,8 +93,7 @@ impl Glvq2 {
 impl Terms for Glvq2 {
     #[inline(always)]
     fn term(self, kappa: f64) -> f64 {
-        let small = exp(-(kappa * self.steepness).abs());
-        (if kappa > 0.0 { small } else { 1.0 }) / (1.0 + small)
+        cost::sigmoid(-kappa * self.steepness)
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Arithmetic for the pricers' inner loops, written so that the compiler can vectorise it.
+//! Arithmetic for inner loops, written so that the compiler can vectorise it.
 //!
 //! The standard `exp` and `ln` are calls into the system's library: they block vectorisation, and
 //! their last bits differ between systems. These use plain IEEE operations in a fixed order, so a
@@ -102,6 +102,32 @@ pub fn sum(values: &[f64]) -> f64 {
         }
     }
     sums.iter().chain(rest).sum()
+}
+
+/// The last place of the largest value, of which none is NaN.
+#[inline(always)]
+pub fn last_largest(values: &[f64]) -> usize {
+    let largest = largest(values);
+    let has_it = |chunk: &[f64]| chunk.iter().fold(false, |any, &value| any | (value == largest));
+    let mut end = values.len();
+    while end > LANES && !has_it(&values[end - LANES..end]) {
+        end -= LANES;
+    }
+    values[..end].iter().rposition(|&value| value == largest).expect("there is a value")
+}
+
+/// Of values of which none is NaN.
+#[inline(always)]
+pub fn largest(values: &[f64]) -> f64 {
+    let larger = |a: f64, b: f64| if a > b { a } else { b };
+    let (values, rest) = values.as_chunks::<16>();
+    let mut lanes = [f64::NEG_INFINITY; 16];
+    for values in values {
+        for lane in 0..16 {
+            lanes[lane] = larger(lanes[lane], values[lane]);
+        }
+    }
+    lanes.iter().chain(rest).copied().fold(f64::NEG_INFINITY, larger)
 }
 
 /// `Σ aᵢ bᵢ`.

@@ -1,0 +1,32 @@
+//! The choice among the settings of a grid.
+
+/// What a setting is chosen by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Select {
+    /// For each split, its scores in a cross-validation of that split's training objects.
+    Nested,
+    /// Its test scores, which makes those scores optimistic.
+    BestMean,
+}
+
+impl Select {
+    pub const NAMED: [(&str, Self); 2] = [("nested", Self::Nested), ("best-mean", Self::BestMean)];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+}
+
+/// The place of the candidate with the highest mean score, among those with the fewest undefined
+/// scores. The earliest wins a tie.
+pub fn best<S: IntoIterator<Item = Option<f64>>>(candidates: impl IntoIterator<Item = S>) -> usize {
+    let merit = |scores: S| {
+        let defined = scores.into_iter().flatten();
+        let (count, sum) = defined.fold((0, 0.0), |(count, sum), score| (count + 1, sum + score));
+        // Equal means must tie, though their sums round differently.
+        (count, (sum * 1e10).round() as i64)
+    };
+    let merits = candidates.into_iter().map(merit).enumerate();
+    let best = merits.max_by_key(|&(place, merit)| (merit, std::cmp::Reverse(place)));
+    best.expect("there is a candidate").0
+}

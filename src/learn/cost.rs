@@ -1,0 +1,89 @@
+//! The costs of GLVQ and RSLVQ as functions of one object's distances to the prototypes, whatever
+//! the prototypes are made of.
+
+use super::lanes::{exp, ln};
+
+/// `κ = (d⁺ − d⁻) / (|d⁺| + |d⁻|)`, and 0 where both are 0. It stays within ±1 even for the
+/// negative distances that non-Euclidean data can give.
+#[inline(always)]
+pub fn kappa(plus: f64, minus: f64) -> f64 {
+    // The addend is lost in any sum but 0.
+    (plus - minus) / (plus.abs() + minus.abs() + f64::MIN_POSITIVE)
+}
+
+/// `1 / (1 + e⁻ᶻ)`.
+#[inline(always)]
+pub fn sigmoid(z: f64) -> f64 {
+    let small = exp(-z.abs());
+    (if z < 0.0 { small } else { 1.0 }) / (1.0 + small)
+}
+
+/// The factor of `−d` in a Gaussian's exponent.
+pub fn beta(sigma: f64) -> f64 {
+    0.5 / (sigma * sigma)
+}
+
+/// The σ at which an object with the mean margin `|d⁻ − d⁺|` has odds of e⁴ to 1 for its nearer
+/// side: typical objects are all but decided, and those near a border shape the fit.
+pub fn sigma_for_margin(mean: f64) -> f64 {
+    if mean > 0.0 { (mean / 8.0).sqrt() } else { 1.0 }
+}
+
+/// The places of the nearest prototype of `class`, and of the nearest of another class.
+pub fn nearest_pair(distances: &[f64], labels: &[usize], class: usize) -> [usize; 2] {
+    let mut nearest = [(f64::INFINITY, 0); 2];
+    for (place, (&distance, &label)) in distances.iter().zip(labels).enumerate() {
+        let side = &mut nearest[usize::from(label != class)];
+        if distance < side.0 {
+            *side = (distance, place);
+        }
+    }
+    nearest.map(|(_, place)| place)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cost {
+    /// `sig(κ)`.
+    Glvq { sigma: f64 },
+    /// `−ln Σ q` over the prototypes of the object's class, with `q = softmax(−d/2σ²)`.
+    Rslvq { sigma: f64 },
+}
+
+impl Cost {
+    /// The cost of an object of `class` at these `distances` from prototypes with these `labels`.
+    /// Its derivative by each distance goes into `slopes`.
+    pub fn of(self, distances: &[f64], labels: &[usize], class: usize, slopes: &mut [f64]) -> f64 {
+        let [own, other] = nearest_pair(distances, labels, class);
+        let (plus, minus) = (distances[own], distances[other]);
+        match self {
+            Self::Glvq { sigma } => {
+                let kappa = kappa(plus, minus);
+                let cost = sigmoid(kappa / sigma);
+                let sum = plus.abs() + minus.abs();
+                slopes.fill(0.0);
+                if sum > 0.0 {
+                    let factor = cost * (1.0 - cost) / sigma / sum;
+                    slopes[own] = factor * (1.0 - kappa * plus.signum());
+                    slopes[other] = -factor * (1.0 + kappa * minus.signum());
+                }
+                cost
+            }
+            Self::Rslvq { sigma } => {
+                // Each sum is taken relative to its largest term, so neither underflows.
+                let (beta, nearest) = (beta(sigma), plus.min(minus));
+                let own_term = |distance| exp(beta * (plus - distance));
+                let (mut own_sum, mut all_sum) = (0.0, 0.0);
+                for ((term, &distance), &label) in slopes.iter_mut().zip(distances).zip(labels) {
+                    *term = exp(beta * (nearest - distance));
+                    all_sum += *term;
+                    own_sum += if label == class { own_term(distance) } else { 0.0 };
+                }
+                for ((slope, &distance), &label) in slopes.iter_mut().zip(distances).zip(labels) {
+                    let own_share = if label == class { own_term(distance) / own_sum } else { 0.0 };
+                    *slope = beta * (own_share - *slope / all_sum);
+                }
+                beta * (plus - nearest) + ln(all_sum / own_sum)
+            }
+        }
+    }
+}

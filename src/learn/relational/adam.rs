@@ -1,0 +1,42 @@
+//! Adam (Kingma and Ba, 2015) on the whole gradient. Its steps do not depend on the gradient's
+//! scale, so one rate serves all data.
+
+use faer::{Mat, unzip, zip};
+
+/// About how far a step moves a logit.
+const RATE: f64 = 0.3;
+/// What the running means of the gradient and of its square keep at each step.
+const DECAYS: [f64; 2] = [0.9, 0.99];
+/// Slopes far below this are rounding errors, and must not be blown up to full steps.
+const FLOOR: f64 = 1e-12;
+
+/// The point with the lowest value on a path of `steps` from `point`.
+pub fn minimise(
+    mut point: Mat<f64>,
+    steps: usize,
+    with_gradient: impl Fn(&Mat<f64>) -> (f64, Mat<f64>),
+) -> Mat<f64> {
+    let mut means = Mat::<f64>::zeros(point.nrows(), point.ncols());
+    let mut squares = means.clone();
+    let mut unfilled = [1.0; 2];
+    let (mut lowest, mut gradient) = with_gradient(&point);
+    let mut best = point.clone();
+    for _ in 0..steps {
+        unfilled = [0, 1].map(|k| unfilled[k] * DECAYS[k]);
+        let [of_mean, of_square] = unfilled.map(|share| 1.0 / (1.0 - share));
+        zip!(&mut point, &mut means, &mut squares, &gradient).for_each(
+            |unzip!(point, mean, square, slope)| {
+                *mean += (1.0 - DECAYS[0]) * (*slope - *mean);
+                *square += (1.0 - DECAYS[1]) * (*slope * *slope - *square);
+                *point -= RATE * of_mean * *mean / ((of_square * *square).sqrt() + FLOOR);
+            },
+        );
+        let value;
+        (value, gradient) = with_gradient(&point);
+        if value < lowest {
+            lowest = value;
+            best.copy_from(&point);
+        }
+    }
+    best
+}

@@ -1,0 +1,179 @@
+//! Relational and kernel GLVQ and RSLVQ, whose prototypes are convex combinations of training
+//! objects.
+//!
+//! A kernel `K` gives the same distances as the dissimilarities `K(i,i) − 2K(i,j) + K(j,j)` do, so
+//! the two families differ only in how they read the matrix.
+
+mod adam;
+mod learner;
+mod objective;
+
+use faer::Mat;
+use itertools::Itertools;
+pub use learner::Method;
+pub use objective::{Objective, softmax};
+use rand::{SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
+
+use super::{
+    Model, Prediction, Setting, Training, Value,
+    cost::{Cost, sigma_for_margin},
+    decision::Rule,
+    lanes::ln,
+    members_by_class,
+};
+use crate::proximity::Matrix;
+
+/// The share of a prototype that starts on other classes' objects. None could grow from 0.
+const FOREIGN_SHARE: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Relational,
+    Kernel,
+}
+
+impl Form {
+    /// The dissimilarities of `rows` to `columns`. An indefinite kernel's may be negative.
+    fn block(self, matrix: &Matrix, rows: &[usize], columns: &[usize]) -> Mat<f32> {
+        let own = |&i: &usize| f64::from(matrix.get(i, i));
+        let (of_row, of_column) = (rows.iter().map(own).collect_vec(), columns.iter().map(own));
+        let mut block = Mat::zeros(rows.len(), columns.len());
+        for (place, (&j, of_column)) in columns.iter().zip(of_column).enumerate() {
+            let column = matrix.column(j);
+            let entries = block.col_as_slice_mut(place).iter_mut().zip(rows).zip(&of_row);
+            for ((entry, &i), of_row) in entries {
+                *entry = match self {
+                    Self::Relational => column[i],
+                    Self::Kernel => (of_row + of_column - 2.0 * f64::from(column[i])) as f32,
+                };
+            }
+        }
+        block
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Family {
+    Glvq {
+        sigma: f64,
+    },
+    /// Without `sigma`, it follows from the margins at the start.
+    Rslvq {
+        sigma: Option<f64>,
+    },
+}
+
+/// A relational or kernel classifier, ready to be fitted.
+#[derive(Clone, Copy, Debug)]
+pub struct Relational {
+    pub form: Form,
+    pub family: Family,
+    pub prototypes_per_class: usize,
+    pub epochs: usize,
+    /// After training, each prototype keeps only this many of its largest coefficients.
+    pub coefficients: Option<usize>,
+}
+
+impl Relational {
+    pub fn fit(&self, training: &Training, seed: u64) -> Result<RelationalModel, String> {
+        training.members()?;
+        let (start, labels) = self.start(training.labels, seed);
+        let block = self.form.block(training.matrix, training.objects, training.objects);
+        let objective = Objective { block, classes: training.labels, labels: &labels };
+        let cost = match self.family {
+            Family::Glvq { sigma } => Cost::Glvq { sigma },
+            Family::Rslvq { sigma } => Cost::Rslvq {
+                sigma: sigma
+                    .unwrap_or_else(|| sigma_for_margin(objective.margin(&softmax(&start)))),
+            },
+        };
+        let logits =
+            adam::minimise(start, self.epochs, |logits| objective.with_gradient(cost, logits));
+        let mut coefficients = softmax(&logits);
+        if let Some(count) = self.coefficients {
+            (0..labels.len()).for_each(|j| keep_largest(coefficients.col_as_slice_mut(j), count));
+        }
+        let (distances, spreads) = objective.distances(&coefficients);
+        let value = -objective.mean_cost(cost, &distances).0;
+        if !value.is_finite() {
+            return Err("the objective is not finite, so `sigma` is too small for this data".into());
+        }
+        let (form, objects) = (self.form, training.objects.to_vec());
+        Ok(RelationalModel { form, cost, objects, coefficients, spreads, labels, value })
+    }
+
+    /// The logits of the first prototypes, and their labels. A class's only prototype starts at its
+    /// mean; several start halfway from there to distinct members.
+    fn start(&self, classes: &[usize], seed: u64) -> (Mat<f64>, Vec<usize>) {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let members = members_by_class(0.., classes);
+        let anchors = members.iter().flat_map(|class| {
+            let anchors = class.sample(&mut random, self.prototypes_per_class);
+            anchors.map(|&anchor| (anchor, class.len() as f64)).collect_vec()
+        });
+        let anchors = anchors.collect_vec();
+        let pull = if self.prototypes_per_class == 1 { 0.0 } else { 0.5 };
+        let logit = |i: usize, j: usize| {
+            let (anchor, size) = anchors[j];
+            ln(if classes[i] == classes[anchor] {
+                (1.0 - FOREIGN_SHARE) * ((1.0 - pull) / size + pull * f64::from(i == anchor))
+            } else {
+                FOREIGN_SHARE / (classes.len() as f64 - size)
+            })
+        };
+        let labels = anchors.iter().map(|&(anchor, _)| classes[anchor]).collect();
+        (Mat::from_fn(classes.len(), anchors.len(), logit), labels)
+    }
+}
+
+/// Of equal coefficients, the earlier is kept. Those that are left sum to 1 again.
+fn keep_largest(coefficients: &mut [f64], count: usize) {
+    let mut order = (0..coefficients.len()).collect_vec();
+    order.sort_by(|&a, &b| coefficients[b].total_cmp(&coefficients[a]));
+    order.iter().skip(count).for_each(|&place| coefficients[place] = 0.0);
+    let sum: f64 = coefficients.iter().sum();
+    coefficients.iter_mut().for_each(|coefficient| *coefficient /= sum);
+}
+
+pub struct RelationalModel {
+    form: Form,
+    cost: Cost,
+    objects: Vec<usize>,
+    /// A row for each training object, and a column for each prototype.
+    pub coefficients: Mat<f64>,
+    /// `½ aᵀ D a` of each prototype.
+    spreads: Vec<f64>,
+    /// The class of each prototype.
+    pub labels: Vec<usize>,
+    value: f64,
+}
+
+impl Model for RelationalModel {
+    fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction> {
+        let rule = match self.cost {
+            Cost::Glvq { .. } => Rule::Nearest,
+            Cost::Rslvq { sigma } => Rule::Soft { sigma },
+        };
+        let block = self.form.block(matrix, objects, &self.objects);
+        let sums = objective::product(&block, &self.coefficients);
+        let decide = |i| {
+            let distances =
+                self.spreads.iter().enumerate().map(|(j, spread)| sums[(i, j)] - spread);
+            rule.decide(distances, &self.labels)
+        };
+        (0..objects.len()).map(decide).collect()
+    }
+
+    fn size(&self) -> usize {
+        self.labels.len()
+    }
+
+    fn objective(&self) -> Option<f64> {
+        Some(self.value)
+    }
+
+    fn derived(&self) -> Setting {
+        let (Cost::Glvq { sigma } | Cost::Rslvq { sigma }) = self.cost;
+        Setting::default().with("sigma", Value::Number(sigma))
+    }
+}

@@ -1,0 +1,209 @@
+//! Whether a data set suits what the spec asks of it.
+
+use itertools::Itertools;
+
+use super::{
+    Loaded,
+    fold::{Fold, pick},
+};
+use crate::{
+    data::{Dataset, Objects},
+    eval::{Scheme, selection::Select},
+    learn::{Input, Value},
+    metrics::Metric,
+    problem::{Problem, Result, counted, listed, suggest},
+    proximity::correction::Correction,
+    spec::{Candidate, DatasetSpec, Embed, Preprocess, Scope, Spec},
+};
+
+/// The class that the spec names as positive.
+pub fn positive(dataset: &DatasetSpec, data: &Dataset) -> Result<Option<usize>> {
+    let Some((label, place)) = &dataset.protocol.positive else { return Ok(None) };
+    let class = data.classes.iter().position(|class| class == label);
+    class.map(Some).ok_or_else(|| {
+        let cause = format!("data set `{}` has no class `{label}`", dataset.name);
+        place.problem(cause, suggest(label, &data.classes))
+    })
+}
+
+impl Loaded {
+    /// Refuses folds that can't be trained on, and returns the fewest training objects that each
+    /// class has in any.
+    pub(super) fn check_folds(&self, dataset: &DatasetSpec, seed: u64) -> Result<Vec<usize>> {
+        let (data, protocol) = (&*self.data, &dataset.protocol);
+        let is_nested = |select| select == Some(Select::Nested);
+        let variants = dataset.cells.iter().map(|c| (c.train_size(), is_nested(c.select))).unique();
+        let variants = variants.collect_vec();
+        let mut smallest = class_sizes(data, &data.labels);
+        let mut check = |labels: &[usize], fold: &Fold, remedy: &str| {
+            let sizes = class_sizes(data, labels);
+            if sizes.iter().filter(|&&size| size > 0).count() < 2 {
+                let cause = format!("{} leaves fewer than two classes to train on", fold.place());
+                return Err(Problem::new(cause, remedy));
+            }
+            smallest.iter_mut().zip(sizes).for_each(|(least, size)| *least = size.min(*least));
+            Ok(())
+        };
+        for split in &self.splits {
+            let whole = Fold::new(&dataset.name, data, split, seed);
+            let remedy = "test fewer objects at a time, or add to the small class";
+            check(&whole.sides().labels, &whole, remedy)
+                .map_err(|p| p.at(&protocol.scheme_place))?;
+            for &(train_size, is_nested) in &variants {
+                if let Some(size) = train_size {
+                    check_train_size(size, &whole).map_err(|p| p.at(&protocol.train_size_place))?;
+                }
+                if train_size.is_none() && !is_nested {
+                    continue;
+                }
+                let fold = whole.with_train_size(train_size);
+                let sides = fold.sides();
+                check(&sides.labels, &fold, remedy)?;
+                if !is_nested {
+                    continue;
+                }
+                let place = &protocol.inner_folds_place;
+                let splits =
+                    fold.inner_splits(&sides.training, protocol.inner_folds).map_err(|_| {
+                        let cause = format!(
+                            "{} has too few training {} for {} inner folds",
+                            fold.place(),
+                            if data.groups.is_some() { "groups" } else { "objects" },
+                            protocol.inner_folds
+                        );
+                        place.problem(cause, "set fewer `inner_folds` under [validation]")
+                    })?;
+                for (split, inner) in splits.iter().zip(fold.inner(protocol.inner_folds)) {
+                    let labels = pick(&sides.labels, &split.training(sides.labels.len()));
+                    let remedy =
+                        "train on more of the small class, or give each parameter one value";
+                    check(&labels, &inner, remedy).map_err(|problem| problem.at(place))?;
+                }
+            }
+        }
+        Ok(smallest)
+    }
+
+    /// Refuses an asymmetric matrix where only a symmetric one has a meaning.
+    pub(super) fn check_symmetry(&self, dataset: &DatasetSpec) -> Result<()> {
+        let Some(matrix) = self.data.objects.matrix() else { return Ok(()) };
+        let demanding = candidates(dataset).filter_map(|c| Some((c, needs_symmetry(c)?)));
+        // A wider scope demands more.
+        let Some((candidate, who)) =
+            demanding.min_by_key(|(c, _)| c.preprocess.scope != Scope::All)
+        else {
+            return Ok(());
+        };
+        let mut pair = matrix.asymmetry(&Vec::from_iter(0..matrix.size()));
+        if pair.is_some() && candidate.preprocess.scope == Scope::Training {
+            pair = self.splits.iter().find_map(|s| matrix.asymmetry(&s.training(matrix.size())));
+        }
+        pair.map_or(Ok(()), |(i, j)| {
+            let (name, there, back) = (&dataset.name, matrix.get(i, j), matrix.get(j, i));
+            let cause = format!(
+                "{who} needs a symmetric matrix, but `{name}` has {there} from object {i} to {j} and {back} back"
+            );
+            Err(candidate.place.problem(cause, "set `preprocess.symmetrize = true` to take their mean"))
+        })
+    }
+
+    /// What the user should know, though the run can go on. `smallest` is from
+    /// [`check_folds`](Self::check_folds).
+    pub(super) fn notices(
+        &self,
+        spec: &Spec,
+        dataset: &DatasetSpec,
+        smallest: &[usize],
+    ) -> Vec<String> {
+        let notices = [
+            self.small_classes(dataset, smallest),
+            self.no_positive(&spec.metrics),
+            self.idle_power(dataset),
+        ];
+        notices.into_iter().flatten().map(|notice| format!("{}: {notice}", dataset.name)).collect()
+    }
+
+    /// Says what is done about classes too small for the folds or for their prototypes.
+    fn small_classes(&self, dataset: &DatasetSpec, smallest: &[usize]) -> Option<String> {
+        let data = &*self.data;
+        let per_class = candidates(dataset).filter_map(|candidate| {
+            match candidate.setting.get("prototypes_per_class")? {
+                Value::Count(count) => Some(*count),
+                _ => None,
+            }
+        });
+        let per_class = per_class.max().unwrap_or(0);
+        let folds =
+            if let Scheme::Folds { folds, .. } = dataset.protocol.scheme { folds } else { 0 };
+
+        let mut parts = Vec::new();
+        let mut mention = |sizes: &[usize], least: usize, what: String| {
+            let small = data.classes.iter().zip(sizes).filter(|&(_, &size)| size < least);
+            match &Vec::from_iter(small.map(|(class, _)| class))[..] {
+                [] => {}
+                one @ [_] => parts.push(format!("class {} has {what}", listed(one))),
+                several => parts.push(format!("classes {} have {what}", listed(several))),
+            }
+        };
+        let what = format!("fewer objects than the {folds} folds, so some folds test none");
+        mention(&class_sizes(data, &data.labels), folds, what);
+        let wanted = counted(per_class, "prototype");
+        let what = format!("too few training objects for {wanted} in some split, which uses all");
+        mention(smallest, per_class, what);
+        (!parts.is_empty()).then(|| parts.join("; "))
+    }
+
+    fn no_positive(&self, metrics: &[Metric]) -> Option<String> {
+        let metric = metrics.iter().find(|metric| !metric.is_symmetric())?;
+        (self.positive.is_none() && self.data.classes.len() == 2).then(|| {
+            format!(
+                "{metric} is the mean over both classes; name one as `positive` under [validation]"
+            )
+        })
+    }
+
+    fn idle_power(&self, dataset: &DatasetSpec) -> Option<String> {
+        let is_idle = |candidate: &&Candidate| {
+            candidate.preprocess.power != 1.0 && candidate.learner.input() == Input::Kernel
+        };
+        let Candidate { model, .. } = candidates(dataset).find(is_idle)?;
+        matches!(self.data.objects, Objects::Similarities(_) | Objects::Kernel(_))
+            .then(|| format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
+    }
+}
+
+fn candidates(dataset: &DatasetSpec) -> impl Iterator<Item = &Candidate> {
+    dataset.cells.iter().flat_map(|cell| &cell.candidates)
+}
+
+fn class_sizes(data: &Dataset, labels: &[usize]) -> Vec<usize> {
+    let mut sizes = vec![0; data.classes.len()];
+    labels.iter().for_each(|&class| sizes[class] += 1);
+    sizes
+}
+
+fn check_train_size(size: usize, whole: &Fold) -> Result<()> {
+    let (classes, available) = (whole.data.classes.len(), whole.size());
+    let cause = if size > available {
+        format!("{} has {available} training objects, not {size}", whole.place())
+    } else if size < classes {
+        format!("{} can't hold all {classes} classes", counted(size, "training object"))
+    } else {
+        return Ok(());
+    };
+    Err(Problem::new(cause, format!("write sizes from {classes} to {available}, or \"all\"")))
+}
+
+/// What, if anything, needs the data themselves to be symmetric.
+fn needs_symmetry(Candidate { model, learner, preprocess, .. }: &Candidate) -> Option<String> {
+    let Preprocess { symmetrize, embedding, correction, .. } = *preprocess;
+    match (embedding, correction) {
+        _ if symmetrize => None,
+        (Embed::PseudoEuclidean, _) => Some("the pseudo-Euclidean embedding".into()),
+        (Embed::Rows, _) | (_, Correction::Square) => None,
+        (_, Correction::None) => {
+            (learner.input() != Input::Dissimilarities).then(|| format!("model `{model}`"))
+        }
+        _ => Some(format!("the correction `{}`", Correction::NAMED[correction as usize].0)),
+    }
+}

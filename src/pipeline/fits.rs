@@ -1,0 +1,260 @@
+//! The nodes that fit a cell's candidates on one split, and choose among them.
+//!
+//! Candidates that share a matrix form a batch. Under nested selection each batch refits its own
+//! best candidate, since the best of all is among those. So no matrix has to wait for the choice.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{
+    fold::Fold,
+    route::{MatrixNode, Route},
+};
+use crate::{
+    dag::{Graph, Handle, Inputs, Key, Memory, Task},
+    eval::{
+        Scorer,
+        selection::{Select, best},
+    },
+    learn::{Input, Model, Prediction, Training},
+    metrics::Metric,
+    proximity::{Matrix, conversion::Maxima},
+    results::{Fit, InnerScore},
+    spec::{Candidate, Cell},
+};
+
+/// Some candidates of a cell, with one learner and one preprocessing.
+pub struct Batch<'a> {
+    /// Its place in the data set's cells.
+    pub cell: usize,
+    train_size: Option<usize>,
+    is_nested: bool,
+    pub members: Arc<[Member<'a>]>,
+}
+
+pub struct Member<'a> {
+    /// Its place in the cell's candidates.
+    pub place: usize,
+    candidate: &'a Candidate,
+    /// Of the learner and its setting. The model's display name is not in it.
+    key: Key,
+    step: Arc<str>,
+}
+
+/// The batches of a data set's cells. Those on the same matrix come together, so it is soon freed.
+pub fn batches(cells: &[Cell]) -> Vec<Batch<'_>> {
+    let matrix = |train_size, Candidate { preprocess, learner, .. }: &Candidate| {
+        Key::of("matrix", (train_size, format!("{preprocess:?}"), learner.input() == Input::Kernel))
+    };
+    let mut batches = Vec::new();
+    for (number, cell) in cells.iter().enumerate() {
+        let (train_size, is_nested) = (cell.train_size(), cell.select == Some(Select::Nested));
+        let members = cell.candidates.iter().enumerate().map(|(place, candidate)| {
+            let Candidate { model, learner, learner_setting, tuned, .. } = candidate;
+            let key = Key::of("learner", (learner.name(), learner.fingerprint(), learner_setting));
+            let step = format!("{model} {}", cell.coordinates.clone().merged(tuned));
+            Member { place, candidate, key, step: step.trim_end().into() }
+        });
+        let batch_of = |Member { place, candidate, .. }: &Member| {
+            (matrix(train_size, candidate), candidate.model.clone(), (!is_nested).then_some(*place))
+        };
+        batches.extend(grouped(members, batch_of).map(|members| Batch {
+            cell: number,
+            train_size,
+            is_nested,
+            members: members.into(),
+        }));
+    }
+    grouped(batches, |batch| matrix(batch.train_size, batch.members[0].candidate))
+        .flatten()
+        .collect()
+}
+
+/// The items with equal keys, in the order of each key's first item.
+fn grouped<T, K: Eq + std::hash::Hash>(
+    items: impl IntoIterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> impl Iterator<Item = Vec<T>> {
+    let groups = items.into_iter().enumerate().into_group_map_by(|(_, item)| key(item));
+    let groups = groups.into_values().sorted_by_key(|group| group[0].0);
+    groups.map(|group| group.into_iter().map(|(_, item)| item).collect())
+}
+
+/// How candidates are scored on inner folds.
+#[derive(Clone, Copy)]
+pub struct Tuning<'a> {
+    pub folds: usize,
+    pub metric: Metric,
+    pub scorer: Scorer<'a>,
+}
+
+impl Tuning<'_> {
+    fn key(self) -> Key {
+        let positive = self.scorer.positive.filter(|_| self.metric.takes_positive());
+        Key::of("tuning", (self.metric, positive))
+    }
+
+    fn score(self, test: &[usize], predictions: &[Prediction]) -> InnerScore {
+        InnerScore(self.scorer.score(self.metric, test, predictions))
+    }
+}
+
+/// A batch's nodes on one split.
+pub struct Nodes {
+    /// By member, then by inner fold. Only nested selection has any.
+    pub inner: Vec<Vec<Handle<InnerScore>>>,
+    /// Of the best member, on the outer split.
+    pub fit: Handle<Fit>,
+}
+
+impl<'a> Batch<'a> {
+    /// Names what the batch is, whichever data and split it is on.
+    pub fn key(&self) -> Key {
+        let preprocess = format!("{:?}", self.first().preprocess);
+        let members = Vec::from_iter(self.members.iter().map(|member| member.key));
+        Key::of("batch", (preprocess, self.train_size, self.is_nested, members))
+    }
+
+    pub fn add(
+        &self,
+        graph: &mut Graph<'a>,
+        split: &Fold<'a>,
+        tuning: Tuning<'a>,
+        maxima: Option<&Maxima<'a>>,
+    ) -> Nodes {
+        let outer = split.with_train_size(self.train_size);
+        let Candidate { preprocess, learner, .. } = self.first();
+        let route = |graph: &mut Graph<'a>, fold: &Fold<'a>| {
+            Route { graph, outer: &outer, fold, preprocess: *preprocess, maxima }
+                .to(learner.input())
+        };
+        let mut inner = vec![Vec::new(); self.members.len()];
+        for fold in outer.inner(if self.is_nested { tuning.folds } else { 0 }) {
+            let matrix = route(graph, &fold);
+            let scores = self.add_inner(graph, Arc::new(fold), matrix, tuning);
+            inner.iter_mut().zip(scores).for_each(|(all, score)| all.push(score));
+        }
+        let matrix = route(graph, &outer);
+        let fit = self.add_outer(graph, outer, matrix, &inner);
+        graph.target(fit, weight(split));
+        Nodes { inner, fit }
+    }
+
+    fn add_inner(
+        &self,
+        graph: &mut Graph<'a>,
+        fold: Arc<Fold<'a>>,
+        matrix: MatrixNode,
+        tuning: Tuning<'a>,
+    ) -> Vec<Handle<InnerScore>> {
+        let common = Key::of("inner fit", (fold.seeded_key(), tuning.key()));
+        let sweep = self.first().learner.sweep().map(|sweep| {
+            let operation = Key::of("sweep", (common, self.key()));
+            let label = fold.label(format!("{} (all settings)", self.first().model));
+            let task = Task::new(label, operation, &[matrix.id()]).memory(self.memory(&fold));
+            let (fold, members) = (fold.clone(), self.members.clone());
+            graph.add(task, move |inputs| {
+                let (matrix, sides, mut scores) = (inputs.get(matrix), fold.sides(), Vec::new());
+                let settings = members.iter().map(|m| &m.candidate.learner_setting).collect_vec();
+                let training = Training::new(&matrix, &sides.training, &sides.labels);
+                sweep(&training, &settings, &sides.test, &mut |predictions| {
+                    scores.push(tuning.score(&sides.test, &predictions));
+                });
+                Ok(scores)
+            })
+        });
+        let add = |(place, member): (usize, &Member<'a>)| {
+            let operation = Key::of("inner score", (common, member.key));
+            let task = Task::new(fold.label(member.step.clone()), operation, &[matrix.id()]);
+            let (fold, candidate, weight) = (fold.clone(), member.candidate, weight(&fold));
+            let score = match sweep {
+                Some(all) => {
+                    graph.add(task.helper(all.id()), move |inputs| Ok(inputs.get(all)[place]))
+                }
+                None => graph.add(task.memory(self.memory(&fold)), move |inputs| {
+                    let (_, test, predictions) =
+                        train_and_test(candidate, &fold, &inputs.get(matrix))?;
+                    Ok(tuning.score(&test, &predictions))
+                }),
+            };
+            graph.target(score, weight);
+            score
+        };
+        self.members.iter().enumerate().map(add).collect()
+    }
+
+    fn add_outer(
+        &self,
+        graph: &mut Graph<'a>,
+        fold: Fold<'a>,
+        matrix: MatrixNode,
+        inner: &[Vec<Handle<InnerScore>>],
+    ) -> Handle<Fit> {
+        let operation = |member: &Member| Key::of("fit", (fold.seeded_key(), member.key));
+        let memory = self.memory(&fold);
+        if let [member] = &self.members[..] {
+            let task =
+                Task::new(fold.label(member.step.clone()), operation(member), &[matrix.id()]);
+            let candidate = member.candidate;
+            return graph.add(task.memory(memory), move |inputs| {
+                fit(candidate, &fold, &inputs.get(matrix))
+            });
+        }
+
+        let inputs = inner.iter().flatten().map(|score| score.id()).chain([matrix.id()]);
+        let label = fold.label(format!("{} (the best setting)", self.first().model));
+        let task = Task::new(label, Key::of("refit", fold.seeded_key()), &inputs.collect_vec());
+        let inner = Arc::<[_]>::from(inner);
+        let choose = move |inputs: &Inputs| {
+            best(inner.iter().map(|scores| scores.iter().map(|&score| inputs.get(score).0)))
+        };
+        // A grid that has grown mostly keeps its choice, and then that fit is cached.
+        let keys =
+            self.members.iter().map(|m| graph.key(operation(m), &[matrix.id()])).collect_vec();
+        let (members, chosen) = (self.members.clone(), choose.clone());
+        let task = task.memory(memory).alias(move |inputs| keys[chosen(inputs)]);
+        graph.add(task, move |inputs| {
+            fit(members[choose(inputs)].candidate, &fold, &inputs.get(matrix))
+        })
+    }
+
+    fn first(&self) -> &'a Candidate {
+        self.members[0].candidate
+    }
+
+    fn memory(&self, fold: &Fold) -> Memory {
+        Memory { kept: 0, working: self.first().learner.memory(fold.size()) }
+    }
+}
+
+/// A fit's rough cost.
+fn weight(fold: &Fold) -> u64 {
+    (fold.size() as u64).pow(2)
+}
+
+fn fit(candidate: &Candidate, fold: &Fold, matrix: &Matrix) -> Result<Fit, String> {
+    let (model, _, predictions) = train_and_test(candidate, fold, matrix)?;
+    let (prototypes, size, objective) = (model.prototypes(), model.size(), model.objective());
+    Ok(Fit { predictions, prototypes, size, objective, derived: model.derived() })
+}
+
+type Tested = (Box<dyn Model>, Vec<usize>, Vec<Prediction>);
+
+/// The model, the test objects and its predictions for them.
+fn train_and_test(candidate: &Candidate, fold: &Fold, matrix: &Matrix) -> Result<Tested, String> {
+    let sides = fold.sides();
+    let training = Training::new(matrix, &sides.training, &sides.labels);
+    let model = candidate.learner.fit(&training, &candidate.learner_setting, fold.seed)?;
+    let predictions = model.predict(matrix, &sides.test);
+    if predictions.len() != sides.test.len() {
+        return Err("the model did not give one prediction per test object".into());
+    }
+    if predictions.iter().any(|prediction| prediction.class >= fold.data.classes.len()) {
+        return Err("the model predicted an unknown class".into());
+    }
+    if predictions.iter().flat_map(|prediction| &prediction.scores).any(|score| score.is_nan()) {
+        return Err("the model gave a score that is no number".into());
+    }
+    Ok((model, sides.test, predictions))
+}

@@ -1,0 +1,291 @@
+//! The nodes that lead from a data set to the matrix that a model takes: measure, conversions,
+//! embedding and correction.
+//!
+//! Equal nodes are merged by their keys. So a matrix that does not depend on the split is computed
+//! once, and one eigendecomposition serves clip, flip, shift and the embedding.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::fold::Fold;
+use crate::{
+    dag::{Graph, Handle, Inputs, Key, Memory, NodeId, Task},
+    data::Objects,
+    learn::{Input, members_by_class},
+    proximity::{
+        Matrix,
+        conversion::{
+            Maxima, dissimilarity_to_kernel, kernel_to_dissimilarity, power,
+            similarity_to_dissimilarity, symmetrize,
+        },
+        correction::{Correction, shift},
+        edit::edit_distances,
+        eigen::Eigen,
+        embedding::{Axes, Embedding, Negative},
+        vdm::value_differences,
+    },
+    spec::{Embed, Preprocess, Scope},
+};
+
+pub type MatrixNode = Handle<Arc<Matrix>>;
+
+/// What the objects are at some point of the way.
+#[derive(Clone, Copy)]
+enum Stage {
+    Dissimilarities(MatrixNode),
+    Similarities(MatrixNode),
+    Kernel(MatrixNode),
+    /// Embedded by their rows, so no axis is negative.
+    Features(Handle<Embedding>),
+    PseudoEuclidean(Handle<Embedding>, Axes),
+}
+
+pub struct Route<'r, 'a> {
+    pub graph: &'r mut Graph<'a>,
+    /// Steps that read no labels are fitted on its training objects, and serve its inner folds too.
+    pub outer: &'r Fold<'a>,
+    /// The outer fold or an inner one. Steps that read labels are fitted on its training objects.
+    pub fold: &'r Fold<'a>,
+    pub preprocess: Preprocess,
+    /// If the data are similarities.
+    pub maxima: Option<&'r Maxima<'a>>,
+}
+
+impl<'a> Route<'_, 'a> {
+    pub fn to(mut self, input: Input) -> MatrixNode {
+        let stage = self.source();
+        let raised = matches!(stage, Stage::Dissimilarities(_));
+        let stage = self.embedded(stage);
+        let stage = self.corrected(stage);
+        if input == Input::Kernel {
+            return self.kernel(stage);
+        }
+        let dissimilarities = self.dissimilarities(stage);
+        if raised { dissimilarities } else { self.raised(dissimilarities) }
+    }
+
+    fn source(&mut self) -> Stage {
+        let data = self.fold.data;
+        let mut given = |matrix: &'a Arc<Matrix>| {
+            let task = Task::new(self.fold.shared_label("matrix"), data.objects_key, &[]);
+            let node = self.graph.add(task, move |_| Ok(matrix.clone()));
+            if !self.preprocess.symmetrize {
+                return node;
+            }
+            self.unfitted("symmetrize", (), node, |matrix| Ok(symmetrize(matrix)))
+        };
+        let dissimilarities = match &data.objects {
+            Objects::Similarities(matrix) => return Stage::Similarities(given(matrix)),
+            Objects::Kernel(matrix) => return Stage::Kernel(given(matrix)),
+            Objects::Dissimilarities(matrix) => given(matrix),
+            Objects::Categories(categories) => {
+                let fold = self.fold.clone();
+                let task =
+                    Task::new(fold.label("value differences"), Key::of("vdm", fold.key), &[]);
+                self.graph.add(task.memory(self.matrix_memory()), move |_| {
+                    let sides = fold.sides();
+                    let members = members_by_class(sides.training, &sides.labels);
+                    Ok(Arc::new(value_differences(categories, &members)))
+                })
+            }
+            Objects::Strings(strings, costs) => {
+                let operation = Key::of("edit distance", data.objects_key);
+                let task = Task::new(self.fold.shared_label("edit distances"), operation, &[]);
+                // Its copy for the store lives about as long as the computation.
+                let Memory { kept, .. } = self.matrix_memory();
+                let task = task.memory(Memory { kept, working: kept });
+                let node =
+                    self.graph.add(task, move |_| Ok(Arc::new(edit_distances(strings, costs))));
+                self.graph.store(node);
+                node
+            }
+        };
+        Stage::Dissimilarities(self.raised(dissimilarities))
+    }
+
+    fn raised(&mut self, dissimilarities: MatrixNode) -> MatrixNode {
+        match self.preprocess.power {
+            1.0 => dissimilarities,
+            exponent => {
+                self.unfitted("power", exponent, dissimilarities, move |d| power(d, exponent))
+            }
+        }
+    }
+
+    fn embedded(&mut self, stage: Stage) -> Stage {
+        match (self.preprocess.embedding, stage) {
+            (Embed::None, _) => stage,
+            (Embed::Rows, Stage::Dissimilarities(matrix)) => self.rows(matrix),
+            (Embed::Rows, _) => {
+                let kernel = self.kernel(stage);
+                self.rows(kernel)
+            }
+            (Embed::PseudoEuclidean, _) => {
+                let axes = Axes { largest: self.preprocess.dimensions, ..Axes::ALL };
+                Stage::PseudoEuclidean(self.spectrum(stage), axes)
+            }
+        }
+    }
+
+    fn corrected(&mut self, stage: Stage) -> Stage {
+        let negative = match (self.preprocess.correction, stage) {
+            (Correction::Square, _) => {
+                let kernel = self.kernel(stage);
+                return self.rows(kernel);
+            }
+            (Correction::None, _) | (_, Stage::Features(_)) => return stage,
+            (Correction::Shift, _) => return self.shifted(stage),
+            (Correction::Clip, _) => Negative::Drop,
+            (Correction::Flip, _) => Negative::Add,
+        };
+        match stage {
+            Stage::PseudoEuclidean(node, axes) => {
+                Stage::PseudoEuclidean(node, Axes { negative, ..axes })
+            }
+            _ => Stage::PseudoEuclidean(self.spectrum(stage), Axes { negative, ..Axes::ALL }),
+        }
+    }
+
+    fn shifted(&mut self, stage: Stage) -> Stage {
+        let kernel = self.kernel(stage);
+        let spectrum = self.spectrum(Stage::Kernel(kernel));
+        let (inputs, memory) = ([kernel.id(), spectrum.id()], self.matrix_memory());
+        Stage::Kernel(self.fitted("shift", &inputs, memory, move |inputs, training| {
+            shift(&inputs.get(kernel), training, inputs.get(spectrum).most_negative()).map(Arc::new)
+        }))
+    }
+
+    fn spectrum(&mut self, stage: Stage) -> Handle<Embedding> {
+        let kernel = self.kernel(stage);
+        let (objects, size) = (self.outer.objects(), self.fitted_size());
+        // The embedding is made once the solver's copy of the training block is gone.
+        let memory =
+            Memory { kept: Embedding::memory(objects, size), working: Eigen::memory(size) };
+        self.fitted("eigendecomposition", &[kernel.id()], memory, move |inputs, training| {
+            Embedding::pseudo_euclidean(&inputs.get(kernel), training)
+        })
+    }
+
+    fn rows(&mut self, matrix: MatrixNode) -> Stage {
+        let kept = Embedding::memory(self.outer.objects(), self.fitted_size());
+        let memory = Memory { kept, working: 0 };
+        Stage::Features(self.fitted("rows", &[matrix.id()], memory, move |inputs, training| {
+            Ok(Embedding::rows(&inputs.get(matrix), training))
+        }))
+    }
+
+    fn kernel(&mut self, stage: Stage) -> MatrixNode {
+        match stage {
+            Stage::Similarities(matrix) | Stage::Kernel(matrix) => matrix,
+            Stage::Dissimilarities(matrix) => {
+                self.converted("double centring", matrix, dissimilarity_to_kernel)
+            }
+            Stage::Features(node) => {
+                self.pairs("inner products", node, Axes::ALL, Embedding::kernel)
+            }
+            Stage::PseudoEuclidean(node, axes) => {
+                self.pairs("inner products", node, axes, Embedding::kernel)
+            }
+        }
+    }
+
+    fn dissimilarities(&mut self, stage: Stage) -> MatrixNode {
+        let (node, axes) = match stage {
+            Stage::Dissimilarities(matrix) => return matrix,
+            Stage::Similarities(matrix) => return self.subtracted_from_max(matrix),
+            Stage::Features(node) => (node, Axes::ALL),
+            Stage::PseudoEuclidean(node, axes) if axes.negative != Negative::Subtract => {
+                (node, axes)
+            }
+            Stage::Kernel(_) | Stage::PseudoEuclidean(..) => {
+                let kernel = self.kernel(stage);
+                return self.converted("kernel distances", kernel, kernel_to_dissimilarity);
+            }
+        };
+        self.pairs("squared distances", node, axes, Embedding::dissimilarities)
+    }
+
+    /// Most splits have the same maximum, and share one matrix if it is known beforehand.
+    fn subtracted_from_max(&mut self, matrix: MatrixNode) -> MatrixNode {
+        let step = "max − similarity";
+        let Preprocess { symmetrize, scope, .. } = self.preprocess;
+        match self.maxima.filter(|_| !symmetrize && scope == Scope::Training) {
+            Some(maxima) => {
+                let max = maxima.within(&self.outer.sides().training);
+                self.unfitted(step, max, matrix, move |s| similarity_to_dissimilarity(s, max))
+            }
+            None => self.converted(step, matrix, |similarities, training| {
+                similarity_to_dissimilarity(
+                    similarities,
+                    Maxima::new(similarities).within(training),
+                )
+            }),
+        }
+    }
+
+    fn pairs(
+        &mut self,
+        step: &str,
+        embedding: Handle<Embedding>,
+        axes: Axes,
+        make: fn(&Embedding, Axes) -> Result<Matrix, String>,
+    ) -> MatrixNode {
+        let task = Task::new(self.outer.label(step), Key::of(step, axes), &[embedding.id()]);
+        let task = task.memory(self.matrix_memory());
+        self.graph.add(task, move |inputs| make(&inputs.get(embedding), axes).map(Arc::new))
+    }
+
+    /// A matrix from another and from `arguments`, whichever objects train.
+    fn unfitted(
+        &mut self,
+        step: &str,
+        arguments: impl Serialize,
+        matrix: MatrixNode,
+        make: impl Fn(&Matrix) -> Result<Matrix, String> + Send + Sync + 'a,
+    ) -> MatrixNode {
+        let task = Task::new(self.outer.label(step), Key::of(step, arguments), &[matrix.id()]);
+        let task = task.memory(self.matrix_memory());
+        self.graph.add(task, move |inputs| make(&inputs.get(matrix)).map(Arc::new))
+    }
+
+    fn converted(
+        &mut self,
+        step: &str,
+        matrix: MatrixNode,
+        convert: fn(&Matrix, &[usize]) -> Result<Matrix, String>,
+    ) -> MatrixNode {
+        self.fitted(step, &[matrix.id()], self.matrix_memory(), move |inputs, training| {
+            convert(&inputs.get(matrix), training).map(Arc::new)
+        })
+    }
+
+    /// A step that gets the objects of the scope, and no labels.
+    fn fitted<T: Send + Sync + 'static>(
+        &mut self,
+        step: &str,
+        inputs: &[NodeId],
+        memory: Memory,
+        fit: impl Fn(&Inputs, &[usize]) -> Result<T, String> + Send + Sync + 'a,
+    ) -> Handle<T> {
+        let fold = (self.preprocess.scope == Scope::Training).then(|| self.outer.clone());
+        let operation = Key::of(step, fold.as_ref().map(|fold| fold.key));
+        let objects = self.outer.objects();
+        let task = Task::new(self.outer.label(step), operation, inputs).memory(memory);
+        self.graph.add(task, move |inputs| match &fold {
+            Some(fold) => fit(inputs, &fold.sides().training),
+            None => fit(inputs, &Vec::from_iter(0..objects)),
+        })
+    }
+
+    fn fitted_size(&self) -> usize {
+        match self.preprocess.scope {
+            Scope::Training => self.outer.size(),
+            Scope::All => self.outer.objects(),
+        }
+    }
+
+    fn matrix_memory(&self) -> Memory {
+        Memory { kept: Matrix::memory(self.outer.objects()), working: 0 }
+    }
+}

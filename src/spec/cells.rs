@@ -1,0 +1,236 @@
+//! The cells of the table: a model on a data set at one point of the compared axes, with the
+//! candidates among which it chooses.
+
+use std::sync::Arc;
+
+use super::{
+    Preprocess, Published, Scope,
+    datasets::Entry,
+    model::{Method, Model, Shared},
+    preprocess::Embed,
+    tree::Item,
+    validation::{BUDGET, SELECT, TRAIN_SIZE, train_size_parameter},
+    values::{lacks_steps, names, values, without_repeats},
+};
+use crate::{
+    eval::{Grid, selection::Select},
+    learn::{Domain, Learner, Parameter, Setting, Value},
+    problem::{Place, Result, suggest},
+};
+
+/// The most candidates, over all data sets, models and compared values.
+pub const MAX_CANDIDATES: usize = 100_000;
+
+pub struct Cell {
+    pub model: String,
+    /// Its value on each compared axis that the model has.
+    pub coordinates: Setting,
+    /// The earliest wins a tie.
+    pub candidates: Vec<Candidate>,
+    /// `None` if there is only one candidate.
+    pub select: Option<Select>,
+    pub published: Option<Published>,
+}
+
+/// One learner with one setting.
+#[derive(Clone)]
+pub struct Candidate {
+    /// The model that it comes from, which under `best_of` is not the cell's.
+    pub model: String,
+    pub place: Place,
+    pub learner: Arc<dyn Learner>,
+    pub preprocess: Preprocess,
+    /// A value for each parameter of the preprocessing and of the learner.
+    pub setting: Setting,
+    /// Those of the learner.
+    pub learner_setting: Setting,
+    /// Those that are tuned.
+    pub tuned: Setting,
+}
+
+impl Cell {
+    /// How many of each split's training objects it trains on, if not all.
+    pub fn train_size(&self) -> Option<usize> {
+        self.coordinates.get(TRAIN_SIZE).and_then(|_| self.coordinates.limit(TRAIN_SIZE))
+    }
+
+    /// Whether test objects have a part in some candidate's preprocessing.
+    pub fn has_scope_all(&self) -> bool {
+        self.candidates.iter().any(|candidate| candidate.preprocess.scope == Scope::All)
+    }
+
+    /// What tells a candidate from the cell's others.
+    pub fn describe(&self, candidate: usize) -> String {
+        let Candidate { model, tuned, .. } = &self.candidates[candidate];
+        let model = Some(model.clone()).filter(|model| *model != self.model);
+        let tuned = Some(tuned.to_string()).filter(|tuned| !tuned.is_empty());
+        Vec::from_iter(model.into_iter().chain(tuned)).join(": ")
+    }
+}
+
+/// A cell's coordinates and candidates.
+type Point = (Setting, Vec<Candidate>);
+
+/// Makes one data set's cells.
+pub struct Builder<'a> {
+    pub dataset: &'a Entry,
+    pub models: &'a [Model<'a>],
+    pub shared: &'a Shared<'a>,
+    /// How many more candidates the spec may have.
+    pub room: &'a mut usize,
+}
+
+impl Builder<'_> {
+    pub fn cells(&mut self) -> Result<Vec<Cell>> {
+        let mut cells = Vec::new();
+        for model in self.models.iter().filter(|model| model.show) {
+            let points = match &model.method {
+                Method::Learner(learner) => self.points(model, learner)?,
+                Method::BestOf(members) => self.best_of(model, members)?,
+            };
+            let lineage = &self.dataset.lineage;
+            let select = model.search(lineage, self.shared)?.choice(SELECT, &Select::NAMED);
+            let published = model.published(&lineage[0])?;
+            cells.extend(points.into_iter().map(|(coordinates, candidates)| Cell {
+                model: model.name.into(),
+                select: (candidates.len() > 1).then_some(select),
+                published: published.clone(),
+                coordinates,
+                candidates,
+            }));
+        }
+        Ok(cells)
+    }
+
+    fn points(&mut self, model: &Model, learner: &Arc<dyn Learner>) -> Result<Vec<Point>> {
+        let budget = model.search(&self.dataset.lineage, self.shared)?.limit(BUDGET);
+        let (compared, others) = self.grids(model, budget.is_some())?;
+        let budget = budget.unwrap_or(usize::MAX);
+        self.take(compared.size().saturating_mul(others.size().min(budget)), model)?;
+
+        let own = names(&learner.parameters());
+        let is_tuned = |name: &str| others.0.iter().any(|(n, all)| *n == name && all.len() > 1);
+        let settings = others.sample(budget, self.shared.seed);
+        let point = |coordinates: Setting| {
+            let candidate = |setting: &Setting| {
+                let setting = coordinates.only(|name| name != TRAIN_SIZE).merged(setting);
+                Candidate {
+                    model: model.name.into(),
+                    place: model.item.place.clone(),
+                    learner: learner.clone(),
+                    preprocess: Preprocess::new(&setting),
+                    learner_setting: setting.only(|name| own.contains(&name)),
+                    tuned: setting.only(is_tuned),
+                    setting,
+                }
+            };
+            let candidates = settings.iter().map(candidate).collect();
+            (coordinates, candidates)
+        };
+        Ok(compared.settings().into_iter().map(point).collect())
+    }
+
+    /// The compared axes in the order of `compare`, and the other parameters.
+    fn grids(&self, model: &Model, has_budget: bool) -> Result<(Grid, Grid)> {
+        let Self { dataset, shared, .. } = self;
+        let mut sources = model.sources(dataset, shared)?;
+        check_dimensions(&sources)?;
+        let sizes = shared.validation.get(TRAIN_SIZE, &dataset.lineage);
+        sources.extend(sizes.map(|sizes| (train_size_parameter(), Some(sizes))));
+
+        let (mut compared, mut others) = (Vec::new(), Vec::new());
+        for (parameter, item) in &sources {
+            let is_compared = shared.compare.contains(&parameter.name);
+            if let Some(item) = item.filter(|&i| lacks_steps(i) && (is_compared || !has_budget)) {
+                let remedy = "add `steps = 5`, or tune it by a random search with `budget = 20`";
+                return Err(item.place.problem("this range has no `steps`", remedy));
+            }
+            let mut values = values_or_default(parameter, *item)?;
+            if is_compared {
+                compared.push((parameter.name, values));
+            } else {
+                sort(&mut values, &parameter.domain);
+                others.push((parameter.name, values));
+            }
+        }
+        compared.sort_by_key(|(name, _)| shared.compare.iter().position(|axis| axis == name));
+        Ok((Grid(compared), Grid(others)))
+    }
+
+    /// Joins the members' points wherever they agree on the axes that they share.
+    fn best_of(&mut self, model: &Model, members: &[Item]) -> Result<Vec<Point>> {
+        let models = self.models;
+        without_repeats(members, |member| member.name().map(str::to_owned))?;
+        let mut points: Vec<Point> = Vec::new();
+        for item in members {
+            let name = item.name()?;
+            let Some(member) = models.iter().find(|model| model.name == name) else {
+                let others = models.iter().map(|other| other.name).filter(|&n| n != model.name);
+                let cause = format!("the spec has no model `{name}`");
+                return Err(item.place.problem(cause, suggest(name, others)));
+            };
+            let Method::Learner(learner) = &member.method else {
+                return Err(item.invalid("name models that have a `type`"));
+            };
+            let own = self.points(member, learner)?;
+            let agree = |a: &Point, b: &Point| {
+                a.0.iter().all(|(axis, value)| b.0.get(axis).is_none_or(|other| other == value))
+            };
+            let mut joined = Vec::new();
+            for point in &points {
+                let before = joined.len();
+                for other in own.iter().filter(|other| agree(point, other)) {
+                    self.take(point.1.len(), model)?;
+                    joined.push((
+                        point.0.clone().merged(&other.0),
+                        [&point.1[..], &other.1].concat(),
+                    ));
+                }
+                if joined.len() == before {
+                    joined.push(point.clone());
+                }
+            }
+            joined.extend(own.into_iter().filter(|new| !points.iter().any(|old| agree(old, new))));
+            points = joined;
+        }
+        Ok(points)
+    }
+
+    fn take(&mut self, candidates: usize, model: &Model) -> Result<()> {
+        *self.room = self.room.checked_sub(candidates).ok_or_else(|| {
+            let cause = format!("the grids have more than {MAX_CANDIDATES} settings in all");
+            model.item.place.problem(cause, "use fewer values or a `budget`, or divide the spec")
+        })?;
+        Ok(())
+    }
+}
+
+fn values_or_default(parameter: &Parameter, item: Option<&Item>) -> Result<Vec<Value>> {
+    item.map_or_else(|| Ok(vec![parameter.default.clone()]), |item| values(parameter, item))
+}
+
+/// Into the order that breaks ties, so that the order in which they were written decides nothing.
+fn sort(values: &mut [Value], domain: &Domain) {
+    match domain {
+        Domain::Choice(words) => {
+            values.sort_by_key(|value| words.iter().position(|&word| *value == word.into()));
+        }
+        _ => values.sort_by(|a, b| a.partial_cmp(b).expect("numbers are finite")),
+    }
+}
+
+/// `dimensions` without its embedding would quietly do nothing.
+fn check_dimensions(sources: &[(Parameter, Option<&Item>)]) -> Result<()> {
+    let source = |name| sources.iter().find(|(parameter, _)| parameter.name == name);
+    let (Some((_, Some(dimensions))), Some((embedding, item))) =
+        (source("dimensions"), source("embedding"))
+    else {
+        return Ok(());
+    };
+    let needed = Embed::NAMED[Embed::PseudoEuclidean as usize].0;
+    if values_or_default(embedding, *item)?.contains(&needed.into()) {
+        return Ok(());
+    }
+    let remedy = format!("set `embedding = \"{needed}\"` beside it");
+    Err(dimensions.key_place.problem("`dimensions` would have no effect", remedy))
+}

@@ -1,0 +1,114 @@
+//! The values that a line gives a parameter: one, a list, or a range.
+
+use itertools::Itertools;
+
+use super::{
+    section::Section,
+    tree::{Content, Item},
+};
+use crate::{
+    eval::Spacing,
+    learn::{Domain, Parameter, Value},
+    problem::Result,
+};
+
+const MAX_VALUES: usize = 10_000;
+/// The steps of a range that gives none, from which a random search draws.
+const FINE_STEPS: usize = 1000;
+const STEPS: &str = "steps";
+pub const SPACINGS: [&str; 2] = ["linear", "log"];
+
+pub fn names(parameters: &[Parameter]) -> Vec<&'static str> {
+    parameters.iter().map(|parameter| parameter.name).unique().collect()
+}
+
+/// A table of `parameters` and `other_keys`. Its values are checked even where others override them.
+pub fn parameter_section<'a>(
+    item: Option<&'a Item>,
+    owner: &str,
+    (parameters, other_keys): (&[Parameter], &[&str]),
+    datasets: &[&str],
+) -> Result<Section<'a>> {
+    let section = Section::read(item, owner, (&names(parameters), other_keys), datasets)?;
+    for item in section.items() {
+        // Learners may give one name different domains.
+        let namesakes = parameters.iter().filter(|parameter| parameter.name == item.key);
+        namesakes.map(|parameter| values(parameter, item)).reduce(Result::or).transpose()?;
+    }
+    Ok(section)
+}
+
+pub fn values(parameter: &Parameter, item: &Item) -> Result<Vec<Value>> {
+    match (&item.content, &parameter.domain) {
+        (Content::Table(_), Domain::Count { .. } | Domain::Above(_)) => range(parameter, item),
+        _ if item.items().is_empty() => Err(item.invalid(format!("write {}", parameter.domain))),
+        _ => without_repeats(item.items(), |item| value(parameter, item)),
+    }
+}
+
+pub fn value(parameter: &Parameter, item: &Item) -> Result<Value> {
+    if let Value::Word(word) = &parameter.default
+        && item.choice(&[(word, ())]).is_ok()
+    {
+        return Ok(parameter.default.clone());
+    }
+    Ok(match &parameter.domain {
+        Domain::Count { min, max } => Value::Count(item.count(*min..=*max)?),
+        Domain::Above(limit) => {
+            Value::Number(item.number(&parameter.domain.to_string(), |number| number > *limit)?)
+        }
+        Domain::Choice(words) => {
+            item.choice(&Vec::from_iter(words.iter().map(|&word| (word, ()))))?.0.into()
+        }
+        Domain::Flag => Value::Flag(item.flag()?),
+    })
+}
+
+/// Whether this is a range that only a random search can use.
+pub fn lacks_steps(item: &Item) -> bool {
+    item.table().is_ok_and(|range| range.get(STEPS).is_none())
+}
+
+fn range(parameter: &Parameter, item: &Item) -> Result<Vec<Value>> {
+    let table = item.table()?;
+    table.allow_only(&[&SPACINGS[..], &[STEPS]].concat(), "a range")?;
+    let example = "write a range like `{ log = [1, 100], steps = 5 }`, or with `linear`";
+    let ends = table.one_of(&SPACINGS)?.ok_or_else(|| item.invalid(example))?;
+    let spacing = if ends.key == "log" { Spacing::Log } else { Spacing::Linear };
+    let number = |end: &Item| match value(parameter, end)? {
+        Value::Number(number) => Ok(number),
+        Value::Count(count) if count > 0 || spacing == Spacing::Linear => Ok(count as f64),
+        _ => Err(end.invalid("write a number above 0")),
+    };
+    let (first, last) = match ends.items() {
+        [first, last] => (number(first)?, number(last)?),
+        _ => return Err(ends.invalid("write the two ends, as in `[1, 100]`")),
+    };
+    let steps = table.read(STEPS, |steps| steps.count(2..=MAX_VALUES))?.unwrap_or(FINE_STEPS);
+    let value = |number: f64| match parameter.domain {
+        Domain::Count { .. } => Value::Count(number.round() as usize),
+        _ => Value::Number(number.clamp(first.min(last), first.max(last))),
+    };
+    Ok(spacing.range(first, last, steps).map(value).dedup().collect())
+}
+
+/// The values of a list in which none may occur twice.
+pub fn without_repeats<T: PartialEq>(
+    items: &[Item],
+    read: impl Fn(&Item) -> Result<T>,
+) -> Result<Vec<T>> {
+    if let Some(item) = items.get(MAX_VALUES) {
+        let cause = format!("`{}` lists more than {MAX_VALUES} values", item.key);
+        return Err(item.key_place.problem(cause, "use a coarser grid"));
+    }
+    let mut values = Vec::new();
+    for item in items {
+        let value = read(item)?;
+        if values.contains(&value) {
+            let cause = format!("`{}` lists {} twice", item.key, item.place.text());
+            return Err(item.place.problem(cause, "remove one"));
+        }
+        values.push(value);
+    }
+    Ok(values)
+}

@@ -1,0 +1,82 @@
+//! Metrics against values worked out by hand, and the choice among scores.
+
+use proptest::{collection::vec, prelude::*};
+use proxlab::{
+    eval::selection::best,
+    metrics::{Metric, Prediction, Rate, auroc},
+};
+
+use crate::samples::config;
+
+fn score(name: &str, truth: &[usize], predicted: &[usize], positive: Option<usize>) -> Option<f64> {
+    let named = Metric::NAMED.iter().find(|(other, _)| *other == name);
+    let metric = named.map_or(Metric::Rate(Rate::F { beta: 2.0 }), |(_, metric)| *metric);
+    assert_eq!(metric.to_string(), name);
+    let sure = |&class: &usize| Prediction {
+        class,
+        scores: (0..=class).map(|other| f64::from(other == class)).collect(),
+    };
+    metric.score(truth, &Vec::from_iter(predicted.iter().map(sure)), positive)
+}
+
+/// TP = 3, FN = 1, FP = 2 and TN = 4.
+#[test]
+fn two_classes() {
+    let (truth, predicted) = ([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], [1, 1, 1, 0, 1, 1, 0, 0, 0, 0]);
+    for (name, expected) in [
+        ("accuracy", 0.7),
+        ("balanced-accuracy", 17.0 / 24.0),
+        ("tpr", 0.75),
+        ("tnr", 4.0 / 6.0),
+        ("ppv", 0.6),
+        ("npv", 0.8),
+        ("f1", 6.0 / 9.0),
+        ("f2", 15.0 / 21.0),
+        ("jaccard", 0.5),
+        ("g-measure", 0.45f64.sqrt()),
+        ("mcc", 10.0 / 600f64.sqrt()),
+        ("auroc", 17.0 / 24.0),
+    ] {
+        let found = score(name, &truth, &predicted, Some(1)).unwrap();
+        assert!((found - expected).abs() < 1e-15, "{name} is {found}");
+    }
+}
+
+#[test]
+fn many_classes_are_averaged_over_those_that_are_tested() {
+    let (truth, predicted) = ([0, 0, 0, 0, 2, 2, 3], [0, 0, 1, 2, 2, 3, 3]);
+    assert_eq!(score("tpr", &truth, &predicted, None), Some(2.0 / 3.0));
+    assert_eq!(score("ppv", &truth, &predicted, None), Some(2.0 / 3.0));
+    assert_eq!(score("ppv", &truth, &predicted, Some(1)), Some(0.0));
+}
+
+#[test]
+fn a_division_by_zero_is_undefined() {
+    for name in ["ppv", "g-measure", "mcc"] {
+        assert_eq!(score(name, &[0, 1], &[0, 0], Some(1)), None, "{name} with no positive call");
+        assert_eq!(score(name, &[0, 1], &[0, 0], None), None, "the mean of {name}");
+    }
+    for name in ["tpr", "f1", "jaccard", "auroc", "balanced-accuracy"] {
+        assert_eq!(score(name, &[0, 0], &[0, 0], Some(1)), None, "{name} with no positive object");
+    }
+    assert_eq!(score("f1", &[0, 1], &[0, 0], Some(1)), Some(0.0));
+}
+
+#[test]
+fn the_best_candidate_has_most_defined_scores_then_the_highest_mean_then_the_first_place() {
+    assert_eq!(best([[Some(1.0), None], [Some(0.1), Some(0.2)], [Some(0.2), Some(0.2)]]), 2);
+    assert_eq!(best([[Some(0.3), Some(0.0)], [Some(0.1), Some(0.2)]]), 0, "0.1 + 0.2 rounds up");
+}
+
+proptest! {
+    #![proptest_config(config(100))]
+
+    #[test]
+    fn auroc_counts_the_pairs(objects in vec((0..5u8, any::<bool>()), 0..30)) {
+        let side = |positive| objects.iter().filter(move |object| object.1 == positive);
+        let pairs = side(true).flat_map(|p| side(false).map(|n| f64::from(p.0.cmp(&n.0) as i8 + 1) / 2.0));
+        let pairs: Vec<f64> = pairs.collect();
+        let expected = (!pairs.is_empty()).then(|| pairs.iter().sum::<f64>() / pairs.len() as f64);
+        prop_assert_eq!(auroc(objects.iter().map(|&(score, p)| (score.into(), p)).collect()), expected);
+    }
+}

@@ -1,0 +1,46 @@
+//! What the results say of metrics, and of scores that are undefined.
+
+use crate::workspace::Workspace;
+
+/// With every training object voting, each prediction is the largest class.
+const MAJORITY: &str = "
+    dataset = [{ name = 'voting' }]
+    model = [{ type = 'knn', k = 1000, published.voting = { mean = 61.4 } }]
+    validation = { folds = 3, metrics = ['tpr', 'PPV', 'f0.5', 'accuracy'], positive = 'republican' }";
+
+#[test]
+fn an_undefined_score_is_empty_and_counted() {
+    let workspace = Workspace::new(MAJORITY);
+    let stdout = workspace.run(&[]).ok().stdout;
+    let summary = |name| workspace.column("summary.csv", name);
+    assert_eq!(summary("metric"), ["tpr", "ppv", "f0.5", "accuracy"]);
+    assert_eq!(summary("mean")[..3], ["0.0", "", "0.0"]);
+    assert_eq!([summary("n"), summary("undefined")], [["3", "0", "3", "3"], ["0", "3", "0", "0"]]);
+    assert_eq!(summary("published_mean"), ["", "", "", "0.614"]);
+    assert_eq!(workspace.column("scores.csv", "value")[..2], ["0.0", ""]);
+    assert!(stdout.contains("undefined\n") && stdout.contains("class republican against the rest"));
+    assert!(workspace.read("results/spec/figures/f0.5.svg").contains("Test F0.5 in %"));
+}
+
+#[test]
+fn a_mean_says_how_many_scores_it_lacks() {
+    let workspace = Workspace::new(MAJORITY);
+    workspace.write("splits.csv", "repeat,fold,object\n0,0,0\n0,0,2\n0,1,2\n0,1,3");
+    let stdout = workspace.run(&["--set", "validation.splits=splits.csv"]).ok().stdout;
+    assert!(stdout.contains("0.0 [1 undefined]"), "{stdout}");
+}
+
+#[test]
+fn two_classes_without_a_positive_one_are_averaged_with_a_notice() {
+    let workspace = Workspace::new(&MAJORITY.replace(", positive = 'republican'", ""));
+    assert!(workspace.run(&[]).ok().stderr.contains("name one as `positive`"));
+    assert_eq!(workspace.numbers("summary.csv", "mean")[0], 0.5);
+}
+
+#[test]
+fn a_metric_that_is_never_defined_chooses_nothing() {
+    let workspace = Workspace::new(MAJORITY);
+    let finished =
+        workspace.run(&["--set=model.knn.k=[999, 1000]", "--set=validation.metrics=ppv"]);
+    assert!(finished.status == 1 && finished.stdout.contains("undefined on every inner fold"));
+}
