@@ -114,21 +114,22 @@ def compare_edit_distances(ours: dict[str, Any], matrix: Matrix) -> str:
     return f"Our edit distances equal the scan's; the striped kernel overshoots on {wrong} pairs."
 
 
-def run_table(runner: str, folder: Path) -> tuple[float, float]:
-    """The CPU seconds and the peak megabytes of Table 5.3, on an empty cache."""
-    command = [runner, "run", "experiments/table_5_3.toml", "--jobs", "1"]
+def run_spec(runner: str, spec: str, jobs: int, folder: Path) -> tuple[float, float]:
+    """The CPU seconds and the peak megabytes of a run on an empty cache."""
+    command = [runner, "run", spec, "--jobs", str(jobs)]
     command += ["--out", str(folder / "results"), "--cache", str(folder / "cache")]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
-        sys.exit("the run of Table 5.3 failed")
+        sys.exit(f"the run of {spec} failed")
     unit = 1 if sys.platform == "darwin" else 1024
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6
 
 
 def main(runner: str, folder: Path) -> None:
     # First, because a child's peak memory starts at its parent's.
-    table_seconds, megabytes = run_table(runner, folder)
+    table_seconds, megabytes = run_spec(runner, "experiments/table_5_3.toml", 1, folder / "table")
+    corrections = run_spec(runner, "benches/corrections.toml", 2, folder / "corrections")
     ours = json.loads((folder / "ours.json").read_text())
     matrix = np.load(folder / "matrix.npy")
     print("| job | ours | peer | theirs | ratio |\n|:--|--:|:--|--:|--:|")
@@ -136,6 +137,7 @@ def main(runner: str, folder: Path) -> None:
     agreement = compare_edit_distances(ours, matrix)
     report("Table 5.3, cold, CPU time", "20 proto-dist-ml fits", table_seconds, 20 * mglvq_seconds)
     print(f"\n{quality}\n{agreement}\nTable 5.3 peaked at {megabytes:.0f} MB.")
+    print("Ten folds under four corrections: {:.0f} s of CPU, {:.0f} MB.".format(*corrections))
 
 
 if __name__ == "__main__":

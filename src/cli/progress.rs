@@ -12,27 +12,33 @@ const MAX_PAUSE: Duration = Duration::from_secs(60);
 
 pub struct Display {
     bar: ProgressBar,
+    jobs: u32,
     started: Instant,
     next_line: Duration,
 }
 
 impl Display {
     /// Logs would tear a bar apart, so a `verbose` run gets plain lines.
-    pub fn new(verbose: bool) -> Self {
+    pub fn new(verbose: bool, jobs: u32) -> Self {
         let style = ProgressStyle::with_template("{bar:30} {msg}").expect("a valid template");
         let bar = if verbose { ProgressBar::hidden() } else { ProgressBar::no_length() };
-        Self { bar: bar.with_style(style), started: Instant::now(), next_line: Duration::ZERO }
+        Self {
+            bar: bar.with_style(style),
+            jobs,
+            started: Instant::now(),
+            next_line: Duration::ZERO,
+        }
     }
 
     pub fn show(&mut self, progress: Progress) {
-        let Progress { done, total, weight_done, weight_total } = progress;
-        self.bar.set_length(weight_total);
-        self.bar.set_position(weight_done);
+        let Progress { done, total, left } = progress;
+        self.bar.set_length(total as u64);
+        self.bar.set_position(done as u64);
         let mut message = format!("{done} of {total} fits");
-        // Small fits carry more overhead than their weight says, so wait for a share of the work.
-        if weight_done >= weight_total / 50 && weight_done > 0 {
-            let left = HumanDuration(self.bar.eta().max(Duration::from_secs(1)));
-            message += &format!(", about {left} left");
+        let time = left.time / self.jobs;
+        if time >= Duration::from_secs(1) {
+            let how = if left.is_partial { "over" } else { "about" };
+            message += &format!(", {how} {} left", HumanDuration(time));
         }
         let elapsed = self.started.elapsed();
         if !self.bar.is_hidden() {

@@ -74,7 +74,8 @@ impl Run {
             false => (Plan::new(&experiment), store),
         };
         let memory = self.memory.map_or_else(default_memory, |size| size.as_u64()) as usize;
-        let mut display = Display::new(verbose);
+        let jobs = pool.current_num_threads();
+        let mut display = Display::new(verbose, jobs as u32);
         let outcomes = plan.run(&store, &pool, memory, |now| display.show(now))?;
         drop(display);
         let fits = Counts {
@@ -101,14 +102,17 @@ impl Run {
         if self.pilot {
             let work =
                 Plan::new(&experiment).estimate(&Store::open(&self.spec.cache), &plan, &outcomes);
-            let jobs = pool.current_num_threads();
             let time = HumanDuration((work / jobs as u32).max(Duration::from_secs(1)));
             say(&format!("The whole run should take about {time} with {}.", counted(jobs, "job")));
         }
         data::explain_absent(&experiment);
-        let mut splits = datasets.iter().flat_map(|d| &d.cells).flat_map(|cell| &cell.splits);
-        let is_whole = splits.all(|split| split.choice.is_ok());
-        Ok(if is_whole { ExitCode::SUCCESS } else { ExitCode::from(FITS_FAILED) })
+        let cells = datasets.iter().flat_map(|dataset| &dataset.cells);
+        let broken = cells.filter(|cell| cell.finished().count() < cell.splits.len()).count();
+        if broken == 0 {
+            return Ok(ExitCode::SUCCESS);
+        }
+        say(&format!("Splits failed in {}; summary.csv has the reasons.", counted(broken, "cell")));
+        Ok(ExitCode::from(FITS_FAILED))
     }
 }
 

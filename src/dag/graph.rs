@@ -127,8 +127,8 @@ pub(super) struct Node<'a> {
     pub compute: Compute<'a>,
     /// Present if the value is kept in the store.
     pub codec: Option<Codec>,
-    /// Present if the value is asked for, with its rough share of the work.
-    pub target_weight: Option<u64>,
+    /// Whether the value is asked for.
+    pub is_target: bool,
 }
 
 /// Nodes start in the order in which they were added, as far as their inputs allow. Adding them
@@ -168,7 +168,7 @@ impl<'a> Graph<'a> {
                 alias,
                 compute: Box::new(move |inputs| Ok(Arc::new(compute(inputs)?))),
                 codec: None,
-                target_weight: None,
+                is_target: false,
             });
             self.nodes.len() - 1
         });
@@ -183,9 +183,9 @@ impl<'a> Graph<'a> {
         });
     }
 
-    /// Asks for the node's value, and stores it. `weight` is its rough cost, for time estimates.
-    pub fn target<T: Stored + Any + Send + Sync>(&mut self, node: Handle<T>, weight: u64) {
+    /// Asks for the node's value, and stores it.
+    pub fn target<T: Stored + Any + Send + Sync>(&mut self, node: Handle<T>) {
         self.store(node);
-        self.nodes[node.id].target_weight = Some(weight);
+        self.nodes[node.id].is_target = true;
     }
 }

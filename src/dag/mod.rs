@@ -7,6 +7,7 @@ mod memory;
 mod outcomes;
 mod scheduler;
 mod store;
+mod timings;
 
 pub use graph::{Graph, Handle, Inputs, Label, NodeId, Stored, Task};
 pub use key::{FINGERPRINT, Key};
@@ -14,3 +15,4 @@ pub use memory::Memory;
 pub use outcomes::{Failure, Origin, Outcomes};
 pub use scheduler::{Progress, Schedule};
 pub use store::Store;
+pub use timings::Estimate;

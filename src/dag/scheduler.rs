@@ -4,7 +4,7 @@
 use std::{
     any::Any,
     cmp::Reverse,
-    collections::{BinaryHeap, HashMap},
+    collections::BinaryHeap,
     io,
     panic::{self, AssertUnwindSafe},
     sync::{
@@ -19,6 +19,7 @@ use super::{
     Failure, Graph, Inputs, Key, NodeId, Origin, Outcomes, Store,
     graph::{Node, Value},
     memory::Ledger,
+    timings::{Estimate, Timings},
 };
 
 /// How often progress is reported, and so the most finished work that a killed run loses.
@@ -29,8 +30,7 @@ const TICK: Duration = Duration::from_millis(500);
 pub struct Progress {
     pub done: usize,
     pub total: usize,
-    pub weight_done: u64,
-    pub weight_total: u64,
+    pub left: Estimate,
 }
 
 /// A graph with its cached targets read, and the rest ready to run.
@@ -41,11 +41,11 @@ pub struct Schedule<'a> {
     needed: Vec<bool>,
     /// The needed nodes that read each node.
     dependants: Vec<Vec<usize>>,
-    state: Mutex<State>,
+    state: Mutex<State<'a>>,
     stopped: AtomicBool,
 }
 
-struct State {
+struct State<'a> {
     values: Vec<Option<Result<Value, Failure>>>,
     unfinished_inputs: Vec<usize>,
     unfinished_dependants: Vec<usize>,
@@ -54,6 +54,7 @@ struct State {
     ledger: Ledger,
     /// How long each node took to compute, if it was computed.
     times: Vec<Option<Duration>>,
+    timings: Timings<'a>,
     progress: Progress,
 }
 
@@ -62,15 +63,15 @@ impl<'a> Schedule<'a> {
     pub fn new(graph: &'a Graph<'a>, store: &'a Store) -> Self {
         let nodes = &graph.nodes[..];
         let cached =
-            |node: &Node| node.target_weight.and_then(|_| load(node, node.key, store)).map(Ok);
+            |node: &Node| node.is_target.then(|| load(node, node.key, store)).flatten().map(Ok);
         let values: Vec<_> = nodes.iter().map(cached).collect();
 
         let mut needed = vec![false; nodes.len()];
         let mut dependants = vec![Vec::new(); nodes.len()];
         let mut unfinished_inputs = vec![0; nodes.len()];
-        let mut progress = Progress::default();
+        let (mut progress, mut timings) = (Progress::default(), Timings::default());
         for (id, node) in nodes.iter().enumerate().rev() {
-            let wanted = node.target_weight.is_some() || !dependants[id].is_empty();
+            let wanted = node.is_target || !dependants[id].is_empty();
             if !wanted || values[id].is_some() {
                 continue;
             }
@@ -79,10 +80,8 @@ impl<'a> Schedule<'a> {
                 dependants[input].push(id);
                 unfinished_inputs[id] += 1;
             }
-            if let Some(weight) = node.target_weight {
-                progress.total += 1;
-                progress.weight_total += weight;
-            }
+            progress.total += usize::from(node.is_target);
+            timings.of(&node.label).unfinished += 1;
         }
 
         let ready = (0..nodes.len()).filter(|&id| needed[id] && unfinished_inputs[id] == 0);
@@ -94,6 +93,7 @@ impl<'a> Schedule<'a> {
             ledger: Ledger::new(nodes, &needed, &dependants),
             times: vec![None; nodes.len()],
             values,
+            timings,
             progress,
         });
         Self { nodes, store, needed, dependants, state, stopped: AtomicBool::new(false) }
@@ -104,7 +104,8 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn progress(&self) -> Progress {
-        self.state().progress
+        let state = self.state();
+        Progress { left: state.timings.estimate(), ..state.progress }
     }
 
     /// The bytes that the nodes take when they run one at a time.
@@ -114,16 +115,12 @@ impl<'a> Schedule<'a> {
 
     /// The time that the missing nodes would take on one thread, judging by the like nodes in a
     /// run of the graph `trial`.
-    pub fn estimate(&self, trial: &Graph, outcomes: &Outcomes) -> Duration {
-        let mut by_kind: HashMap<_, (Duration, u32)> = HashMap::new();
-        for (Node { label, .. }, time) in trial.nodes.iter().zip(&outcomes.times) {
-            let (sum, count) = by_kind.entry((label.subject, &label.step)).or_default();
-            (*sum, *count) = (*sum + time.unwrap_or_default(), *count + 1);
+    pub fn estimate(self, trial: &Graph<'a>, outcomes: &Outcomes) -> Duration {
+        let timings = &mut self.state().timings;
+        for (node, &time) in trial.nodes.iter().zip(&outcomes.times) {
+            timings.of(&node.label).record(time);
         }
-        let needed = self.nodes.iter().zip(&self.needed).filter(|(_, needed)| **needed);
-        let like =
-            needed.filter_map(|(node, _)| by_kind.get(&(node.label.subject, &node.label.step)));
-        like.map(|&(sum, count)| sum / count).sum()
+        timings.estimate().time
     }
 
     /// Runs on `pool`, while this thread saves finished values and calls `report`. The nodes stay
@@ -151,7 +148,7 @@ impl<'a> Schedule<'a> {
         })?;
 
         let State { values, times, .. } = self.state.into_inner().expect("no panic under the lock");
-        let targets = (0..values.len()).filter(|&id| self.nodes[id].target_weight.is_some());
+        let targets = (0..values.len()).filter(|&id| self.nodes[id].is_target);
         let origins = targets.map(|id| match values[id] {
             Some(Ok(_)) if times[id].is_some() => Origin::Computed,
             Some(Ok(_)) => Origin::Cached,
@@ -165,7 +162,7 @@ impl<'a> Schedule<'a> {
     fn spawn<'s>(
         &'s self,
         scope: &rayon::Scope<'s>,
-        mut state: MutexGuard<State>,
+        mut state: MutexGuard<State<'a>>,
         alive: &mpsc::Sender<()>,
     ) {
         while let Some(&Reverse(id)) = state.ready.peek()
@@ -219,18 +216,19 @@ impl<'a> Schedule<'a> {
         &self,
         id: usize,
         outcome: Result<(Value, Option<Duration>), Failure>,
-    ) -> MutexGuard<'_, State> {
+    ) -> MutexGuard<'_, State<'a>> {
         let node = &self.nodes[id];
         let mut state = self.state();
-        state.times[id] = outcome.as_ref().ok().and_then(|(_, time)| *time);
+        let time = outcome.as_ref().ok().and_then(|(_, time)| *time);
+        state.times[id] = time;
         state.values[id] = Some(outcome.map(|(value, _)| value));
         state.idle_threads += 1;
         state.ledger.finish(id, node.memory);
-        if let Some(weight) = node.target_weight {
-            state.progress.done += 1;
-            state.progress.weight_done += weight;
-        }
-        for &input in node.inputs.iter().filter(|&&i| self.nodes[i].target_weight.is_none()) {
+        state.progress.done += usize::from(node.is_target);
+        let kind = state.timings.of(&node.label);
+        kind.unfinished -= 1;
+        kind.record(time);
+        for &input in node.inputs.iter().filter(|&&i| !self.nodes[i].is_target) {
             state.unfinished_dependants[input] -= 1;
             if state.unfinished_dependants[input] == 0 {
                 state.values[input] = None;
@@ -246,7 +244,7 @@ impl<'a> Schedule<'a> {
         state
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, State<'a>> {
         self.state.lock().expect("no panic under the lock")
     }
 }

@@ -1,7 +1,9 @@
 //! The costs of GLVQ and RSLVQ as functions of one object's distances to the prototypes, whatever
 //! the prototypes are made of.
 
-use super::lanes::{exp, ln};
+use std::hint::select_unpredictable;
+
+use super::lanes::{exp, ln, ln_add};
 
 /// `κ = (d⁺ − d⁻) / (|d⁺| + |d⁻|)`, and 0 where both are 0. It stays within ±1 even for the
 /// negative distances that non-Euclidean data can give.
@@ -30,15 +32,16 @@ pub fn sigma_for_margin(mean: f64) -> f64 {
 }
 
 /// The places of the nearest prototype of `class`, and of the nearest of another class.
+#[inline(always)]
 pub fn nearest_pair(distances: &[f64], labels: &[usize], class: usize) -> [usize; 2] {
-    let mut nearest = [(f64::INFINITY, 0); 2];
+    let [mut own, mut other] = [(f64::INFINITY, 0); 2];
     for (place, (&distance, &label)) in distances.iter().zip(labels).enumerate() {
-        let side = &mut nearest[usize::from(label != class)];
-        if distance < side.0 {
-            *side = (distance, place);
-        }
+        let new = (distance, place);
+        // No processor can predict these choices.
+        own = select_unpredictable((label == class) & (distance < own.0), new, own);
+        other = select_unpredictable((label != class) & (distance < other.0), new, other);
     }
-    nearest.map(|(_, place)| place)
+    [own.1, other.1]
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +55,7 @@ pub enum Cost {
 impl Cost {
     /// The cost of an object of `class` at these `distances` from prototypes with these `labels`.
     /// Its derivative by each distance goes into `slopes`.
+    #[inline(always)]
     pub fn of(self, distances: &[f64], labels: &[usize], class: usize, slopes: &mut [f64]) -> f64 {
         let [own, other] = nearest_pair(distances, labels, class);
         let (plus, minus) = (distances[own], distances[other]);
@@ -69,20 +73,23 @@ impl Cost {
                 cost
             }
             Self::Rslvq { sigma } => {
-                // Each sum is taken relative to its largest term, so neither underflows.
-                let (beta, nearest) = (beta(sigma), plus.min(minus));
-                let own_term = |distance| exp(beta * (plus - distance));
-                let (mut own_sum, mut all_sum) = (0.0, 0.0);
-                for ((term, &distance), &label) in slopes.iter_mut().zip(distances).zip(labels) {
-                    *term = exp(beta * (nearest - distance));
-                    all_sum += *term;
-                    own_sum += if label == class { own_term(distance) } else { 0.0 };
+                // Each side's terms are taken relative to its largest, so neither sum underflows.
+                let beta = beta(sigma);
+                for ((term, distance), &label) in slopes.iter_mut().zip(distances).zip(labels) {
+                    *term = exp(beta * (if label == class { plus } else { minus } - distance));
                 }
-                for ((slope, &distance), &label) in slopes.iter_mut().zip(distances).zip(labels) {
-                    let own_share = if label == class { own_term(distance) / own_sum } else { 0.0 };
-                    *slope = beta * (own_share - *slope / all_sum);
+                let (mut own_sum, mut other_sum) = (0.0, 0.0);
+                for (&term, &label) in slopes.iter().zip(labels) {
+                    own_sum += if label == class { term } else { 0.0 };
+                    other_sum += if label == class { 0.0 } else { term };
                 }
-                beta * (plus - nearest) + ln(all_sum / own_sum)
+                let log_odds = beta * (plus - minus) + ln(other_sum / own_sum);
+                let factor = beta * sigmoid(log_odds);
+                let (of_own, of_other) = (factor / own_sum, -factor / other_sum);
+                for (slope, &label) in slopes.iter_mut().zip(labels) {
+                    *slope *= if label == class { of_own } else { of_other };
+                }
+                ln_add(0.0, log_odds)
             }
         }
     }

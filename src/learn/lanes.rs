@@ -130,17 +130,29 @@ pub fn largest(values: &[f64]) -> f64 {
     lanes.iter().chain(rest).copied().fold(f64::NEG_INFINITY, larger)
 }
 
+/// Adds `factor · bᵢ` to each `aᵢ`.
+pub fn add_scaled(a: &mut [f64], factor: f64, b: &[f32]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (a, &b) in a.iter_mut().zip(b) {
+                *a += factor * f64::from(b);
+            }
+        },
+    );
+}
+
 /// `Σ aᵢ bᵢ`.
 #[inline(always)]
-pub fn dot(a: &[f64], b: &[f32]) -> f64 {
+pub fn dot<T: Copy + Into<f64>>(a: &[f64], b: &[T]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];
     for (a, b) in a.iter().zip(b) {
         for lane in 0..8 {
-            sums[lane] += a[lane] * f64::from(b[lane]);
+            sums[lane] += a[lane] * b[lane].into();
         }
     }
-    let rest = a_rest.iter().zip(b_rest).map(|(a, &b)| a * f64::from(b));
+    let rest = a_rest.iter().zip(b_rest).map(|(a, &b)| a * b.into());
     sums.into_iter().chain(rest).sum()
 }
 

@@ -23,7 +23,7 @@ pub enum Input {
     /// None of them negative.
     Dissimilarities,
     SymmetricDissimilarities,
-    /// Symmetric, but not always positive semi-definite.
+    /// Symmetric, but not always positive semi-definite. The origin of its space is arbitrary.
     Kernel,
 }
 
@@ -80,6 +80,11 @@ pub trait Model {
     /// What training maximised.
     fn objective(&self) -> Option<f64> {
         None
+    }
+
+    /// False if training stopped at a limit before it was done.
+    fn converged(&self) -> bool {
+        true
     }
 
     /// The values that the fit gave to parameters left at `"auto"`.

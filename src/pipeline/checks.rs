@@ -123,7 +123,7 @@ impl Loaded {
         notices.into_iter().flatten().map(|notice| format!("{}: {notice}", dataset.name)).collect()
     }
 
-    /// Says what is done about classes too small for the folds or for their prototypes.
+    /// Says what is done about classes too small for the splits or for their prototypes.
     fn small_classes(&self, dataset: &DatasetSpec, smallest: &[usize]) -> Option<String> {
         let data = &*self.data;
         let per_class = candidates(dataset).filter_map(|candidate| {
@@ -147,9 +147,12 @@ impl Loaded {
         };
         let what = format!("fewer objects than the {folds} folds, so some folds test none");
         mention(&class_sizes(data, &data.labels), folds, what);
+        let tested = self.splits.iter().flat_map(|split| &split.test).map(|&i| data.labels[i]);
+        mention(&class_sizes(data, &tested.collect_vec()), 1, "no object in any test set".into());
+        mention(smallest, 1, "no training object in some split".into());
         let wanted = counted(per_class, "prototype");
         let what = format!("too few training objects for {wanted} in some split, which uses all");
-        mention(smallest, per_class, what);
+        mention(smallest, if per_class > 1 { per_class } else { 0 }, what);
         (!parts.is_empty()).then(|| parts.join("; "))
     }
 

@@ -73,7 +73,7 @@ fn tried<'o>(
         inner.push(scores.collect::<Result<_, _>>().map_err(|failure| blame(candidate, failure))?);
     }
     if cell.select == Some(Select::Nested) && inner.iter().flatten().all(Option::is_none) {
-        return Err("the first metric is undefined on every inner fold, so it can't choose".into());
+        return Err("the metric is undefined on every inner fold; list another first".into());
     }
     let with_fit = |(candidate, scores)| {
         let (batch, _): (usize, _) = places[candidate];

@@ -15,6 +15,7 @@ use crate::{
 
 const MAX_FITS: usize = 2_000_000;
 const MAX_PREDICTIONS: usize = 100_000_000;
+const MAX_CLASS_SCORES: usize = 1_000_000_000;
 
 pub struct Experiment<'a> {
     pub spec: &'a Spec,
@@ -98,20 +99,34 @@ impl<'a> Experiment<'a> {
 struct Size {
     fits: usize,
     predictions: usize,
+    class_scores: usize,
 }
 
 impl Size {
-    fn add(&mut self, dataset: &DatasetSpec, (splits, tests): (usize, usize)) -> Result<()> {
+    fn add(
+        &mut self,
+        dataset: &DatasetSpec,
+        classes: usize,
+        (splits, tests): (usize, usize),
+    ) -> Result<()> {
+        let add = |sum: &mut usize, a: usize, b| *sum = sum.saturating_add(a.saturating_mul(b));
         for Cell { candidates, select, .. } in &dataset.cells {
+            let batches = || candidates.iter().map(|c| (&c.model, c.preprocess)).dedup().count();
             let (inner, outer) = match select {
-                Some(Select::Nested) => (candidates.len() * dataset.protocol.inner_folds, 1),
+                Some(Select::Nested) => {
+                    (candidates.len() * dataset.protocol.inner_folds, batches())
+                }
                 _ => (0, candidates.len()),
             };
-            self.fits = self.fits.saturating_add((inner + outer).saturating_mul(splits));
-            self.predictions = self.predictions.saturating_add(outer.saturating_mul(tests));
+            add(&mut self.fits, inner + outer, splits);
+            add(&mut self.predictions, outer, tests);
+            add(&mut self.class_scores, outer * classes, tests);
         }
-        let limits =
-            [(self.fits, MAX_FITS, "fits"), (self.predictions, MAX_PREDICTIONS, "predictions")];
+        let limits = [
+            (self.fits, MAX_FITS, "fits"),
+            (self.predictions, MAX_PREDICTIONS, "predictions"),
+            (self.class_scores, MAX_CLASS_SCORES, "class scores"),
+        ];
         match limits.into_iter().find(|(count, limit, _)| count > limit) {
             Some((count, limit, what)) => Err(Problem::new(
                 format!("the spec asks for at least {count} {what}; the limit is {limit}"),
@@ -123,14 +138,19 @@ impl Size {
 }
 
 fn split(dataset: &DatasetSpec, data: &Dataset, seed: u64, size: &mut Size) -> Result<Vec<Split>> {
-    let (objects, scheme) = (data.labels.len(), &dataset.protocol.scheme);
+    let (objects, classes, scheme) =
+        (data.labels.len(), data.classes.len(), &dataset.protocol.scheme);
     let tests = scheme.tests_per_object().map(|each| (each * objects as f64) as usize);
     let foreseen = scheme.count().zip(tests);
-    foreseen.map_or(Ok(()), |foreseen| size.add(dataset, foreseen))?;
+    foreseen.map_or(Ok(()), |foreseen| size.add(dataset, classes, foreseen))?;
     let population = Population { labels: &data.labels, groups: data.groups.as_deref() };
     let splits = scheme.splits(population, seed)?;
     if foreseen.is_none() {
-        size.add(dataset, (splits.len(), splits.iter().map(|split| split.test.len()).sum()))?;
+        size.add(
+            dataset,
+            classes,
+            (splits.len(), splits.iter().map(|split| split.test.len()).sum()),
+        )?;
     }
     Ok(splits)
 }

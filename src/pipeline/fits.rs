@@ -137,7 +137,7 @@ impl<'a> Batch<'a> {
         }
         let matrix = route(graph, &outer);
         let fit = self.add_outer(graph, outer, matrix, &inner);
-        graph.target(fit, weight(split));
+        graph.target(fit);
         Nodes { inner, fit }
     }
 
@@ -167,7 +167,7 @@ impl<'a> Batch<'a> {
         let add = |(place, member): (usize, &Member<'a>)| {
             let operation = Key::of("inner score", (common, member.key));
             let task = Task::new(fold.label(member.step.clone()), operation, &[matrix.id()]);
-            let (fold, candidate, weight) = (fold.clone(), member.candidate, weight(&fold));
+            let (fold, candidate) = (fold.clone(), member.candidate);
             let score = match sweep {
                 Some(all) => {
                     graph.add(task.helper(all.id()), move |inputs| Ok(inputs.get(all)[place]))
@@ -178,7 +178,7 @@ impl<'a> Batch<'a> {
                     Ok(tuning.score(&test, &predictions))
                 }),
             };
-            graph.target(score, weight);
+            graph.target(score);
             score
         };
         self.members.iter().enumerate().map(add).collect()
@@ -228,15 +228,17 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// A fit's rough cost.
-fn weight(fold: &Fold) -> u64 {
-    (fold.size() as u64).pow(2)
-}
-
 fn fit(candidate: &Candidate, fold: &Fold, matrix: &Matrix) -> Result<Fit, String> {
     let (model, _, predictions) = train_and_test(candidate, fold, matrix)?;
     let (prototypes, size, objective) = (model.prototypes(), model.size(), model.objective());
-    Ok(Fit { predictions, prototypes, size, objective, derived: model.derived() })
+    Ok(Fit {
+        predictions,
+        prototypes,
+        size,
+        objective,
+        converged: model.converged(),
+        derived: model.derived(),
+    })
 }
 
 type Tested = (Box<dyn Model>, Vec<usize>, Vec<Prediction>);

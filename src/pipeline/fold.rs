@@ -54,7 +54,7 @@ impl<'a> Fold<'a> {
     pub fn with_train_size(&self, train_size: Option<usize>) -> Self {
         let Some(size) = train_size else { return self.clone() };
         let key = Key::of("sample", (self.seeded_key(), size));
-        let place = format!("{}, {size} objects", self.place).into();
+        let place = format!("{}, train_size {size}", self.place).into();
         Self { train_size, key, place, ..self.clone() }
     }
 

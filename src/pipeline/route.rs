@@ -36,9 +36,7 @@ enum Stage {
     Dissimilarities(MatrixNode),
     Similarities(MatrixNode),
     Kernel(MatrixNode),
-    /// Embedded by their rows, so no axis is negative.
-    Features(Handle<Embedding>),
-    PseudoEuclidean(Handle<Embedding>, Axes),
+    Vectors(Handle<Embedding>, Axes),
 }
 
 pub struct Route<'r, 'a> {
@@ -59,7 +57,7 @@ impl<'a> Route<'_, 'a> {
         let stage = self.embedded(stage);
         let stage = self.corrected(stage);
         if input == Input::Kernel {
-            return self.kernel(stage);
+            return self.kernel_for_distances(stage);
         }
         let dissimilarities = self.dissimilarities(stage);
         if raised { dissimilarities } else { self.raised(dissimilarities) }
@@ -123,7 +121,7 @@ impl<'a> Route<'_, 'a> {
             }
             (Embed::PseudoEuclidean, _) => {
                 let axes = Axes { largest: self.preprocess.dimensions, ..Axes::ALL };
-                Stage::PseudoEuclidean(self.spectrum(stage), axes)
+                Stage::Vectors(self.spectrum(stage), axes)
             }
         }
     }
@@ -134,16 +132,15 @@ impl<'a> Route<'_, 'a> {
                 let kernel = self.kernel(stage);
                 return self.rows(kernel);
             }
-            (Correction::None, _) | (_, Stage::Features(_)) => return stage,
+            (Correction::None, _) => return stage,
+            (_, Stage::Vectors(_, axes)) if axes.is_euclidean() => return stage,
             (Correction::Shift, _) => return self.shifted(stage),
             (Correction::Clip, _) => Negative::Drop,
             (Correction::Flip, _) => Negative::Add,
         };
         match stage {
-            Stage::PseudoEuclidean(node, axes) => {
-                Stage::PseudoEuclidean(node, Axes { negative, ..axes })
-            }
-            _ => Stage::PseudoEuclidean(self.spectrum(stage), Axes { negative, ..Axes::ALL }),
+            Stage::Vectors(node, axes) => Stage::Vectors(node, Axes { negative, ..axes }),
+            _ => Stage::Vectors(self.spectrum(stage), Axes { negative, ..Axes::ALL }),
         }
     }
 
@@ -170,9 +167,10 @@ impl<'a> Route<'_, 'a> {
     fn rows(&mut self, matrix: MatrixNode) -> Stage {
         let kept = Embedding::memory(self.outer.objects(), self.fitted_size());
         let memory = Memory { kept, working: 0 };
-        Stage::Features(self.fitted("rows", &[matrix.id()], memory, move |inputs, training| {
+        let rows = self.fitted("rows", &[matrix.id()], memory, move |inputs, training| {
             Ok(Embedding::rows(&inputs.get(matrix), training))
-        }))
+        });
+        Stage::Vectors(rows, Axes { negative: Negative::Add, ..Axes::ALL })
     }
 
     fn kernel(&mut self, stage: Stage) -> MatrixNode {
@@ -181,29 +179,34 @@ impl<'a> Route<'_, 'a> {
             Stage::Dissimilarities(matrix) => {
                 self.converted("double centring", matrix, dissimilarity_to_kernel)
             }
-            Stage::Features(node) => {
-                self.pairs("inner products", node, Axes::ALL, Embedding::kernel)
-            }
-            Stage::PseudoEuclidean(node, axes) => {
+            Stage::Vectors(node, axes) => {
                 self.pairs("inner products", node, axes, Embedding::kernel)
             }
         }
     }
 
+    /// A kernel for what depends only on its distances, and not on its origin.
+    fn kernel_for_distances(&mut self, stage: Stage) -> MatrixNode {
+        match stage {
+            Stage::Vectors(node, axes) => {
+                self.pairs("centred inner products", node, axes, Embedding::centred_kernel)
+            }
+            _ => self.kernel(stage),
+        }
+    }
+
     fn dissimilarities(&mut self, stage: Stage) -> MatrixNode {
-        let (node, axes) = match stage {
-            Stage::Dissimilarities(matrix) => return matrix,
-            Stage::Similarities(matrix) => return self.subtracted_from_max(matrix),
-            Stage::Features(node) => (node, Axes::ALL),
-            Stage::PseudoEuclidean(node, axes) if axes.negative != Negative::Subtract => {
-                (node, axes)
+        match stage {
+            Stage::Dissimilarities(matrix) => matrix,
+            Stage::Similarities(matrix) => self.subtracted_from_max(matrix),
+            Stage::Vectors(node, axes) if axes.is_euclidean() => {
+                self.pairs("squared distances", node, axes, Embedding::dissimilarities)
             }
-            Stage::Kernel(_) | Stage::PseudoEuclidean(..) => {
-                let kernel = self.kernel(stage);
-                return self.converted("kernel distances", kernel, kernel_to_dissimilarity);
+            Stage::Kernel(_) | Stage::Vectors(..) => {
+                let kernel = self.kernel_for_distances(stage);
+                self.converted("kernel distances", kernel, kernel_to_dissimilarity)
             }
-        };
-        self.pairs("squared distances", node, axes, Embedding::dissimilarities)
+        }
     }
 
     /// Most splits have the same maximum, and share one matrix if it is known beforehand.

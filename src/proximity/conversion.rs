@@ -2,7 +2,7 @@
 //!
 //! A similarity serves as a kernel as it is. Lists of objects are in rising order.
 
-use super::Matrix;
+use super::{Matrix, ROUNDING};
 
 /// Finds the largest similarity within many training blocks without reading each block.
 pub struct Maxima<'a> {
@@ -33,6 +33,13 @@ pub fn similarity_to_dissimilarity(similarities: &Matrix, max: f32) -> Result<Ma
 }
 
 pub fn power(dissimilarities: &Matrix, exponent: f64) -> Result<Matrix, String> {
+    let rounding = ROUNDING * dissimilarities.values().iter().copied().fold(0.0, f32::max);
+    let least = f64::from(f32::MIN_POSITIVE).powf(exponent.recip()) as f32;
+    if let Some((i, j)) = dissimilarities.position(|value| rounding < value && value < least) {
+        return Err(format!(
+            "the dissimilarity of objects {i} and {j} is too small for single precision"
+        ));
+    }
     map(dissimilarities, |value| f64::from(value).powf(exponent) as f32).finite("dissimilarity")
 }
 

@@ -1,6 +1,8 @@
 //! Objects as vectors, and the kernel and the distances that those vectors give.
 
-use faer::{Accum, Mat, MatRef, Par, linalg::matmul::matmul};
+use std::ops::Range;
+
+use faer::{Accum, Mat, Par, linalg::matmul::matmul};
 
 use super::{Matrix, eigen::Eigen};
 
@@ -13,7 +15,9 @@ pub struct Embedding {
     objects: Vec<usize>,
     training: usize,
     /// The axes are columns, in the order of their eigenvalues where they have any.
+    /// They are relative to `centre`, so that no common offset drowns the differences.
     coordinates: Mat<f64>,
+    centre: Vec<f64>,
     eigenvalues: Vec<f64>,
 }
 
@@ -37,6 +41,11 @@ pub struct Axes {
 
 impl Axes {
     pub const ALL: Self = Self { largest: None, negative: Negative::Subtract };
+
+    /// Whether none of them subtracts.
+    pub fn is_euclidean(self) -> bool {
+        self.negative != Negative::Subtract
+    }
 }
 
 impl Embedding {
@@ -44,7 +53,7 @@ impl Embedding {
     pub fn rows(matrix: &Matrix, training: &[usize]) -> Self {
         let objects = training_first(matrix, training);
         let coordinates = block(matrix, &objects, training);
-        Self { objects, training: training.len(), coordinates, eigenvalues: Vec::new() }
+        Self::new(objects, training.len(), coordinates, Vec::new())
     }
 
     /// `U |Λ|^½` of the symmetric training block `U Λ Uᵀ`, and `T U |Λ|^−½ sign(Λ)` for new rows `T`.
@@ -73,7 +82,27 @@ impl Embedding {
         for (column, value) in new.col_iter_mut().zip(&eigenvalues) {
             column.iter_mut().for_each(|coordinate| *coordinate /= value);
         }
-        Ok(Self { objects, training: count, coordinates, eigenvalues })
+        Ok(Self::new(objects, count, coordinates, eigenvalues))
+    }
+
+    fn new(
+        objects: Vec<usize>,
+        training: usize,
+        mut coordinates: Mat<f64>,
+        eigenvalues: Vec<f64>,
+    ) -> Self {
+        let axes = coordinates.ncols();
+        // Unlike the mean, the median is subtracted without rounding, so distances that are equal in
+        // the data stay equal.
+        let centre_axis = |axis| {
+            let values = coordinates.col_as_slice_mut(axis);
+            let median =
+                *values[..training].to_vec().select_nth_unstable_by(training / 2, f64::total_cmp).1;
+            values.iter_mut().for_each(|value| *value -= median);
+            median
+        };
+        let centre = (0..axes).map(centre_axis).collect();
+        Self { objects, training, coordinates, centre, eigenvalues }
     }
 
     /// The most bytes that an embedding takes.
@@ -88,22 +117,31 @@ impl Embedding {
 
     /// The inner products.
     pub fn kernel(&self, axes: Axes) -> Result<Matrix, String> {
-        self.pairs(axes, |product, _| product).finite("kernel value")
+        let offsets = self.sums(axes, |x, centre| centre * (x + centre / 2.0));
+        self.pairs(axes, "kernel value", &offsets, |product, offsets| product + offsets)
     }
 
-    /// The squared distances, for `axes` of which none subtracts.
+    /// The inner products about the training objects' median. They give the same distances, and lose
+    /// less of them in single precision.
+    pub fn centred_kernel(&self, axes: Axes) -> Result<Matrix, String> {
+        self.pairs(axes, "kernel value", &vec![0.0; self.objects.len()], |product, _| product)
+    }
+
+    /// The squared distances, for Euclidean `axes`.
     pub fn dissimilarities(&self, axes: Axes) -> Result<Matrix, String> {
         // Identical objects must be at exactly 0, or κ would be a ratio of rounding errors.
         let rounding = 2.0 * self.training as f64 * f64::EPSILON;
+        let lengths = self.sums(axes, |x, _| x * x);
+        let typical = lengths[..self.training].iter().sum::<f64>() / self.training as f64;
         let distance = |product: f64, lengths: f64| {
             let distance = lengths - 2.0 * product;
-            if distance <= rounding * lengths { 0.0 } else { distance }
+            if distance <= rounding * lengths.max(rounding * typical) { 0.0 } else { distance }
         };
-        self.pairs(axes, distance).finite("dissimilarity")
+        self.pairs(axes, "dissimilarity", &lengths, distance)
     }
 
-    /// The coordinates on the chosen axes, in parts that each have one sign.
-    fn parts(&self, axes: Axes) -> Vec<(MatRef<'_, f64>, f64)> {
+    /// The chosen axes, in parts that each have one sign.
+    fn parts(&self, axes: Axes) -> Vec<(Range<usize>, f64)> {
         let values = &self.eigenvalues;
         let all = self.coordinates.ncols();
         let mut negative = values.partition_point(|&value| value < 0.0);
@@ -116,34 +154,54 @@ impl Embedding {
                 positive -= 1;
             }
         }
-        let mut parts = vec![(self.coordinates.subcols(all - positive, positive), 1.0)];
+        let mut parts = vec![(all - positive..all, 1.0)];
         let sign = if axes.negative == Negative::Add { 1.0 } else { -1.0 };
         if axes.negative != Negative::Drop {
-            parts.push((self.coordinates.subcols(0, negative), sign));
+            parts.push((0..negative, sign));
         }
         parts
     }
 
-    /// `entry(inner product, sum of the two squared lengths)` of each object with each training
-    /// object and with itself. The training block is computed by halves, so it is symmetric.
-    fn pairs(&self, axes: Axes, entry: impl Fn(f64, f64) -> f64) -> Matrix {
-        let (objects, parts) = (&self.objects, self.parts(axes));
-        let mut lengths = vec![0.0; objects.len()];
-        for (part, sign) in &parts {
-            for axis in part.col_iter() {
-                lengths.iter_mut().zip(axis.iter()).for_each(|(sum, x)| *sum += sign * x * x);
+    /// For each object, the signed sum over the axes of `term(its coordinate, the centre's)`.
+    fn sums(&self, axes: Axes, term: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+        let mut sums = vec![0.0; self.objects.len()];
+        for (part, sign) in self.parts(axes) {
+            for axis in part {
+                let terms =
+                    self.coordinates.col_as_slice(axis).iter().map(|&x| term(x, self.centre[axis]));
+                sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += sign * term);
             }
+        }
+        sums
+    }
+
+    /// `entry(inner product, sum of the two objects' terms)` of each object with each training
+    /// object and with itself. The training block is computed by halves, so it is symmetric.
+    fn pairs(
+        &self,
+        axes: Axes,
+        noun: &str,
+        terms: &[f64],
+        entry: impl Fn(f64, f64) -> f64,
+    ) -> Result<Matrix, String> {
+        let (objects, parts) = (&self.objects, self.parts(axes));
+        let lengths = self.sums(axes, |x, _| x * x);
+        let extent =
+            lengths[..self.training].iter().fold(0.0, |most, length| length.abs().max(most));
+        if extent > 0.0 && extent < f64::from(f32::MIN_POSITIVE / f32::EPSILON) {
+            return Err(format!("each {noun} is too small for single precision"));
         }
         let mut matrix = Matrix::zeros(objects.len());
         for first in (0..self.training).step_by(BLOCK) {
             let width = BLOCK.min(self.training - first);
             let mut products = Mat::zeros(objects.len() - first, width);
-            for &(part, sign) in &parts {
+            for (part, sign) in parts.iter().cloned() {
+                let part = self.coordinates.get(.., part);
                 let (rows, columns) = (part.get(first.., ..), part.subrows(first, width));
                 matmul(&mut products, Accum::Add, rows, columns.transpose(), sign, Par::Seq);
             }
             let value = |i: usize, j: usize| {
-                entry(products[(i - first, j - first)], lengths[i] + lengths[j]) as f32
+                entry(products[(i - first, j - first)], terms[i] + terms[j]) as f32
             };
             for j in first..first + width {
                 let column = matrix.column_mut(objects[j]);
@@ -154,10 +212,10 @@ impl Embedding {
                 (first..i.min(first + width)).for_each(|j| column[objects[j]] = value(i, j));
             }
         }
-        for (&object, &length) in objects.iter().zip(&lengths) {
-            matrix.column_mut(object)[object] = entry(length, 2.0 * length) as f32;
+        for (i, &object) in objects.iter().enumerate() {
+            matrix.column_mut(object)[object] = entry(lengths[i], 2.0 * terms[i]) as f32;
         }
-        matrix
+        matrix.finite(noun)
     }
 }
 

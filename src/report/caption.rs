@@ -6,6 +6,7 @@ use super::pivot::Pivot;
 use crate::{
     eval::selection::Select,
     metrics::{Metric, Rate},
+    problem::counted,
     results::{Status, SummaryRow},
 };
 
@@ -34,10 +35,11 @@ pub fn marks(cell: &SummaryRow) -> String {
     MARKS.iter().filter(|mark| marked(cell, mark)).map(|(sign, ..)| *sign).collect()
 }
 
-/// The cell's signs, and how many of its scores are undefined.
+/// The cell's signs, and how many of its splits are not as they should be.
 pub fn remarks(cell: &SummaryRow) -> String {
-    let undefined = (cell.undefined > 0).then(|| format!(" [{} undefined]", cell.undefined));
-    marks(cell) + &undefined.unwrap_or_default()
+    let counts = [(cell.undefined, "undefined"), (cell.unconverged, "unconverged")];
+    let counts = counts.iter().filter(|(count, _)| *count > 0);
+    marks(cell) + &counts.map(|(count, what)| format!(" [{count} {what}]")).join("")
 }
 
 pub fn footnotes(pivot: &Pivot) -> Vec<String> {
@@ -78,6 +80,19 @@ pub fn sentences(pivot: &Pivot) -> Vec<String> {
     if pivot.cells().any(|cell| cell.undefined > 0) {
         sentences.push("A score that divides by 0 is undefined, and left out of the mean.".into());
     }
+    if pivot.cells().any(|cell| cell.unconverged > 0) {
+        sentences
+            .push("An unconverged fit stopped at its step limit; a smaller c helps an SVM.".into());
+    }
+    if pivot.cells().any(|cell| cell.pooled) {
+        sentences.push(
+            "Leaving one out thins its own class, which can push this score below chance.".into(),
+        );
+    }
+    let drawn = by_dataset(pivot, |cell| {
+        Some(format!("{} for {}", counted(cell.random_settings? as usize, "setting"), cell.model))
+    });
+    sentences.extend(drawn.map(|drawn| format!("A random search drew {drawn}.")));
     let inner = by_dataset(pivot, |cell| Some(format!("{} inner folds", cell.inner_folds?)));
     sentences.extend(inner.map(|inner| {
         format!(

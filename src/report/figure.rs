@@ -61,7 +61,8 @@ fn marks(cell: &SummaryRow) -> Vec<Mark> {
 }
 
 fn model(cell: &SummaryRow) -> String {
-    format!("{}{}", cell.model, caption::remarks(cell))
+    let failed = if cell.status == Status::Failed { " [failed]" } else { "" };
+    format!("{}{}{failed}", cell.model, caption::remarks(cell))
 }
 
 fn group<'a>(pivot: &Pivot, row: &'a Row) -> Group<'a> {

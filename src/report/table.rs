@@ -105,10 +105,14 @@ fn choices(pivot: &Pivot) -> Option<Sheet> {
     let published = |cell: &SummaryRow| cell.published.as_ref()?.chosen.clone();
     let has_published = cells.clone().any(|cell| published(cell).is_some());
     let row = |cell: &SummaryRow| {
-        let (chosen, count) = cell.chosen?;
+        let (splits, chosen) = match cell.chosen {
+            Some((chosen, count)) => (format!("{count} of {}", cell.planned), chosen),
+            None if cell.status == Status::Ok => return None,
+            None => published(cell).map(|_| (String::new(), cell.status.name()))?,
+        };
         let mut row = lead(cell.dataset, cell.coordinates.clone());
         let model = format!("{}{}", cell.model, marks(cell));
-        row.extend([model, format!("{count} of {}", cell.planned), chosen.into()]);
+        row.extend([model, splits, chosen.into()]);
         row.extend(has_published.then(|| published(cell).unwrap_or_default()));
         Some(row)
     };

@@ -35,6 +35,7 @@ pub struct Fit {
     /// The number of prototypes.
     pub size: usize,
     pub objective: Option<f64>,
+    pub converged: bool,
     pub derived: Setting,
 }
 

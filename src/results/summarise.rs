@@ -5,7 +5,7 @@ use polars::prelude::*;
 
 use super::{CellOutcome, DatasetOutcome, Status};
 use crate::{
-    eval::selection::Select,
+    eval::{Scheme, selection::Select},
     metrics::Metric,
     spec::{Cell, Published},
 };
@@ -46,6 +46,10 @@ impl<'a> Summarised<'a> {
         self.scores.null_count() * if self.is_pooled() { self.finished() } else { 1 }
     }
 
+    pub fn unconverged(&self) -> usize {
+        self.outcome.finished().filter(|(_, choice)| !choice.fit.converged).count()
+    }
+
     pub fn is_pooled(&self) -> bool {
         self.dataset.data.is_some_and(|(_, scorer)| scorer.pools(self.metric))
     }
@@ -75,12 +79,22 @@ impl<'a> Summarised<'a> {
     }
 
     pub fn protocol(&self) -> String {
-        let DatasetOutcome { spec, is_pilot, .. } = self.dataset;
+        let DatasetOutcome { spec, data, is_pilot, .. } = self.dataset;
         let has_groups =
             spec.description.groups.is_some() || spec.description.group_column.is_some();
         let before = if *is_pilot { "a pilot's one split out of " } else { "" };
         let after = if has_groups { ", by groups" } else { "" };
-        format!("{before}{}{after}", spec.protocol.scheme)
+        let mut protocol = format!("{before}{}{after}", spec.protocol.scheme);
+        // Whole groups can be far from the share that was asked for.
+        if let (Scheme::Holdout { .. }, Some((data, _)), true) =
+            (&spec.protocol.scheme, data, has_groups)
+        {
+            let splits = &self.outcome.splits;
+            let tested: usize = splits.iter().map(|outcome| outcome.split.test.len()).sum();
+            let percent = 100.0 * tested as f64 / (splits.len() * data.labels.len()) as f64;
+            protocol += &format!(" that make {percent:.0}% on average");
+        }
+        protocol
     }
 
     pub fn positive(&self) -> Option<&'a str> {
@@ -91,6 +105,11 @@ impl<'a> Summarised<'a> {
     pub fn inner_folds(&self) -> Option<u64> {
         let folds = self.dataset.spec.protocol.inner_folds as u64;
         (self.cell().select == Some(Select::Nested)).then_some(folds)
+    }
+
+    pub fn random_settings(&self) -> Option<u64> {
+        let drawn = self.cell().candidates.iter().filter(|candidate| candidate.is_drawn);
+        Some(drawn.count() as u64).filter(|&count| count > 0)
     }
 
     pub fn is_optimistic(&self) -> bool {

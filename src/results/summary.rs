@@ -34,6 +34,7 @@ pub struct SummaryRow<'a> {
     /// The splits with a score.
     pub scored: u64,
     pub undefined: u64,
+    pub unconverged: u64,
     pub planned: u64,
     pub status: Status,
     pub reason: Option<&'a str>,
@@ -46,6 +47,8 @@ pub struct SummaryRow<'a> {
     pub pooled: bool,
     pub select: Option<Select>,
     pub inner_folds: Option<u64>,
+    /// How many of the candidates a random search drew, if any.
+    pub random_settings: Option<u64>,
     /// Whether test objects had a part in the preprocessing.
     pub scope_all: bool,
     /// The candidate that most splits chose, and how many did.
@@ -77,6 +80,7 @@ impl Tables {
                 std: number("std")?,
                 scored: count("n")?.unwrap_or(0),
                 undefined: count("undefined")?.unwrap_or(0),
+                unconverged: count("unconverged")?.unwrap_or(0),
                 planned: count("planned")?.unwrap_or(0),
                 status: known.unwrap_or(Status::Failed),
                 reason: text("reason")?,
@@ -87,6 +91,7 @@ impl Tables {
                 pooled: flag("pooled")?,
                 select: Select::NAMED.iter().find(|(name, _)| select == Some(name)).map(|s| s.1),
                 inner_folds: count("inner_folds")?,
+                random_settings: count("random_settings")?,
                 scope_all: flag("scope_all")?,
                 chosen: text("chosen")?.zip(count("chosen_count")?),
             });

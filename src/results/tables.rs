@@ -89,6 +89,7 @@ impl Builder<'_> {
             column!("std", rows, |row| row.scores.std(1)),
             column!("n", rows, |row| (row.finished() - row.undefined()) as u64),
             column!("undefined", rows, |row| row.undefined() as u64),
+            column!("unconverged", rows, |row| row.unconverged() as u64),
             column!("planned", rows, |row| row.planned() as u64),
             column!("status", rows, |row| row.status().name()),
             column!("reason", rows, Summarised::reason),
@@ -101,6 +102,7 @@ impl Builder<'_> {
             column!("pooled", rows, Summarised::is_pooled),
             column!("select", rows, |row| row.cell().select.map(Select::name)),
             column!("inner_folds", rows, Summarised::inner_folds),
+            column!("random_settings", rows, Summarised::random_settings),
             column!("scope_all", rows, |row| row.cell().has_scope_all()),
             column!("optimistic", rows, Summarised::is_optimistic),
             column!("chosen", rows, |row| Some(row.cell().describe(row.favourite()?.0))),
@@ -149,6 +151,7 @@ impl Builder<'_> {
             column!("parameters", rows, |f| setting(f).to_string()),
             column!("objective", rows, |f| f.choice.fit.objective),
             column!("prototypes", rows, |f| f.choice.fit.prototypes.iter().join(" ")),
+            column!("converged", rows, |f| f.choice.fit.converged),
             column!("chosen", rows, |f| f.cell.select.map(|_| f.cell.describe(f.choice.candidate))),
         ];
         self.of_fits(rows.iter(), columns)

@@ -46,6 +46,8 @@ pub struct Candidate {
     pub learner_setting: Setting,
     /// Those that are tuned.
     pub tuned: Setting,
+    /// Whether a random search drew it from a larger grid.
+    pub is_drawn: bool,
 }
 
 impl Cell {
@@ -121,6 +123,7 @@ impl Builder<'_> {
                     preprocess: Preprocess::new(&setting),
                     learner_setting: setting.only(|name| own.contains(&name)),
                     tuned: setting.only(is_tuned),
+                    is_drawn: budget < others.size(),
                     setting,
                 }
             };

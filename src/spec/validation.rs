@@ -87,7 +87,7 @@ impl<'a> Validation<'a> {
             })?,
             scheme_place: place(scheme),
             inner_folds: get("inner_folds").map_or(Ok(5), |folds| folds.count(2..=MAX_OBJECTS))?,
-            inner_folds_place: place(get("inner_folds")),
+            inner_folds_place: place(get("inner_folds").or(get(TRAIN_SIZE)).or(scheme)),
             train_size_place: place(get(TRAIN_SIZE)),
             positive: get("positive").map(label).transpose()?,
         })

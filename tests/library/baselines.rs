@@ -11,7 +11,7 @@ use crate::samples::{SHAPES, Sample, config};
 
 fn svm(training: &Training, c: f64, matrix: &Matrix, test: &[usize]) -> Vec<Prediction> {
     let model = Svm.fit(training, &Setting::default().with("c", Value::Number(c)), 0).unwrap();
-    assert_eq!(model.derived().get("converged"), None);
+    assert!(model.converged());
     model.predict(matrix, test)
 }
 

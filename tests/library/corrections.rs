@@ -6,6 +6,7 @@ use proxlab::{
     learn::Input,
     proximity::{
         Matrix,
+        conversion::kernel_to_dissimilarity,
         correction::shift,
         embedding::{Axes, Embedding, Negative},
     },
@@ -102,6 +103,14 @@ proptest! {
         let kernel = &rows * rows.transpose();
         assert_close(&embedding.kernel(Axes::ALL).unwrap(), &kernel, &objects);
         assert_close(&embedding.dissimilarities(Axes::ALL).unwrap(), &distances(&kernel), &objects);
+    }
+
+    #[test]
+    fn a_centred_kernel_has_the_same_distances(size in 5..40usize, seed: u64) {
+        let Sample { matrix, objects, .. } = Sample::new(Shape::Ties, size, 2, seed);
+        let embedding = Embedding::rows(&matrix, &objects);
+        let distances = kernel_to_dissimilarity(&embedding.centred_kernel(FLIP).unwrap(), &objects);
+        prop_assert_eq!(distances, embedding.dissimilarities(FLIP));
     }
 
     #[test]

@@ -61,7 +61,7 @@ fn intermediates_are_shared_freed_early_and_skipped_when_cached() {
         let fit = graph.add(task("fit", model, &[large.id()]), move |inputs| {
             Ok(Number(3 * inputs.get(large).0 + model))
         });
-        graph.target(fit, 1);
+        graph.target(fit);
         targets.push(fit);
     }
     let cache = tempfile::tempdir().unwrap();
@@ -112,7 +112,7 @@ proptest! {
                 Ok(value)
             });
             let fit = graph.add(task("fit", (), &[node.id()]), |_| Ok(Number(0)));
-            graph.target(fit, 1);
+            graph.target(fit);
             ids.push(node.id());
         }
         let cache = tempfile::tempdir().unwrap();
@@ -132,7 +132,7 @@ fn nodes_run_side_by_side_where_the_memory_allows() {
     for number in 0..2 {
         let task = task("large", number, &[]).memory(Memory { kept: 0, working: 100 });
         let node = graph.add(task, |_| Ok(Number(both.wait().is_leader().into())));
-        graph.target(node, 1);
+        graph.target(node);
     }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let cache = tempfile::tempdir().unwrap();
@@ -148,8 +148,8 @@ fn a_failure_reaches_only_its_dependants() {
     let broken = graph.add(task("broken", (), &[]), |_| Err::<(), _>("why".into()));
     let dependant = graph.add(task("one", (), &[broken.id()]), |_| Ok(Number(1)));
     let bystander = graph.add(task("one", (), &[]), |_| Ok(Number(1)));
-    graph.target(dependant, 1);
-    graph.target(bystander, 1);
+    graph.target(dependant);
+    graph.target(bystander);
     let outcomes = run(&graph, tempfile::tempdir().unwrap().path());
     assert_eq!(outcomes.get(dependant).unwrap_err(), "why");
     assert_eq!(outcomes.get(bystander), Ok(&Number(1)));

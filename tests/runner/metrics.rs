@@ -1,6 +1,6 @@
 //! What the results say of metrics, and of scores that are undefined.
 
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, points};
 
 /// With every training object voting, each prediction is the largest class.
 const MAJORITY: &str = "
@@ -43,4 +43,15 @@ fn a_metric_that_is_never_defined_chooses_nothing() {
     let finished =
         workspace.run(&["--set=model.knn.k=[999, 1000]", "--set=validation.metrics=ppv"]);
     assert!(finished.status == 1 && finished.stdout.contains("undefined on every inner fold"));
+}
+
+#[test]
+fn a_mean_says_how_many_fits_stopped_at_their_limit() {
+    let spec = "model = [{ type = 'svm', c = 1e12 }]\nvalidation.test_fraction = 0.2";
+    let (workspace, points) = (Workspace::with_points(spec, 20, 2), points(20, 2));
+    // On a line the classes overlap, and each step moves a tiny part of the way to `c`.
+    let on_line = |i: usize| (8.0 * points[i][0]).round();
+    workspace.write_matrix("points.csv", 20, |i, j| on_line(i) * on_line(j));
+    let stdout = workspace.run(&["--set=dataset.points.kind=kernel"]).ok().stdout;
+    assert!(stdout.contains("[1 unconverged]"), "{stdout}");
 }

@@ -100,3 +100,25 @@ fn doubtful_conversions_get_a_notice() {
     assert!(stderr.contains("objects 0 and 1 are at a negative squared distance"), "{stderr}");
     assert!(stderr.contains("changes nothing for `svm`"), "{stderr}");
 }
+
+#[test]
+fn an_offset_does_not_drown_the_squared_kernel() {
+    let whole = |a, b| (64.0 * inner(a, b)).round();
+    let raised = |a, b| (64.0 * inner(a, b)).round() + 4e6;
+    let square = "correction = 'square'";
+    assert_eq!(predictions("kernel", raised, square), predictions("kernel", whole, square));
+}
+
+#[test]
+fn values_that_would_vanish_fail_their_fits() {
+    let (workspace, points) = (Workspace::with_points(MODELS, 20, 2), points(20, 2));
+    workspace.write_matrix("points.csv", 20, |i, j| 1e-30 * distance(points[i], points[j]));
+    for step in ["--set=preprocess.power=2", "--set=preprocess.correction=square"] {
+        assert_eq!(workspace.run(&[step]).status, 1);
+        let reasons = workspace.column("summary.csv", "reason");
+        assert!(
+            reasons.iter().all(|reason| reason.contains("too small for single")),
+            "{reasons:?}"
+        );
+    }
+}

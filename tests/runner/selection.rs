@@ -104,6 +104,9 @@ fn a_random_search_draws_its_budget_from_a_grid_too_large_to_list() {
     };
     let (few, more) = (drawn(&[]), drawn(&["--set", "model.svm.budget=20"]));
     assert!(few.len() == 6 && more.len() == 20 && few.iter().all(|setting| more.contains(setting)));
+    assert!(
+        workspace.read("results/spec/table.md").contains("random search drew 20 settings for svm")
+    );
     let below_1 = more.iter().filter(|setting| setting.starts_with("c=0.")).count();
     assert!((4..=16).contains(&below_1), "half of the logarithmic range is below 1: {more:?}");
     assert!(drawn(&["--set", "seed=1"]).iter().all(|setting| !few.contains(setting)));

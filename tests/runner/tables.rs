@@ -1,25 +1,36 @@
-//! The main job.
+//! The specs in `experiments/`.
 
 use std::{env, fs};
 
 use crate::workspace::{Workspace, finish, repository};
 
-fn workspace() -> Workspace {
-    Workspace::new(&fs::read_to_string(repository("experiments/table_5_3.toml")).unwrap())
+fn workspace(name: &str) -> Workspace {
+    Workspace::new(&fs::read_to_string(repository(&format!("experiments/{name}.toml"))).unwrap())
 }
 
-/// Asserts that the data set's three cells are within `points` of the published ones.
-fn assert_near_published(workspace: &Workspace, dataset: &str, points: f64) {
+fn run_with_all_data(name: &str) -> Workspace {
+    let data = repository(&env::var("RUNNER_DATA").unwrap_or("datasets".into()));
+    let workspace = workspace(name);
+    finish(workspace.command(&["run", "spec.toml"]).env("RUNNER_DATA", data)).ok();
+    workspace
+}
+
+/// By how many points the data set's three cells are above the published ones.
+fn leads(workspace: &Workspace, dataset: &str) -> [f64; 3] {
     let [ours, published] = ["mean", "published_mean"].map(|c| workspace.numbers("summary.csv", c));
     let datasets = workspace.column("summary.csv", "dataset");
     let rows = (0..datasets.len()).filter(|&row| datasets[row] == dataset);
-    let gaps: Vec<_> = rows.map(|row| 100.0 * (ours[row] - published[row]).abs()).collect();
-    assert!(gaps.len() == 3 && gaps.iter().all(|&gap| gap <= points), "{dataset}: {gaps:?}");
+    Vec::from_iter(rows.map(|row| 100.0 * (ours[row] - published[row]))).try_into().unwrap()
+}
+
+fn assert_near_published(workspace: &Workspace, dataset: &str, points: f64) {
+    let leads = leads(workspace, dataset);
+    assert!(leads.iter().all(|lead| lead.abs() <= points), "{dataset}: {leads:?}");
 }
 
 #[test]
 fn without_downloads_there_is_the_voting_row_and_a_line_on_the_others() {
-    let workspace = workspace();
+    let workspace = workspace("table_5_3");
     let finished = workspace.run(&[]).ok();
     assert_near_published(&workspace, "voting", 1.5);
     assert_eq!(finished.stdout.matches("no data").count(), 18);
@@ -28,15 +39,34 @@ fn without_downloads_there_is_the_voting_row_and_a_line_on_the_others() {
 
 #[test]
 #[ignore = "needs the benchmark data: run `runner data fetch` or set RUNNER_DATA"]
-fn with_all_data_the_table_is_the_reference() {
-    let data = repository(&env::var("RUNNER_DATA").unwrap_or("datasets".into()));
-    let workspace = workspace();
-    finish(workspace.command(&["run", "spec.toml"]).env("RUNNER_DATA", data)).ok();
+fn table_5_3_is_the_reference() {
+    let workspace = run_with_all_data("table_5_3");
     for (dataset, points) in [("voting", 1.5), ("protein", 3.0), ("chromosomes", 3.0)] {
         assert_near_published(&workspace, dataset, points);
     }
     for file in ["table.md", "summary.csv", "figures/accuracy.svg"] {
         let reference = fs::read_to_string(repository("results/reference/table_5_3").join(file));
         assert_eq!(workspace.read(&format!("results/spec/{file}")), reference.unwrap(), "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs the benchmark data: run `runner data fetch` or set RUNNER_DATA"]
+fn table_5_2_is_at_most_two_points_below_the_published_one() {
+    let workspace = run_with_all_data("table_5_2");
+    for dataset in ["voting", "aural", "protein", "chromosomes"] {
+        let leads = leads(&workspace, dataset);
+        assert!(leads.iter().all(|&lead| lead >= -2.0), "{dataset}: {leads:?}");
+    }
+    assert!(workspace.read("results/spec/table.md").contains("; 10 folds (chromosomes)"));
+}
+
+#[test]
+fn the_specs_that_choose_show_their_choice_beside_the_published_one() {
+    for (name, published) in [("table_5_1", "sigma=0.5"), ("best_median", "mnpc")] {
+        let workspace = workspace(name);
+        let stdout = workspace.run(&["--pilot"]).ok().stdout;
+        let is_choice = |line: &str| line.contains("1 of 1") && line.ends_with(published);
+        assert!(stdout.lines().any(is_choice), "{stdout}");
     }
 }

@@ -103,3 +103,13 @@ fn a_pilot_runs_one_split_beside_the_results_and_the_whole_run_reuses_it() {
     assert!(!workspace.path("results/spec").exists());
     assert_eq!(workspace.fits(&[]), (4, 2));
 }
+
+#[test]
+fn a_hold_out_of_large_groups_says_what_it_really_tests() {
+    let workspace = Workspace::new(&SONGS.replace("folds = 3", "test_fraction = 0.1"));
+    let finished = workspace.run(&["--set", "dataset.songs.groups=labels.txt"]).ok();
+    assert!(finished.stdout.contains("by groups that make 33% on average"), "{finished:?}");
+    for notice in ["no object in any test set", "no training object in some split"] {
+        assert!(finished.stderr.contains(notice), "{finished:?}");
+    }
+}

@@ -1,7 +1,10 @@
 //! Adam (Kingma and Ba, 2015) on the whole gradient. Its steps do not depend on the gradient's
 //! scale, so one rate serves all data.
 
-use faer::{Mat, unzip, zip};
+use faer::Mat;
+use itertools::izip;
+
+use crate::learn::lanes::vectorised;
 
 /// About how far a step moves a logit.
 const RATE: f64 = 0.3;
@@ -24,13 +27,21 @@ pub fn minimise(
     for _ in 0..steps {
         unfilled = [0, 1].map(|k| unfilled[k] * DECAYS[k]);
         let [of_mean, of_square] = unfilled.map(|share| 1.0 / (1.0 - share));
-        zip!(&mut point, &mut means, &mut squares, &gradient).for_each(
-            |unzip!(point, mean, square, slope)| {
-                *mean += (1.0 - DECAYS[0]) * (*slope - *mean);
-                *square += (1.0 - DECAYS[1]) * (*slope * *slope - *square);
-                *point -= RATE * of_mean * *mean / ((of_square * *square).sqrt() + FLOOR);
-            },
-        );
+        for j in 0..point.ncols() {
+            let [point, means, squares] =
+                [&mut point, &mut means, &mut squares].map(|m| m.col_as_slice_mut(j));
+            let slopes = gradient.col_as_slice(j);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (point, mean, square, slope) in izip!(point, means, squares, slopes) {
+                        *mean += (1.0 - DECAYS[0]) * (slope - *mean);
+                        *square += (1.0 - DECAYS[1]) * (slope * slope - *square);
+                        *point -= RATE * of_mean * *mean / ((of_square * *square).sqrt() + FLOOR);
+                    }
+                },
+            );
+        }
         let value;
         (value, gradient) = with_gradient(&point);
         if value < lowest {

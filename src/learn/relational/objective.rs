@@ -6,7 +6,7 @@ use faer::{Accum, Mat, Par, linalg::matmul::matmul};
 
 use crate::learn::{
     cost::{Cost, nearest_pair},
-    lanes::{exp, largest, map, sum},
+    lanes::{add_scaled, dot, exp, largest, map, sum, vectorised},
 };
 
 pub struct Objective<'a> {
@@ -21,10 +21,13 @@ pub struct Objective<'a> {
 impl Objective<'_> {
     /// `d(i, a) = (D a)ᵢ − ½ aᵀ D a` with a column for each object, and each prototype's `½ aᵀ D a`.
     pub fn distances(&self, coefficients: &Mat<f64>) -> (Mat<f64>, Vec<f64>) {
-        let sums = product(&self.block, coefficients);
-        let spread = |j| 0.5 * inner(coefficients.col_as_slice(j), sums.col_as_slice(j));
-        let spreads: Vec<f64> = (0..sums.ncols()).map(spread).collect();
-        (Mat::from_fn(sums.ncols(), sums.nrows(), |j, i| sums[(i, j)] - spreads[j]), spreads)
+        let (mut distances, mut spreads) = (product(&self.block, coefficients), Vec::new());
+        for j in 0..distances.ncols() {
+            let spread = 0.5 * dot(coefficients.col_as_slice(j), distances.col_as_slice(j));
+            map(distances.col_as_slice_mut(j), |sum| sum - spread);
+            spreads.push(spread);
+        }
+        (distances.transpose().to_owned(), spreads)
     }
 
     /// The mean `|d⁻ − d⁺|`.
@@ -41,10 +44,18 @@ impl Objective<'_> {
     /// The mean cost, and each object's cost's derivatives by its `distances`.
     pub fn mean_cost(&self, cost: Cost, distances: &Mat<f64>) -> (f64, Mat<f64>) {
         let mut slopes = Mat::zeros(distances.nrows(), distances.ncols());
-        let costs = self.classes.iter().enumerate().map(|(i, &class)| {
-            cost.of(distances.col_as_slice(i), self.labels, class, slopes.col_as_slice_mut(i))
-        });
-        (costs.sum::<f64>() / self.classes.len() as f64, slopes)
+        let mut total = 0.0;
+        vectorised(
+            #[inline(always)]
+            || {
+                for (i, &class) in self.classes.iter().enumerate() {
+                    let (distances, slopes) =
+                        (distances.col_as_slice(i), slopes.col_as_slice_mut(i));
+                    total += cost.of(distances, self.labels, class, slopes);
+                }
+            },
+        );
+        (total / self.classes.len() as f64, slopes)
     }
 
     /// The mean cost, and its gradient by the `logits`.
@@ -56,14 +67,14 @@ impl Objective<'_> {
         let mut pulls = slopes.transpose().to_owned();
         for j in 0..pulls.ncols() {
             let (pulls, own) = (pulls.col_as_slice_mut(j), coefficients.col_as_slice(j));
-            let (total, count) = (sum(pulls), own.len() as f64);
-            pulls.iter_mut().zip(own).for_each(|(pull, a)| *pull = (*pull - a * total) / count);
+            let (total, share) = (sum(pulls), (own.len() as f64).recip());
+            pulls.iter_mut().zip(own).for_each(|(pull, a)| *pull = (*pull - a * total) * share);
         }
         // Through the softmax, a gradient g becomes a ⊙ (g − aᵀg).
         let mut gradient = product(&self.block, &pulls);
         for j in 0..gradient.ncols() {
             let (gradient, own) = (gradient.col_as_slice_mut(j), coefficients.col_as_slice(j));
-            let mean = inner(own, gradient);
+            let mean = dot(own, gradient);
             gradient.iter_mut().zip(own).for_each(|(slope, a)| *slope = a * (*slope - mean));
         }
         (value, gradient)
@@ -87,22 +98,27 @@ pub fn softmax(logits: &Mat<f64>) -> Mat<f64> {
 pub(super) fn product(block: &Mat<f32>, factors: &Mat<f64>) -> Mat<f64> {
     /// Smaller shares of a column's largest factor are lost anyway, and slow when subnormal.
     const NEGLIGIBLE: f64 = 1e-15;
-    let mut single = Mat::zeros(factors.nrows(), factors.ncols());
-    let mut scales = Vec::new();
+    let (mut single, mut scales) = (Mat::zeros(factors.nrows(), factors.ncols()), Vec::new());
     for j in 0..factors.ncols() {
-        let column = factors.col_as_slice(j);
-        let scale = column.iter().fold(f64::MIN_POSITIVE, |top, factor| factor.abs().max(top));
-        for (entry, factor) in single.col_as_slice_mut(j).iter_mut().zip(column) {
-            let share = factor / scale;
-            *entry = if share.abs() < NEGLIGIBLE { 0.0 } else { share as f32 };
-        }
-        scales.push(scale);
+        let (factors, single) = (factors.col_as_slice(j), single.col_as_slice_mut(j));
+        vectorised(
+            #[inline(always)]
+            || {
+                let sizes: Vec<f64> = factors.iter().map(|factor| factor.abs()).collect();
+                let scale = largest(&sizes).max(f64::MIN_POSITIVE);
+                for (entry, factor) in single.iter_mut().zip(factors) {
+                    let share = factor / scale;
+                    *entry = if share.abs() < NEGLIGIBLE { 0.0 } else { share as f32 };
+                }
+                scales.push(scale);
+            },
+        );
     }
+    let mut shares = Mat::zeros(block.nrows(), factors.ncols());
+    matmul(&mut shares, Accum::Replace, block, single, 1.0, Par::Seq);
     let mut sums = Mat::zeros(block.nrows(), factors.ncols());
-    matmul(&mut sums, Accum::Replace, block, single, 1.0, Par::Seq);
-    Mat::from_fn(sums.nrows(), sums.ncols(), |i, j| scales[j] * f64::from(sums[(i, j)]))
-}
-
-fn inner(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    for (j, scale) in scales.into_iter().enumerate() {
+        add_scaled(sums.col_as_slice_mut(j), scale, shares.col_as_slice(j));
+    }
+    sums
 }

@@ -1,16 +1,21 @@
 //! The support vector machine: C-SVC on a given kernel, one class against one, as in LIBSVM.
 
+mod columns;
 mod smo;
 
-use std::{cell::OnceCell, ops::Range};
+use std::ops::Range;
 
 use itertools::Itertools;
 
+use self::columns::Columns;
 use super::{
     AUTO, Domain, Input, Learner, Model, Parameter, Prediction, Setting, Training, Value,
-    class_count, decision::first_best, lanes::vectorised,
+    class_count, decision::first_best, lanes::add_scaled,
 };
 use crate::{dag::FINGERPRINT, proximity::Matrix};
+
+/// Their pairs are over twelve million machines.
+const MAX_CLASSES: usize = 5000;
 
 pub struct Svm;
 
@@ -28,9 +33,9 @@ impl Learner for Svm {
         Input::Kernel
     }
 
-    /// With two classes, and every object a support vector.
+    /// With two classes, and every object a support vector, half of them unsettled.
     fn memory(&self, objects: usize) -> usize {
-        Matrix::memory(objects)
+        Matrix::memory(objects) + Matrix::memory(objects / 2)
     }
 
     fn fingerprint(&self) -> String {
@@ -44,6 +49,9 @@ impl Learner for Svm {
         _: u64,
     ) -> Result<Box<dyn Model>, String> {
         let members = training.members()?;
+        if members.len() > MAX_CLASSES {
+            return Err(format!("an SVM takes at most {MAX_CLASSES} classes"));
+        }
         let c = setting.number("c").unwrap_or_else(|| default_c(training));
         let labels: Vec<_> = members.iter().map(|class| training.label(class[0])).collect();
         let mut model =
@@ -53,7 +61,7 @@ impl Learner for Svm {
             let columns = Columns::new(&objects, objects.len());
             let column = |place: usize| columns.get(place, || training.column(objects[place]));
             let diagonal = objects.iter().map(|&i| training.column(i)[i].into()).collect_vec();
-            let solution = smo::solve(column, &diagonal, members[first].len(), c)?;
+            let solution = smo::solve(column, diagonal, members[first].len(), c)?;
 
             let start = model.terms.len();
             let terms = objects.iter().copied().zip(solution.weights);
@@ -82,25 +90,6 @@ fn default_c(training: &Training) -> f64 {
     if sum > 0.0 { 2.0 * objects.len().pow(2) as f64 / sum } else { 1.0 }
 }
 
-/// Some rows of the kernel's columns, each copied together when it is first needed.
-struct Columns<'a> {
-    rows: &'a [usize],
-    copies: Vec<OnceCell<Vec<f32>>>,
-}
-
-impl<'a> Columns<'a> {
-    fn new(rows: &'a [usize], columns: usize) -> Self {
-        Self { rows, copies: vec![OnceCell::new(); columns] }
-    }
-
-    fn get<'w>(&self, place: usize, whole: impl FnOnce() -> &'w [f32]) -> &[f32] {
-        self.copies[place].get_or_init(|| {
-            let whole = whole();
-            self.rows.iter().map(|&row| whole[row]).collect()
-        })
-    }
-}
-
 /// Votes for the first of its classes where `bias + Σ weight · K(x, object)` is positive.
 struct Machine {
     classes: [usize; 2],
@@ -125,17 +114,9 @@ impl Model for SvmModel {
         let mut leads = votes.clone();
         for Machine { classes: [first, second], terms, bias } in &self.machines {
             let mut decisions = vec![*bias; objects.len()];
-            vectorised(
-                #[inline(always)]
-                || {
-                    for &(support, weight) in &self.terms[terms.clone()] {
-                        let column = columns.get(support, || matrix.column(support));
-                        for (decision, &value) in decisions.iter_mut().zip(column) {
-                            *decision += weight * f64::from(value);
-                        }
-                    }
-                },
-            );
+            for &(support, weight) in &self.terms[terms.clone()] {
+                add_scaled(&mut decisions, weight, columns.get(support, || matrix.column(support)));
+            }
             for ((decision, votes), leads) in decisions.iter().zip(&mut votes).zip(&mut leads) {
                 votes[if *decision > 0.0 { *first } else { *second }] += 1.0;
                 leads[*first] += decision;
@@ -154,8 +135,11 @@ impl Model for SvmModel {
         votes.into_iter().zip(leads).map(predict).collect()
     }
 
+    fn converged(&self) -> bool {
+        self.converged
+    }
+
     fn derived(&self) -> Setting {
-        let derived = Setting::default().with("c", Value::Number(self.c));
-        if self.converged { derived } else { derived.with("converged", Value::Flag(false)) }
+        Setting::default().with("c", Value::Number(self.c))
     }
 }
