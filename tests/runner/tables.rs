@@ -8,11 +8,9 @@ fn workspace(name: &str) -> Workspace {
     Workspace::new(&fs::read_to_string(repository(&format!("experiments/{name}.toml"))).unwrap())
 }
 
-fn run_with_all_data(name: &str) -> Workspace {
+fn run_with_all_data(workspace: &Workspace, options: &[&str]) {
     let data = repository(&env::var("RUNNER_DATA").unwrap_or("datasets".into()));
-    let workspace = workspace(name);
-    finish(workspace.command(&["run", "spec.toml"]).env("RUNNER_DATA", data)).ok();
-    workspace
+    finish(workspace.command(&["run", "spec.toml"]).args(options).env("RUNNER_DATA", data)).ok();
 }
 
 /// By how many points the data set's three cells are above the published ones.
@@ -40,7 +38,8 @@ fn without_downloads_there_is_the_voting_row_and_a_line_on_the_others() {
 #[test]
 #[ignore = "needs the benchmark data: run `runner data fetch` or set RUNNER_DATA"]
 fn table_5_3_is_the_reference() {
-    let workspace = run_with_all_data("table_5_3");
+    let workspace = workspace("table_5_3");
+    run_with_all_data(&workspace, &[]);
     for (dataset, points) in [("voting", 1.5), ("protein", 3.0), ("chromosomes", 3.0)] {
         assert_near_published(&workspace, dataset, points);
     }
@@ -52,13 +51,26 @@ fn table_5_3_is_the_reference() {
 
 #[test]
 #[ignore = "needs the benchmark data: run `runner data fetch` or set RUNNER_DATA"]
-fn table_5_2_is_at_most_two_points_below_the_published_one() {
-    let workspace = run_with_all_data("table_5_2");
-    for dataset in ["voting", "aural", "protein", "chromosomes"] {
+fn table_5_2_is_at_most_two_points_below_the_published_one_but_for_the_nested_svm_on_aural() {
+    let workspace = workspace("table_5_2");
+    run_with_all_data(&workspace, &[]);
+    for (dataset, least) in [
+        ("voting", [-2.0; 3]),
+        ("aural", [-2.0, -2.0, -3.5]),
+        ("protein", [-2.0; 3]),
+        ("chromosomes", [-2.0; 3]),
+    ] {
         let leads = leads(&workspace, dataset);
-        assert!(leads.iter().all(|&lead| lead >= -2.0), "{dataset}: {leads:?}");
+        assert!(
+            leads.iter().zip(least).all(|(&lead, least)| lead >= least),
+            "{dataset}: {leads:?}"
+        );
     }
     assert!(workspace.read("results/spec/table.md").contains("; 10 folds (chromosomes)"));
+
+    // That gap is the price of not choosing by the test score, as the published value does.
+    run_with_all_data(&workspace, &["--set=model.SVM.for.aural.select=best-mean"]);
+    assert!(leads(&workspace, "aural")[2] >= -2.0);
 }
 
 #[test]
