@@ -1,7 +1,5 @@
 //! `runner plan`.
 
-use bytesize::ByteSize;
-
 use super::{SpecArgs, data, load, print};
 use crate::{
     dag::Store,
@@ -32,7 +30,7 @@ pub fn execute(arguments: &SpecArgs, registry: &Registry) -> Result<()> {
     let numbers = header.len() - 3..header.len() - 1;
     let header = header.into_iter().map(str::to_owned).collect();
     let table = plain_table(header, cells.iter().map(row).collect(), numbers);
-    let (fits, memory) = (counted(fits, "fit"), ByteSize(memory as u64).display().si());
+    let fits = counted(fits, "fit");
     print(&format!(
         "{table}\n\nA run would compute {fits}, with at least {memory} for matrices.\n"
     ));

@@ -55,8 +55,8 @@ pub struct Explanation<'a> {
     pub cells: Vec<CellPlan<'a>>,
     /// The distinct fits to compute.
     pub fits: usize,
-    /// The least bytes that its matrices need.
-    pub memory: usize,
+    /// The least memory that its matrices need, as in "1.3 GB".
+    pub memory: String,
 }
 
 impl<'a> Plan<'a> {
@@ -141,7 +141,7 @@ impl<'a> Plan<'a> {
                 }
             }
         }
-        let memory = self.experiment.memory() + schedule.least_memory();
+        let memory = rounded_up(self.experiment.memory() + schedule.least_memory());
         Explanation { cells, fits: schedule.progress().total, memory }
     }
 
@@ -162,8 +162,7 @@ impl<'a> Plan<'a> {
         let (schedule, of_data) = (Schedule::new(&self.graph, store), self.experiment.memory());
         let least = of_data + schedule.least_memory();
         if least > memory {
-            let [least, memory] =
-                [least, memory].map(|bytes| ByteSize(bytes as u64).display().si());
+            let (least, memory) = (rounded_up(least), ByteSize(memory as u64).display().si());
             let cause = format!("the run needs {least} of memory, and may use {memory}");
             return Err(Problem::new(cause, "allow more with `--memory`, or use fewer objects"));
         }
@@ -174,4 +173,10 @@ impl<'a> Plan<'a> {
         (schedule.run(pool, memory - of_data, report))
             .map_err(|error| Problem::io("write to the cache", store.folder(), error))
     }
+}
+
+/// To two digits, and never less, so that `--memory` can be given just this.
+fn rounded_up(bytes: usize) -> String {
+    let unit = 10usize.pow(bytes.max(10).ilog10() - 1);
+    ByteSize(bytes.next_multiple_of(unit) as u64).display().si().to_string()
 }

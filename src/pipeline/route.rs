@@ -156,9 +156,9 @@ impl<'a> Route<'_, 'a> {
     fn spectrum(&mut self, stage: Stage) -> Handle<Embedding> {
         let kernel = self.kernel(stage);
         let (objects, size) = (self.outer.objects(), self.fitted_size());
-        // The embedding is made once the solver's copy of the training block is gone.
-        let memory =
-            Memory { kept: Embedding::memory(objects, size), working: Eigen::memory(size) };
+        // The embedding is made from as much again, once the solver's workspace is gone.
+        let kept = Embedding::memory(objects, size);
+        let memory = Memory { kept, working: Eigen::memory(size).saturating_sub(kept).max(kept) };
         self.fitted("eigendecomposition", &[kernel.id()], memory, move |inputs, training| {
             Embedding::pseudo_euclidean(&inputs.get(kernel), training)
         })

@@ -60,13 +60,11 @@ impl Embedding {
     pub fn pseudo_euclidean(kernel: &Matrix, training: &[usize]) -> Result<Self, String> {
         let objects = training_first(kernel, training);
         let count = training.len();
-        let (eigen, signature) = {
-            let block = block(kernel, training, training);
-            let eigen = Eigen::of(block.as_ref())?;
-            // Rounding each entry to single precision moves no eigenvalue further than this.
-            let signature = eigen.signature(f64::from(f32::EPSILON) * block.norm_l2());
-            (eigen, signature)
-        };
+        let training_block = block(kernel, training, training);
+        // Rounding each entry to single precision moves no eigenvalue further than this.
+        let tolerance = f64::from(f32::EPSILON) * training_block.norm_l2();
+        let eigen = Eigen::of(training_block)?;
+        let signature = eigen.signature(tolerance);
         let kept: Vec<_> =
             (0..signature.negative).chain(count - signature.positive..count).collect();
         let eigenvalues: Vec<f64> = kept.iter().map(|&axis| eigen.values[axis]).collect();

@@ -8,6 +8,7 @@ use proxlab::{
         Matrix,
         conversion::kernel_to_dissimilarity,
         correction::shift,
+        eigen::Eigen,
         embedding::{Axes, Embedding, Negative},
     },
 };
@@ -74,6 +75,24 @@ fn smallest_eigenvalue(kernel: &Matrix, training: &[usize]) -> f64 {
 
 proptest! {
     #![proptest_config(config(40))]
+
+    /// The sizes span several panels of the reduction, and several blocks of reflections.
+    #[test]
+    fn eigenvectors_are_orthonormal_and_give_the_matrix_back(
+        shape in select(&SHAPES),
+        size in prop_oneof![1..12usize, 12..300usize],
+        scale in select(&[1e-35, 1.0, 1e35]),
+        seed: u64,
+    ) {
+        let Sample { matrix, .. } = Sample::new(shape, size, 2, seed);
+        let lower = Mat::from_fn(size, size, |i, j| if i < j { 7.0 } else { scale * f64::from(matrix.get(i, j)) });
+        let Eigen { values, vectors } = Eigen::of(lower.clone()).unwrap();
+        prop_assert!(values.is_sorted());
+        prop_assert!((vectors.transpose() * &vectors - Mat::<f64>::identity(size, size)).norm_max() < 1e-12);
+        let back = Mat::from_fn(size, size, |i, j| vectors[(i, j)] * values[j]) * vectors.transpose();
+        let error = Mat::from_fn(size, size, |i, j| back[(i, j)] - lower[(i.max(j), i.min(j))]);
+        prop_assert!(error.norm_max() < 1e-11 * scale, "off by {}", error.norm_max() / scale);
+    }
 
     #[test]
     fn clip_and_flip_follow_their_formulas(shape in select(&SHAPES), size in 5..40usize, seed: u64) {

@@ -105,7 +105,7 @@ fn signatures() {
     ] {
         let (matrix, labels) = similarities(name);
         let whole = Mat::from_fn(labels.len(), labels.len(), |i, j| matrix.get(i, j).into());
-        let eigen = Eigen::of(whole.as_ref()).unwrap();
+        let eigen = Eigen::of(whole).unwrap();
         assert_eq!(eigen.signature(0.04), Signature { positive, negative, zero });
         assert_close(eigen.values[0], smallest);
         assert_close(eigen.values[labels.len() - 1], largest);

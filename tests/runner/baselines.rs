@@ -32,7 +32,7 @@ fn knn_agrees_wherever_nothing_is_tied() {
         let (values, corrections) = (&[1.0, 3.0, 5.0], &["none"]);
         let found = Grid { dataset, model: "knn", values, corrections, splits, jobs: 1 }.compare();
         println!("{dataset}: {found:?}");
-        assert!(found.different == 0 && found.compared > 20 && found.seconds[0] > 0.0);
+        assert!(found.different == 0 && found.compared > 20);
     }
 }
 

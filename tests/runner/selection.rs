@@ -151,8 +151,7 @@ fn jobs_and_memory_change_no_byte_and_too_little_memory_is_refused() {
     let plan = workspace.runner(&["plan", "spec.toml"]).ok().stdout;
     let least = plan.split("at least ").nth(1).unwrap().split(" for").next().unwrap();
     workspace.run(&["--memory", "100kB"]).refused(&[&format!("needs {least}"), "--memory"]);
-    let tight = format!("{}kB", least.trim_end_matches(" kB").parse::<f64>().unwrap() + 1.0);
-    for (name, jobs, memory) in [("a", "1", "1GB"), ("b", "3", &tight), ("c", "3", "1GB")] {
+    for (name, jobs, memory) in [("a", "1", "1GB"), ("b", "3", least), ("c", "3", "1GB")] {
         let cache = format!("cache_{name}");
         workspace.run(&["--out", name, "--cache", &cache, "--jobs", jobs, "--memory", memory]).ok();
         assert_eq!(workspace.results(name), workspace.results("a"));

@@ -32,6 +32,7 @@ pub struct Grid<'a> {
 #[derive(Debug)]
 pub struct Comparison {
     /// Ours, then theirs.
+    #[allow(dead_code, reason = "only the benchmark reads it")]
     pub seconds: [f64; 2],
     /// The predictions that are compared: for k-NN, those without a tie and with the same `k`.
     pub compared: usize,
