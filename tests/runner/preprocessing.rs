@@ -103,10 +103,11 @@ fn doubtful_conversions_get_a_notice() {
 
 #[test]
 fn an_offset_does_not_drown_the_squared_kernel() {
-    let whole = |a, b| (64.0 * inner(a, b)).round();
-    let raised = |a, b| (64.0 * inner(a, b)).round() + 4e6;
+    // In steps of 1/64, which single precision keeps beside the offset.
+    let plain = |a, b| (8.0 * inner(a, b)).round() / 64.0;
+    let raised = |a, b| (8.0 * inner(a, b)).round() / 64.0 + 1e5;
     let square = "correction = 'square'";
-    assert_eq!(predictions("kernel", raised, square), predictions("kernel", whole, square));
+    assert_eq!(predictions("kernel", raised, square), predictions("kernel", plain, square));
 }
 
 #[test]
