@@ -103,6 +103,11 @@ pub fn listed<S: AsRef<str>>(names: &[S]) -> String {
     }
 }
 
+/// What users call `value`, which must be among the `named` ones.
+pub fn name_of<'a, T: PartialEq>(named: &[(&'a str, T)], value: T) -> &'a str {
+    named.iter().find(|(_, other)| *other == value).expect("each option has a name").0
+}
+
 /// "1 fit", "2 fits".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -1,5 +1,7 @@
 //! The choice among the settings of a grid.
 
+use crate::problem::name_of;
+
 /// What a setting is chosen by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Select {
@@ -13,7 +15,7 @@ impl Select {
     pub const NAMED: [(&str, Self); 2] = [("nested", Self::Nested), ("best-mean", Self::BestMean)];
 
     pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
+        name_of(&Self::NAMED, self)
     }
 }
 

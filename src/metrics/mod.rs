@@ -8,6 +8,8 @@ pub use confusion::{Confusion, Rate};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use crate::problem::name_of;
+
 /// A model's verdict on one object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
@@ -99,8 +101,7 @@ impl fmt::Display for Metric {
         if let Self::Rate(Rate::F { beta }) = self {
             return write!(f, "f{beta}");
         }
-        let named = Self::NAMED.iter().find(|(_, metric)| metric == self);
-        f.write_str(named.expect("every other metric is named").0)
+        f.write_str(name_of(&Self::NAMED, *self))
     }
 }
 

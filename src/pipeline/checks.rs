@@ -4,14 +4,14 @@ use itertools::Itertools;
 
 use super::{
     Loaded,
-    fold::{Fold, pick},
+    fold::{Fold, Sides, pick},
 };
 use crate::{
     data::{Dataset, Objects},
     eval::{Scheme, selection::Select},
     learn::{Input, Value},
     metrics::Metric,
-    problem::{Problem, Result, counted, listed, suggest},
+    problem::{Problem, Result, counted, listed, name_of, suggest},
     proximity::correction::Correction,
     spec::{Candidate, DatasetSpec, Embed, Preprocess, Scope, Spec},
 };
@@ -34,54 +34,25 @@ impl Loaded {
         let is_nested = |select| select == Some(Select::Nested);
         let variants = dataset.cells.iter().map(|c| (c.train_size(), is_nested(c.select))).unique();
         let variants = variants.collect_vec();
-        let mut smallest = class_sizes(data, &data.labels);
-        let mut check = |labels: &[usize], fold: &Fold, remedy: &str| {
-            let sizes = class_sizes(data, labels);
-            if sizes.iter().filter(|&&size| size > 0).count() < 2 {
-                let cause = format!("{} leaves fewer than two classes to train on", fold.place());
-                return Err(Problem::new(cause, remedy));
-            }
-            smallest.iter_mut().zip(sizes).for_each(|(least, size)| *least = size.min(*least));
-            Ok(())
-        };
+        let mut classes = Classes { smallest: class_sizes(data, &data.labels) };
         for split in &self.splits {
             let whole = Fold::new(&dataset.name, data, split, seed);
-            let remedy = "test fewer objects at a time, or add to the small class";
-            check(&whole.sides().labels, &whole, remedy)
-                .map_err(|p| p.at(&protocol.scheme_place))?;
+            let of_whole = classes.check_outer(&whole).map_err(|p| p.at(&protocol.scheme_place))?;
             for &(train_size, is_nested) in &variants {
+                let fold = whole.with_train_size(train_size);
+                let mut of_sample = None;
                 if let Some(size) = train_size {
                     check_train_size(size, &whole).map_err(|p| p.at(&protocol.train_size_place))?;
+                    of_sample = Some(classes.check_outer(&fold)?);
                 }
-                if train_size.is_none() && !is_nested {
-                    continue;
-                }
-                let fold = whole.with_train_size(train_size);
-                let sides = fold.sides();
-                check(&sides.labels, &fold, remedy)?;
-                if !is_nested {
-                    continue;
-                }
-                let place = &protocol.inner_folds_place;
-                let splits =
-                    fold.inner_splits(&sides.training, protocol.inner_folds).map_err(|_| {
-                        let cause = format!(
-                            "{} has too few training {} for {} inner folds",
-                            fold.place(),
-                            if data.groups.is_some() { "groups" } else { "objects" },
-                            protocol.inner_folds
-                        );
-                        place.problem(cause, "set fewer `inner_folds` under [validation]")
-                    })?;
-                for (split, inner) in splits.iter().zip(fold.inner(protocol.inner_folds)) {
-                    let labels = pick(&sides.labels, &split.training(sides.labels.len()));
-                    let remedy =
-                        "train on more of the small class, or give each parameter one value";
-                    check(&labels, &inner, remedy).map_err(|problem| problem.at(place))?;
+                if is_nested {
+                    let sides = of_sample.as_ref().unwrap_or(&of_whole);
+                    (classes.check_inner(&fold, sides, protocol.inner_folds))
+                        .map_err(|problem| problem.at(&protocol.inner_folds_place))?;
                 }
             }
         }
-        Ok(smallest)
+        Ok(classes.smallest)
     }
 
     /// Refuses an asymmetric matrix where only a symmetric one has a meaning.
@@ -147,8 +118,8 @@ impl Loaded {
         };
         let what = format!("fewer objects than the {folds} folds, so some folds test none");
         mention(&class_sizes(data, &data.labels), folds, what);
-        let tested = self.splits.iter().flat_map(|split| &split.test).map(|&i| data.labels[i]);
-        mention(&class_sizes(data, &tested.collect_vec()), 1, "no object in any test set".into());
+        let tested = self.splits.iter().flat_map(|split| &split.test).map(|&i| &data.labels[i]);
+        mention(&class_sizes(data, tested), 1, "no object in any test set".into());
         mention(smallest, 1, "no training object in some split".into());
         let wanted = counted(per_class, "prototype");
         let what = format!("too few training objects for {wanted} in some split, which uses all");
@@ -175,13 +146,51 @@ impl Loaded {
     }
 }
 
+/// Checks that training sets have two classes, and keeps each class's fewest objects in any.
+struct Classes {
+    smallest: Vec<usize>,
+}
+
+impl Classes {
+    fn check_outer(&mut self, fold: &Fold) -> Result<Sides> {
+        let sides = fold.sides();
+        self.check(&sides.labels, fold, "test fewer objects at a time, or add to the small class")?;
+        Ok(sides)
+    }
+
+    /// `sides` are those of the `outer` fold.
+    fn check_inner(&mut self, outer: &Fold, sides: &Sides, folds: usize) -> Result<()> {
+        let splits = outer.inner_splits(&sides.training, folds).map_err(|_| {
+            let units = if outer.data.groups.is_some() { "groups" } else { "objects" };
+            let cause =
+                format!("{} has too few training {units} for {folds} inner folds", outer.place());
+            Problem::new(cause, "set fewer `inner_folds` under [validation]")
+        })?;
+        splits.iter().zip(outer.inner(folds)).try_for_each(|(split, inner)| {
+            let labels = pick(&sides.labels, &split.training(sides.labels.len()));
+            let remedy = "train on more of the small class, or give each parameter one value";
+            self.check(&labels, &inner, remedy)
+        })
+    }
+
+    fn check(&mut self, labels: &[usize], fold: &Fold, remedy: &str) -> Result<()> {
+        let sizes = class_sizes(fold.data, labels);
+        if sizes.iter().filter(|&&size| size > 0).count() < 2 {
+            let cause = format!("{} leaves fewer than two classes to train on", fold.place());
+            return Err(Problem::new(cause, remedy));
+        }
+        self.smallest.iter_mut().zip(sizes).for_each(|(least, size)| *least = size.min(*least));
+        Ok(())
+    }
+}
+
 fn candidates(dataset: &DatasetSpec) -> impl Iterator<Item = &Candidate> {
     dataset.cells.iter().flat_map(|cell| &cell.candidates)
 }
 
-fn class_sizes(data: &Dataset, labels: &[usize]) -> Vec<usize> {
+fn class_sizes<'l>(data: &Dataset, labels: impl IntoIterator<Item = &'l usize>) -> Vec<usize> {
     let mut sizes = vec![0; data.classes.len()];
-    labels.iter().for_each(|&class| sizes[class] += 1);
+    labels.into_iter().for_each(|&class| sizes[class] += 1);
     sizes
 }
 
@@ -207,6 +216,6 @@ fn needs_symmetry(Candidate { model, learner, preprocess, .. }: &Candidate) -> O
         (_, Correction::None) => {
             (learner.input() != Input::Dissimilarities).then(|| format!("model `{model}`"))
         }
-        _ => Some(format!("the correction `{}`", Correction::NAMED[correction as usize].0)),
+        _ => Some(format!("the correction `{}`", name_of(&Correction::NAMED, correction))),
     }
 }

@@ -28,6 +28,8 @@ use crate::{
 pub struct Batch<'a> {
     /// Its place in the data set's cells.
     pub cell: usize,
+    /// Names what it is, whichever data and split it is on.
+    pub key: Key,
     train_size: Option<usize>,
     is_nested: bool,
     pub members: Arc<[Member<'a>]>,
@@ -59,12 +61,8 @@ pub fn batches(cells: &[Cell]) -> Vec<Batch<'_>> {
         let batch_of = |Member { place, candidate, .. }: &Member| {
             (matrix(train_size, candidate), candidate.model.clone(), (!is_nested).then_some(*place))
         };
-        batches.extend(grouped(members, batch_of).map(|members| Batch {
-            cell: number,
-            train_size,
-            is_nested,
-            members: members.into(),
-        }));
+        let batch = |members| Batch::new(number, train_size, is_nested, members);
+        batches.extend(grouped(members, batch_of).map(batch));
     }
     grouped(batches, |batch| matrix(batch.train_size, batch.members[0].candidate))
         .flatten()
@@ -109,11 +107,16 @@ pub struct Nodes {
 }
 
 impl<'a> Batch<'a> {
-    /// Names what the batch is, whichever data and split it is on.
-    pub fn key(&self) -> Key {
-        let preprocess = format!("{:?}", self.first().preprocess);
-        let members = Vec::from_iter(self.members.iter().map(|member| member.key));
-        Key::of("batch", (preprocess, self.train_size, self.is_nested, members))
+    fn new(
+        cell: usize,
+        train_size: Option<usize>,
+        is_nested: bool,
+        members: Vec<Member<'a>>,
+    ) -> Self {
+        let preprocess = format!("{:?}", members[0].candidate.preprocess);
+        let keys = Vec::from_iter(members.iter().map(|member| member.key));
+        let key = Key::of("batch", (preprocess, train_size, is_nested, keys));
+        Self { cell, key, train_size, is_nested, members: members.into() }
     }
 
     pub fn add(
@@ -150,7 +153,7 @@ impl<'a> Batch<'a> {
     ) -> Vec<Handle<InnerScore>> {
         let common = Key::of("inner fit", (fold.seeded_key(), tuning.key()));
         let sweep = self.first().learner.sweep().map(|sweep| {
-            let operation = Key::of("sweep", (common, self.key()));
+            let operation = Key::of("sweep", (common, self.key));
             let label = fold.label(format!("{} (all settings)", self.first().model));
             let task = Task::new(label, operation, &[matrix.id()]).memory(self.memory(&fold));
             let (fold, members) = (fold.clone(), self.members.clone());

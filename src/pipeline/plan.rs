@@ -86,7 +86,7 @@ impl<'a> Plan<'a> {
                 let row = &mut plan.rows[number];
                 row.data_key = Some(data.key);
                 row.batches = batches(&spec.datasets[number].cells);
-                let on_data = |batch: &Batch| Key::of("batch on data", (data.key, batch.key()));
+                let on_data = |batch: &Batch| Key::of("batch on data", (data.key, batch.key));
                 row.batch_keys = row.batches.iter().map(on_data).collect();
                 let splits = loaded.splits.iter().take(if is_pilot { 1 } else { usize::MAX });
                 turns.extend(splits.map(|split| (split, number, loaded.scorer())));

@@ -11,6 +11,7 @@ use crate::{
     data::Kind,
     eval::Scheme,
     learn::{Setting, Value},
+    problem::name_of,
     spec::{Candidate, Cell, Spec},
 };
 
@@ -71,10 +72,9 @@ impl Record {
 
 fn dataset(DatasetOutcome { spec, data, is_pilot, .. }: &DatasetOutcome) -> Json {
     let (description, data) = (&spec.description, data.map(|(data, _)| data));
-    let kind = Kind::NAMED.iter().find(|(_, kind)| *kind == description.kind);
     json!({
         "name": spec.name,
-        "kind": kind.map(|(name, _)| name),
+        "kind": name_of(&Kind::NAMED, description.kind),
         "files": Vec::from_iter(description.files().map(|file| &file.name)),
         "variable": description.variable,
         "labels_within": description.labels_within,

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     eval::{Grid, selection::Select},
     learn::{Domain, Learner, Parameter, Setting, Value},
-    problem::{Place, Result, suggest},
+    problem::{Place, Result, name_of, suggest},
 };
 
 /// The most candidates, over all data sets, models and compared values.
@@ -230,7 +230,7 @@ fn check_dimensions(sources: &[(Parameter, Option<&Item>)]) -> Result<()> {
     else {
         return Ok(());
     };
-    let needed = Embed::NAMED[Embed::PseudoEuclidean as usize].0;
+    let needed = name_of(&Embed::NAMED, Embed::PseudoEuclidean);
     if values_or_default(embedding, *item)?.contains(&needed.into()) {
         return Ok(());
     }
