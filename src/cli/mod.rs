@@ -1,8 +1,11 @@
 //! The `runner` program, one file per command.
 
 mod data;
+mod machine;
+mod output;
 mod plan;
 mod progress;
+mod report;
 mod run;
 
 use std::{
@@ -39,6 +42,8 @@ enum Command {
     Run(run::Run),
     /// Check a spec and its data, and say what is cached and what would run
     Plan(SpecArgs),
+    /// Draw the tables and figures again from the stored results; fits nothing
+    Report(report::Redraw),
     /// List the known data sets, or download them
     Data(data::Data),
 }
@@ -72,6 +77,7 @@ pub fn main(registry: &Registry) -> ExitCode {
     let outcome = match cli.command {
         Command::Run(run) => run.execute(registry, cli.verbose > 0),
         Command::Plan(spec) => plan::execute(&spec, registry).map(|()| ExitCode::SUCCESS),
+        Command::Report(report) => report.execute(registry).map(|()| ExitCode::SUCCESS),
         Command::Data(data) => data.execute().map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|problem| {

@@ -32,6 +32,24 @@ pub struct Dataset {
     pub key: Key,
 }
 
+impl Dataset {
+    fn new(
+        objects: Objects,
+        (labels, classes): (Vec<usize>, Vec<String>),
+        names: Option<Vec<String>>,
+        groups: Option<Vec<usize>>,
+    ) -> Self {
+        let objects_key = objects.key();
+        let key = Key::of("data", (objects_key, &labels, &groups));
+        Self { objects, labels, classes, names, groups, objects_key, key }
+    }
+
+    /// Its key with what the classes are called, on which no fit depends.
+    pub fn named_key(&self) -> Key {
+        Key::of("named data", (self.key, &self.classes))
+    }
+}
+
 /// What a data file holds besides the objects.
 #[derive(Default)]
 pub(super) struct Content {
@@ -43,6 +61,11 @@ pub(super) struct Content {
 impl Description {
     /// Reads the files. Whatever the user should know besides goes into `notices`.
     pub fn load(&self, notices: &mut Vec<String>) -> Result<Dataset> {
+        if let Some(generator) = &self.generator {
+            let objects = Objects::of_matrix(self.kind, generator.matrix());
+            let (labels, classes) = (vec![0; generator.objects], vec!["all".into()]);
+            return Ok(Dataset::new(objects, (labels, classes), None, None));
+        }
         let mut files = Vec::new();
         for name in self.files() {
             let file = self.home.open(name)?;
@@ -85,26 +108,20 @@ impl Description {
             notices.push(format!("{}: {cause}; is `kind` right?", files[0].name));
         }
 
-        let objects_key = objects.key();
-        let key = Key::of("data", (objects_key, &labels, &groups));
-        Ok(Dataset { objects, labels, classes, names: content.names, groups, objects_key, key })
+        Ok(Dataset::new(objects, (labels, classes), content.names, groups))
     }
 
     fn read(&self, files: &[File], notices: &mut Vec<String>) -> Result<(Objects, Content)> {
         let file = &files[0];
         Ok(match self.kind {
-            Kind::Dissimilarity => {
-                let (matrix, content) = self.read_matrix(file, notices)?;
-                (Objects::Dissimilarities(Arc::new(checks::not_negative(file, matrix)?)), content)
-            }
-            Kind::Similarity => {
-                let (matrix, content) = self.read_matrix(file, notices)?;
-                (Objects::Similarities(Arc::new(matrix)), content)
-            }
-            Kind::Kernel => {
-                let (matrix, content) = self.read_matrix(file, notices)?;
-                notices.extend(checks::negative_distance(file, &matrix));
-                (Objects::Kernel(Arc::new(matrix)), content)
+            Kind::Dissimilarity | Kind::Similarity | Kind::Kernel => {
+                let (mut matrix, content) = self.read_matrix(file, notices)?;
+                match self.kind {
+                    Kind::Dissimilarity => matrix = checks::not_negative(file, matrix)?,
+                    Kind::Kernel => notices.extend(checks::negative_distance(file, &matrix)),
+                    _ => {}
+                }
+                (Objects::of_matrix(self.kind, matrix), content)
             }
             Kind::Categories => {
                 let (categories, content) = categories::read(file, self, notices)?;
@@ -134,6 +151,19 @@ impl Description {
 }
 
 impl Objects {
+    fn of_matrix(kind: Kind, matrix: Matrix) -> Self {
+        match kind {
+            Kind::Similarity => Self::Similarities(matrix.into()),
+            Kind::Kernel => Self::Kernel(matrix.into()),
+            _ => Self::Dissimilarities(matrix.into()),
+        }
+    }
+
+    /// Whether a larger proximity means more alike.
+    pub fn larger_is_closer(&self) -> bool {
+        matches!(self, Self::Similarities(_) | Self::Kernel(_))
+    }
+
     /// The proximities, if they are given and not measured.
     pub fn matrix(&self) -> Option<&Matrix> {
         match self {

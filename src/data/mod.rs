@@ -6,6 +6,7 @@ mod dataset;
 pub(crate) mod delimited;
 mod fetch;
 mod file;
+mod generator;
 mod labels;
 mod layout;
 mod mat;
@@ -17,6 +18,7 @@ use std::{collections::BTreeMap, env, path::PathBuf};
 
 pub use dataset::{Dataset, Objects};
 pub use file::File;
+pub use generator::{Generator, Source};
 pub use strings::StringFormat;
 
 use crate::{
@@ -59,8 +61,9 @@ pub struct FileName {
 pub struct Description {
     pub kind: Kind,
     pub home: Home,
-    /// One file, except that strings may come in several.
+    /// One file, except that strings may come in several, and generated data in none.
     pub paths: Vec<FileName>,
+    pub generator: Option<Generator>,
     /// A file with one label a line.
     pub labels: Option<FileName>,
     /// Where the data file itself holds the labels: a table's column or a `.mat` file's variable.

@@ -25,10 +25,14 @@ pub fn best<S: IntoIterator<Item = Option<f64>>>(candidates: impl IntoIterator<I
     let merit = |scores: S| {
         let defined = scores.into_iter().flatten();
         let (count, sum) = defined.fold((0, 0.0), |(count, sum), score| (count + 1, sum + score));
-        // Equal means must tie, though their sums round differently.
-        (count, (sum * 1e10).round() as i64)
+        (count, comparable(sum))
     };
     let merits = candidates.into_iter().map(merit).enumerate();
     let best = merits.max_by_key(|&(place, merit)| (merit, std::cmp::Reverse(place)));
     best.expect("there is a candidate").0
+}
+
+/// Equal means must tie, though their sums round differently.
+pub fn comparable(score: f64) -> i64 {
+    (score * 1e10).round() as i64
 }

@@ -18,6 +18,10 @@ impl Learner for Knn {
         "knn"
     }
 
+    fn title(&self) -> &'static str {
+        "the k-nearest-neighbour rule"
+    }
+
     fn parameters(&self) -> Vec<Parameter> {
         vec![Parameter {
             name: "k",

@@ -9,10 +9,12 @@ mod neighbour;
 mod parameter;
 pub mod relational;
 pub mod svm;
+mod trace;
 
 use std::sync::Arc;
 
 pub use parameter::{ALL, AUTO, Domain, Parameter, Setting, Value};
+pub use trace::Trace;
 
 pub use crate::metrics::Prediction;
 use crate::proximity::Matrix;
@@ -33,6 +35,11 @@ pub type Sweep = fn(&Training, &[&Setting], &[usize], &mut dyn FnMut(Vec<Predict
 /// A method that a spec can name as a model's `type`.
 pub trait Learner: Send + Sync {
     fn name(&self) -> &'static str;
+
+    /// What a paper would call it.
+    fn title(&self) -> &'static str {
+        self.name()
+    }
 
     /// Checking a spec, cache keys and the manual's table all follow from this list.
     fn parameters(&self) -> Vec<Parameter>;
@@ -80,6 +87,11 @@ pub trait Model {
     /// What training maximised.
     fn objective(&self) -> Option<f64> {
         None
+    }
+
+    /// How training got to that.
+    fn trace(&self) -> Trace {
+        Trace::default()
     }
 
     /// False if training stopped at a limit before it was done.

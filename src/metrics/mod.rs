@@ -1,10 +1,12 @@
 //! Scores of predictions against the truth. A score whose formula divides by 0 is `None`.
 
 mod confusion;
+mod curves;
 
 use std::fmt;
 
 pub use confusion::{Confusion, Rate};
+pub use curves::Thresholds;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -49,6 +51,20 @@ impl Metric {
         ("auroc", Self::Auroc),
     ];
 
+    /// The one that is displayed so.
+    pub fn named(name: &str) -> Option<Self> {
+        let beta = name.strip_prefix(['f', 'F']).and_then(|beta| beta.parse().ok());
+        match beta.filter(|beta| (1e-3..=1e3).contains(beta)) {
+            Some(beta) => Some(Self::Rate(Rate::F { beta })),
+            None => Self::NAMED.iter().find(|(other, _)| *other == name).map(|(_, metric)| *metric),
+        }
+    }
+
+    /// The lowest that a score can be. The highest is 1.
+    pub fn least(self) -> f64 {
+        if self == Self::Rate(Rate::Matthews) { -1.0 } else { 0.0 }
+    }
+
     /// Whether it is about one class against the rest.
     pub fn takes_positive(self) -> bool {
         matches!(self, Self::Rate(_) | Self::Auroc)
@@ -89,7 +105,8 @@ impl Metric {
             Self::Rate(rate) => of_counts(rate),
             Self::Auroc => over_classes(&|class| {
                 let scores = predictions.iter().map(|given| given.score(class));
-                auroc(scores.zip(truth.iter().map(|&truth| truth == class)).collect())
+                let objects = scores.zip(truth.iter().map(|&truth| truth == class));
+                Some(Thresholds::new(objects.collect())?.auroc())
             }),
         }
     }
@@ -103,18 +120,4 @@ impl fmt::Display for Metric {
         }
         f.write_str(name_of(&Self::NAMED, *self))
     }
-}
-
-/// The chance that a positive object scores above a negative one, with a tie counting ½.
-pub fn auroc(mut objects: Vec<(f64, bool)>) -> Option<f64> {
-    objects.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let (mut wins, mut positives, mut negatives) = (0.0, 0.0, 0.0);
-    for tied in objects.chunk_by(|a, b| a.0 == b.0) {
-        let tied_positives = tied.iter().filter(|(_, is_positive)| *is_positive).count() as f64;
-        let tied_negatives = tied.len() as f64 - tied_positives;
-        wins += tied_positives * (negatives + tied_negatives / 2.0);
-        positives += tied_positives;
-        negatives += tied_negatives;
-    }
-    (positives * negatives > 0.0).then(|| wins / (positives * negatives))
 }

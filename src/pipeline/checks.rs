@@ -3,27 +3,63 @@
 use itertools::Itertools;
 
 use super::{
-    Loaded,
+    Experiment, Loaded,
     fold::{Fold, Sides, pick},
 };
 use crate::{
-    data::{Dataset, Objects},
+    data::Dataset,
     eval::{Scheme, selection::Select},
     learn::{Input, Value},
     metrics::Metric,
-    problem::{Problem, Result, counted, listed, name_of, suggest},
-    proximity::correction::Correction,
-    spec::{Candidate, DatasetSpec, Embed, Preprocess, Scope, Spec},
+    problem::{Place, Problem, Result, counted, listed, name_of, suggest},
+    proximity::{Matrix, correction::Correction},
+    results::Wanted,
+    spec::{
+        Candidate, DatasetSpec, Embed, Preprocess, Scope, Spec,
+        exhibits::{Aspect, Plot},
+    },
 };
 
-/// The class that the spec names as positive.
-pub fn positive(dataset: &DatasetSpec, data: &Dataset) -> Result<Option<usize>> {
-    let Some((label, place)) = &dataset.protocol.positive else { return Ok(None) };
-    let class = data.classes.iter().position(|class| class == label);
-    class.map(Some).ok_or_else(|| {
-        let cause = format!("data set `{}` has no class `{label}`", dataset.name);
+/// The class that a line of the spec names.
+pub fn class(dataset: &str, data: &Dataset, (label, place): &(String, Place)) -> Result<usize> {
+    data.classes.iter().position(|class| class == label).ok_or_else(|| {
+        let cause = format!("data set `{dataset}` has no class `{label}`");
         place.problem(cause, suggest(label, &data.classes))
     })
+}
+
+impl Experiment<'_> {
+    /// Refuses figures that these data can't give.
+    pub(super) fn check_figures(&self) -> Result<()> {
+        for (figure, dataset) in self.spec.figures.iter().cartesian_product(&self.spec.datasets) {
+            if let Plot::Roc { positive } | Plot::PrecisionRecall { positive } = &figure.kind.plot
+                && let (Some(positive), Some(data)) = (positive, self.data_of(&dataset.name))
+                && figure.only.admits_dataset(&dataset.name)
+            {
+                class(&dataset.name, data, positive)?;
+            }
+        }
+        for Wanted { subject, aspect, first } in Wanted::by(self.spec) {
+            let Some(data) = self.data_of(&subject.dataset) else { continue };
+            let (name, objects) = (&subject.dataset, data.labels.len());
+            if aspect == Aspect::RankChanges
+                && self.data_of(&first.dataset).is_some_and(|d| d.labels != data.labels)
+            {
+                let cause = format!("`{name}` has other objects than `{}`", first.dataset);
+                let remedy = "ranks are compared on the same objects; choose with `only.dataset`";
+                return Err(subject.place.problem(cause, remedy));
+            }
+            let is_choosy = matches!(aspect, Aspect::Spectrum | Aspect::Embedding);
+            if let Some(who) =
+                needs_symmetry(subject.preprocess, is_choosy.then(|| "this figure".into()))
+                && let Some(matrix) = data.objects.matrix()
+                && let Some(pair) = matrix.asymmetry(&Vec::from_iter(0..objects))
+            {
+                return Err(asymmetric(&who, name, matrix, pair).at(&subject.place));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Loaded {
@@ -58,7 +94,11 @@ impl Loaded {
     /// Refuses an asymmetric matrix where only a symmetric one has a meaning.
     pub(super) fn check_symmetry(&self, dataset: &DatasetSpec) -> Result<()> {
         let Some(matrix) = self.data.objects.matrix() else { return Ok(()) };
-        let demanding = candidates(dataset).filter_map(|c| Some((c, needs_symmetry(c)?)));
+        let demanding = candidates(dataset).filter_map(|c| {
+            let is_choosy = c.learner.input() != Input::Dissimilarities;
+            let model = is_choosy.then(|| format!("model `{}`", c.model));
+            Some((c, needs_symmetry(c.preprocess, model)?))
+        });
         // A wider scope demands more.
         let Some((candidate, who)) =
             demanding.min_by_key(|(c, _)| c.preprocess.scope != Scope::All)
@@ -69,12 +109,8 @@ impl Loaded {
         if pair.is_some() && candidate.preprocess.scope == Scope::Training {
             pair = self.splits.iter().find_map(|s| matrix.asymmetry(&s.training(matrix.size())));
         }
-        pair.map_or(Ok(()), |(i, j)| {
-            let (name, there, back) = (&dataset.name, matrix.get(i, j), matrix.get(j, i));
-            let cause = format!(
-                "{who} needs a symmetric matrix, but `{name}` has {there} from object {i} to {j} and {back} back"
-            );
-            Err(candidate.place.problem(cause, "set `preprocess.symmetrize = true` to take their mean"))
+        pair.map_or(Ok(()), |pair| {
+            Err(asymmetric(&who, &dataset.name, matrix, pair).at(&candidate.place))
         })
     }
 
@@ -141,7 +177,7 @@ impl Loaded {
             candidate.preprocess.power != 1.0 && candidate.learner.input() == Input::Kernel
         };
         let Candidate { model, .. } = candidates(dataset).find(is_idle)?;
-        matches!(self.data.objects, Objects::Similarities(_) | Objects::Kernel(_))
+        (self.data.objects.larger_is_closer())
             .then(|| format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
     }
 }
@@ -206,16 +242,23 @@ fn check_train_size(size: usize, whole: &Fold) -> Result<()> {
     Err(Problem::new(cause, format!("write sizes from {classes} to {available}, or \"all\"")))
 }
 
-/// What, if anything, needs the data themselves to be symmetric.
-fn needs_symmetry(Candidate { model, learner, preprocess, .. }: &Candidate) -> Option<String> {
-    let Preprocess { symmetrize, embedding, correction, .. } = *preprocess;
+/// What, if anything, needs the data themselves to be symmetric. `user` gets the preprocessed
+/// matrix, and is given if it does.
+fn needs_symmetry(preprocess: Preprocess, user: Option<String>) -> Option<String> {
+    let Preprocess { symmetrize, embedding, correction, .. } = preprocess;
     match (embedding, correction) {
         _ if symmetrize => None,
         (Embed::PseudoEuclidean, _) => Some("the pseudo-Euclidean embedding".into()),
         (Embed::Rows, _) | (_, Correction::Square) => None,
-        (_, Correction::None) => {
-            (learner.input() != Input::Dissimilarities).then(|| format!("model `{model}`"))
-        }
+        (_, Correction::None) => user,
         _ => Some(format!("the correction `{}`", name_of(&Correction::NAMED, correction))),
     }
+}
+
+fn asymmetric(who: &str, name: &str, matrix: &Matrix, (i, j): (usize, usize)) -> Problem {
+    let (there, back) = (matrix.get(i, j), matrix.get(j, i));
+    let cause = format!(
+        "{who} needs a symmetric matrix, but `{name}` has {there} from object {i} to {j} and {back} back"
+    );
+    Problem::new(cause, "set `preprocess.symmetrize = true` to take their mean")
 }

@@ -49,18 +49,33 @@ impl<'a> Experiment<'a> {
                 experiment.datasets.push(None);
                 continue;
             };
+            if dataset.cells.is_empty() {
+                let splits = Vec::new();
+                let loaded = Loaded { data, splits, positive: None, leaves_one_out: false };
+                experiment.datasets.push(Some(loaded));
+                continue;
+            }
             let splits = split(dataset, &data, spec.seed, &mut size)
                 .map_err(|problem| problem.at(&dataset.protocol.scheme_place))?;
             let leaves_one_out = dataset.protocol.scheme == Scheme::LeaveOneOut
                 || splits.iter().all(|split| split.test.len() == 1);
-            let positive = checks::positive(dataset, &data)?;
+            let positive = dataset.protocol.positive.as_ref();
+            let positive =
+                positive.map(|named| checks::class(&dataset.name, &data, named)).transpose()?;
             let loaded = Loaded { data, splits, positive, leaves_one_out };
             let smallest = loaded.check_folds(dataset, spec.seed)?;
             loaded.check_symmetry(dataset)?;
             experiment.notices.extend(loaded.notices(spec, dataset, &smallest));
             experiment.datasets.push(Some(loaded));
         }
+        experiment.check_figures()?;
         Ok(experiment)
+    }
+
+    /// Unless its files are absent.
+    pub fn data_of(&self, name: &str) -> Option<&Dataset> {
+        let place = self.spec.datasets.iter().position(|dataset| dataset.name == name)?;
+        Some(&self.datasets[place].as_ref()?.data)
     }
 
     /// The data sets whose files are absent.

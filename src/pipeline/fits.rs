@@ -239,6 +239,7 @@ fn fit(candidate: &Candidate, fold: &Fold, matrix: &Matrix) -> Result<Fit, Strin
         prototypes,
         size,
         objective,
+        trace: model.trace(),
         converged: model.converged(),
         derived: model.derived(),
     })

@@ -6,8 +6,12 @@ mod experiment;
 mod fits;
 mod fold;
 mod plan;
+mod resources;
 mod route;
+mod views;
 
 pub use experiment::{Experiment, Loaded};
 pub use fold::{Fold, Sides};
 pub use plan::{CellPlan, Explanation, Plan};
+pub use resources::Resources;
+pub use views::Views;

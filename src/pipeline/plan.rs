@@ -6,18 +6,18 @@ use std::{
     time::Duration,
 };
 
-use bytesize::ByteSize;
-
 use super::{
-    Experiment, Loaded,
+    Experiment, Loaded, Resources, Views,
     fits::{Batch, Nodes, Tuning, batches},
     fold::Fold,
+    resources::rounded_up,
 };
 use crate::{
     dag::{Graph, Key, Outcomes, Progress, Schedule, Store},
     data::Objects,
-    problem::{Problem, Result},
+    problem::Result,
     proximity::conversion::Maxima,
+    results::Wanted,
     spec::{Cell, DatasetSpec},
 };
 
@@ -141,7 +141,9 @@ impl<'a> Plan<'a> {
                 }
             }
         }
-        let memory = rounded_up(self.experiment.memory() + schedule.least_memory());
+        let views = Views::new(self.experiment, Wanted::by(self.experiment.spec));
+        let most = schedule.least_memory().max(views.least_memory(store));
+        let memory = rounded_up(self.experiment.memory() + most);
         Explanation { cells, fits: schedule.progress().total, memory }
     }
 
@@ -150,33 +152,13 @@ impl<'a> Plan<'a> {
         Schedule::new(&self.graph, store).estimate(&pilot.graph, outcomes)
     }
 
-    /// Computes the fits that `store` lacks, with at most `memory` bytes of matrices, and calls
-    /// `report` now and then.
-    pub fn run(
-        &self,
-        store: &Store,
-        pool: &rayon::ThreadPool,
-        memory: usize,
-        report: impl FnMut(Progress),
-    ) -> Result<Outcomes> {
-        let (schedule, of_data) = (Schedule::new(&self.graph, store), self.experiment.memory());
-        let least = of_data + schedule.least_memory();
-        if least > memory {
-            let (least, memory) = (rounded_up(least), ByteSize(memory as u64).display().si());
-            let cause = format!("the run needs {least} of memory, and may use {memory}");
-            return Err(Problem::new(cause, "allow more with `--memory`, or use fewer objects"));
-        }
+    /// Computes the fits that the store lacks, and calls `report` now and then.
+    pub fn run(&self, resources: Resources, report: impl FnMut(Progress)) -> Result<Outcomes> {
+        let store = resources.store;
         for row in &self.rows {
             let met = row.data_key.iter().chain(&row.split_keys).chain(&row.batch_keys);
             met.filter(|&&key| !store.contains(key)).for_each(|&key| store.put(key, Vec::new()));
         }
-        (schedule.run(pool, memory - of_data, report))
-            .map_err(|error| Problem::io("write to the cache", store.folder(), error))
+        resources.run(&self.graph, self.experiment, report)
     }
-}
-
-/// To two digits, and never less, so that `--memory` can be given just this.
-fn rounded_up(bytes: usize) -> String {
-    let unit = 10usize.pow(bytes.max(10).ilog10() - 1);
-    ByteSize(bytes.next_multiple_of(unit) as u64).display().si().to_string()
 }

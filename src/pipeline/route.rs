@@ -54,13 +54,31 @@ impl<'a> Route<'_, 'a> {
     pub fn to(mut self, input: Input) -> MatrixNode {
         let stage = self.source();
         let raised = matches!(stage, Stage::Dissimilarities(_));
-        let stage = self.embedded(stage);
-        let stage = self.corrected(stage);
+        let stage = self.preprocessed(stage);
         if input == Input::Kernel {
             return self.kernel_for_distances(stage);
         }
         let dissimilarities = self.dissimilarities(stage);
         if raised { dissimilarities } else { self.raised(dissimilarities) }
+    }
+
+    /// The kernel about its own origin.
+    pub fn into_kernel(mut self) -> MatrixNode {
+        let source = self.source();
+        let stage = self.preprocessed(source);
+        self.kernel(stage)
+    }
+
+    /// The eigendecomposition of that kernel.
+    pub fn into_spectrum(mut self) -> Handle<Embedding> {
+        let source = self.source();
+        let stage = self.preprocessed(source);
+        self.spectrum(stage)
+    }
+
+    fn preprocessed(&mut self, stage: Stage) -> Stage {
+        let stage = self.embedded(stage);
+        self.corrected(stage)
     }
 
     fn source(&mut self) -> Stage {

@@ -113,6 +113,27 @@ impl Embedding {
         self.eigenvalues.first().map_or(0.0, |smallest| smallest.min(0.0))
     }
 
+    /// All eigenvalues of the training block in falling order, with those within rounding as 0.
+    pub fn spectrum(&self) -> Vec<f64> {
+        let (negative, positive) =
+            self.eigenvalues.split_at(self.eigenvalues.partition_point(|&value| value < 0.0));
+        let zeros = vec![0.0; self.training - self.eigenvalues.len()];
+        [negative, &zeros, positive].concat().into_iter().rev().collect()
+    }
+
+    /// Each object's place on the two axes with the largest positive eigenvalues, or 0 on one that
+    /// there is not.
+    pub fn plane(&self) -> Vec<[f64; 2]> {
+        let mut points = vec![[0.0; 2]; self.objects.len()];
+        let positive = (0..self.eigenvalues.len()).rev().filter(|&a| self.eigenvalues[a] > 0.0);
+        for (place, axis) in positive.take(2).enumerate() {
+            for (&object, x) in self.objects.iter().zip(self.coordinates.col_as_slice(axis)) {
+                points[object][place] = x + self.centre[axis];
+            }
+        }
+        points
+    }
+
     /// The inner products.
     pub fn kernel(&self, axes: Axes) -> Result<Matrix, String> {
         let offsets = self.sums(axes, |x, centre| centre * (x + centre / 2.0));

@@ -41,9 +41,12 @@ impl Matrix {
 
     /// From the values row after row.
     pub fn from_rows(size: usize, values: Vec<f32>) -> Self {
-        let mut matrix = Self::from_columns(size, values);
-        matrix.for_mirrored_pairs(mem::swap);
-        matrix
+        Self::from_columns(size, values).transposed()
+    }
+
+    pub fn transposed(mut self) -> Self {
+        self.for_mirrored_pairs(mem::swap);
+        self
     }
 
     /// The bytes that a matrix of this size takes.

@@ -6,6 +6,7 @@ pub mod edit;
 pub mod eigen;
 pub mod embedding;
 mod matrix;
+pub mod ranks;
 pub mod vdm;
 
 pub use matrix::{MAX_OBJECTS, Matrix, ROUNDING};

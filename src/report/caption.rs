@@ -1,17 +1,23 @@
 //! What a reader has to know of a table or a figure to quote it rightly.
 
+use std::fmt::Display;
+
 use itertools::Itertools;
 
-use super::pivot::Pivot;
+use super::selection::{Cell, Selection};
 use crate::{
     eval::selection::Select,
     metrics::{Metric, Rate},
     problem::counted,
-    results::{Status, SummaryRow},
+    results::Status,
+    spec::exhibits::Spread,
 };
 
+pub const CORRECTION: &str = "corrected for the overlap of the splits";
+pub const TEST: &str = "corrected resampled t-test";
+
 /// A sign, the cells that get it, and what it means.
-type Mark = (&'static str, fn(&SummaryRow) -> bool, &'static str);
+type Mark = (&'static str, fn(Cell) -> bool, &'static str);
 
 const MARKS: [Mark; 2] = [
     (
@@ -26,28 +32,33 @@ const MARKS: [Mark; 2] = [
     ),
 ];
 
-fn marked(cell: &SummaryRow, (_, applies, _): &Mark) -> bool {
-    cell.status == Status::Ok && applies(cell)
+fn used<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> impl Iterator<Item = Mark> {
+    let finished = cells.filter(|cell| cell.status == Status::Ok);
+    MARKS.into_iter().filter(move |(_, applies, _)| finished.clone().any(applies))
 }
 
 /// The signs of an optimistic cell.
-pub fn marks(cell: &SummaryRow) -> String {
-    MARKS.iter().filter(|mark| marked(cell, mark)).map(|(sign, ..)| *sign).collect()
+pub fn marks(cell: Cell) -> String {
+    marks_of([cell].into_iter())
 }
 
-/// The cell's signs, and how many of its splits are not as they should be.
-pub fn remarks(cell: &SummaryRow) -> String {
+/// The signs that any of the cells has.
+pub fn marks_of<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> String {
+    used(cells).map(|(sign, ..)| sign).collect()
+}
+
+pub fn footnotes(cells: &[Cell]) -> Vec<String> {
+    used(cells.iter().copied()).map(|(sign, _, meaning)| format!("{sign} {meaning}")).collect()
+}
+
+/// How many of the cell's splits are not as they should be.
+pub fn remarks(cell: Cell) -> String {
     let counts = [(cell.undefined, "undefined"), (cell.unconverged, "unconverged")];
     let counts = counts.iter().filter(|(count, _)| *count > 0);
-    marks(cell) + &counts.map(|(count, what)| format!(" [{count} {what}]")).join("")
+    counts.map(|(count, what)| format!(" [{count} {what}]")).join("")
 }
 
-pub fn footnotes(pivot: &Pivot) -> Vec<String> {
-    let used = MARKS.iter().filter(|mark| pivot.cells().any(|cell| marked(cell, mark)));
-    used.map(|(sign, _, meaning)| format!("{sign} {meaning}")).collect()
-}
-
-fn name(metric: Metric) -> String {
+pub fn name(metric: Metric) -> String {
     match metric {
         Metric::Accuracy => "accuracy".into(),
         Metric::BalancedAccuracy => "balanced accuracy".into(),
@@ -58,66 +69,122 @@ fn name(metric: Metric) -> String {
     }
 }
 
-pub fn quantity(metric: Metric) -> String {
-    format!("Test {} in %", name(metric))
+pub fn quantity(metrics: &[Metric]) -> String {
+    format!("Test {} in %", and(metrics.iter().copied().map(name)))
 }
 
-pub fn sentences(pivot: &Pivot) -> Vec<String> {
-    let protocol = by_dataset(pivot, |cell| {
+/// "a, b and c".
+pub fn and(items: impl IntoIterator<Item: Display>) -> String {
+    match items.into_iter().collect_vec().split_last() {
+        None => String::new(),
+        Some((only, [])) => only.to_string(),
+        Some((last, others)) => format!("{} and {last}", others.iter().format(", ")),
+    }
+}
+
+pub fn p_value(p: f64) -> String {
+    if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
+}
+
+pub fn p_equals(p: f64) -> String {
+    format!("p = {}", p_value(p)).replace("= <", "<")
+}
+
+/// What the scores of `cells` are, with this `spread` beside them.
+pub fn scores(selection: &Selection, cells: &[Cell], spread: Spread) -> Vec<String> {
+    let protocol = by_dataset(cells, |cell| {
         let statistic = if cell.pooled { "one score of the predictions from " } else { "" };
         Some(format!("{statistic}{}", cell.protocol))
     });
-    let statistic = if pivot.cells().all(|cell| cell.pooled) { "" } else { "mean (std) over " };
-    let mut sentences =
-        Vec::from_iter(protocol.map(|p| format!("{}: {statistic}{p}.", quantity(pivot.metric))));
-    if pivot.metric.takes_positive() {
-        let classes = by_dataset(pivot, |cell| match cell.positive {
-            Some(label) => Some(format!("class {label} against the rest")),
-            None => Some("each class against the rest, averaged".into()),
-        });
-        sentences.extend(classes.map(|classes| format!("It is that of {classes}.")));
-    }
-    if pivot.cells().any(|cell| cell.undefined > 0) {
-        sentences.push("A score that divides by 0 is undefined, and left out of the mean.".into());
-    }
-    if pivot.cells().any(|cell| cell.unconverged > 0) {
-        sentences
-            .push("An unconverged fit stopped at its step limit; a smaller c helps an SVM.".into());
-    }
-    if pivot.cells().any(|cell| cell.pooled) {
-        sentences.push(
-            "Leaving one out thins its own class, which can push this score below chance.".into(),
-        );
-    }
-    let drawn = by_dataset(pivot, |cell| {
-        Some(format!("{} for {}", counted(cell.random_settings? as usize, "setting"), cell.model))
+    let statistic = match spread {
+        _ if cells.iter().all(|cell| cell.pooled) => String::new(),
+        Spread::Std => "mean (std) over ".into(),
+        Spread::Interval => {
+            format!("mean and {} confidence interval over ", selection.confidence())
+        }
+        Spread::None => "mean over ".into(),
+    };
+    let quantity = quantity(selection.metrics);
+    let mut sentences = Vec::from_iter(protocol.map(|p| format!("{quantity}: {statistic}{p}.")));
+    let mut add = |applies: &dyn Fn(Cell) -> bool, sentence: &str| {
+        sentences.extend(cells.iter().copied().any(applies).then(|| sentence.into()));
+    };
+    add(
+        &|cell| spread == Spread::Interval && !cell.pooled,
+        &format!("Intervals are {CORRECTION}."),
+    );
+    let classes = by_dataset(cells, |cell| {
+        cell.metric.takes_positive().then(|| match cell.positive {
+            Some(label) => format!("class {label} against the rest"),
+            None => "each class against the rest, averaged".into(),
+        })
     });
-    sentences.extend(drawn.map(|drawn| format!("A random search drew {drawn}.")));
-    let inner = by_dataset(pivot, |cell| Some(format!("{} inner folds", cell.inner_folds?)));
-    sentences.extend(inner.map(|inner| {
-        format!(
-            "Settings were chosen by {} on {inner} of the training objects.",
-            name(pivot.criterion)
-        )
-    }));
-    sentences.extend(footnotes(pivot));
-    let published = pivot.published_in.filter(|_| pivot.metric == Metric::Accuracy);
-    sentences.extend(published.map(|source| format!("Published in {source}.")));
-    sentences
+    if let Some(classes) = classes {
+        let of_class = selection.metrics.iter().copied().filter(|metric| metric.takes_positive());
+        let subject = match selection.metrics {
+            [_] => "It is".into(),
+            _ => format!("For {}, the score is", and(of_class.map(name))),
+        };
+        add(&|_| true, &format!("{subject} that of {classes}."));
+    }
+    add(&|c| c.undefined > 0, "A score that divides by 0 is undefined, and left out of the mean.");
+    add(
+        &|c| c.unconverged > 0,
+        "An unconverged fit stopped at its step limit; a smaller c helps an SVM.",
+    );
+    add(
+        &|c| c.pooled,
+        "Leaving one out thins its own class, which can push this score below chance.",
+    );
+    [sentences, tuning(&selection.results.record.spec.metrics[0], cells), footnotes(cells)].concat()
 }
 
-/// The one `phrase` that the cells have, or else each with its data sets.
-fn by_dataset(pivot: &Pivot, phrase: impl Fn(&SummaryRow) -> Option<String>) -> Option<String> {
-    let pairs = pivot.cells().filter_map(|cell| Some((phrase(cell)?, cell.dataset)));
-    let pairs = pairs.unique().collect_vec();
-    let with_datasets = |phrase: &&String| {
-        let datasets =
-            pairs.iter().filter(|(other, _)| other == *phrase).map(|(_, dataset)| dataset);
-        format!("{phrase} ({})", datasets.format(", "))
-    };
-    match &pairs.iter().map(|(phrase, _)| phrase).unique().collect_vec()[..] {
+/// How settings were found, by the metric `criterion`.
+pub fn tuning(criterion: &str, cells: &[Cell]) -> Vec<String> {
+    let drawn = by_dataset(cells, |cell| {
+        Some(format!("{} for {}", counted(cell.random_settings?, "setting"), cell.model))
+    });
+    let criterion = Metric::named(criterion).map_or(criterion.into(), name);
+    let inner = by_dataset(cells, |cell| Some(format!("{} inner folds", cell.inner_folds?)));
+    let inner = inner.map(|inner| {
+        format!("Settings were chosen by {criterion} on {inner} of the training objects.")
+    });
+    drawn.map(|drawn| format!("A random search drew {drawn}.")).into_iter().chain(inner).collect()
+}
+
+pub fn published(selection: &Selection, cells: &[Cell]) -> Option<String> {
+    let source = selection.spec.published_in.as_ref()?;
+    cells.iter().any(|cell| cell.published.is_some()).then(|| format!("Published in {source}."))
+}
+
+pub fn protocol(cells: &[Cell]) -> String {
+    by_dataset(cells, |cell| Some(cell.protocol.into())).unwrap_or_default()
+}
+
+pub fn by_dataset(cells: &[Cell], phrase: impl Fn(Cell) -> Option<String>) -> Option<String> {
+    with_datasets(cells.iter().filter_map(|cell| Some((phrase(cell)?, cell.dataset))), "; ")
+}
+
+/// The one phrase that all data sets have, or else each with its data sets.
+pub fn with_datasets<'a>(
+    phrases: impl Iterator<Item = (String, &'a str)>,
+    separator: &str,
+) -> Option<String> {
+    match &grouped(phrases.unique())[..] {
         [] => None,
-        [only] => Some((*only).clone()),
-        several => Some(several.iter().map(with_datasets).join("; ")),
+        [(only, _)] => Some(only.clone()),
+        several => {
+            Some(several.iter().map(|(p, d)| format!("{p} ({})", d.join(", "))).join(separator))
+        }
     }
+}
+
+/// The values of each key, with both in the order in which they come.
+pub fn grouped<K: Clone + Eq + std::hash::Hash, V>(
+    pairs: impl Iterator<Item = (K, V)>,
+) -> Vec<(K, Vec<V>)> {
+    let pairs = pairs.collect_vec();
+    let keys = pairs.iter().map(|(key, _)| key.clone()).unique().collect_vec();
+    let mut groups = pairs.into_iter().into_group_map();
+    keys.into_iter().filter_map(|key| groups.remove_entry(&key)).collect()
 }

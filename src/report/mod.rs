@@ -1,47 +1,138 @@
-//! Tables and figures for people, drawn from the summary on every run.
+//! Tables and figures for people, drawn from the results each time. `docs/reports.md` is the manual.
 
 mod caption;
+mod chart;
+mod contest;
 mod figure;
+mod methods;
+mod objects;
+mod page;
 mod pivot;
+mod selection;
+mod standings;
 mod table;
 
+use itertools::Itertools;
+use rayon::prelude::*;
 pub use table::plain_table;
 
-use self::pivot::Pivot;
+use self::{chart::Drawing, selection::Selection, table::Sheet};
 use crate::{
-    results::{Output, Tables},
-    spec::Spec,
+    results::{Output, Results},
+    spec::{
+        Spec,
+        exhibits::{Exhibit, slug},
+    },
 };
 
-pub struct Report<'a> {
-    spec: &'a Spec,
-    /// One for each metric.
-    pivots: Vec<Pivot<'a>>,
+const PAGE: &str = "report.html";
+const MAIN_TABLES: [&str; 2] = ["table.md", "table.tex"];
+
+/// A table or a figure, or why the results don't give one.
+type Made<T> = Result<T, String>;
+
+pub struct Report {
+    pub for_terminal: String,
+    pub files: Vec<Output>,
+    /// What the user asked for and does not get.
+    pub notices: Vec<String>,
 }
 
-impl<'a> Report<'a> {
-    pub fn new(spec: &'a Spec, tables: &'a Tables) -> Self {
-        let pivot = |&metric| {
-            let cells = tables.summary_rows(metric, &spec.compare).expect("the summary's columns");
-            Pivot::new(spec, metric, cells)
-        };
-        Self { spec, pivots: spec.metrics.iter().map(pivot).collect() }
+/// A table or a figure with its sentences.
+struct Captioned<T> {
+    content: T,
+    caption: Vec<String>,
+}
+
+impl Report {
+    /// `spec` says what to show, and gives the published values. The figures are converted on
+    /// `pool`, while this thread makes the tables.
+    pub fn new(spec: &Spec, results: &Results, pool: &rayon::ThreadPool) -> Self {
+        let (cells, mut notices) = (selection::cells(spec, results), Vec::new());
+        let figures = made("figure", &spec.figures, &mut notices, |exhibit| {
+            figure::make(&Selection::new(spec, results, &cells, exhibit), &exhibit.kind)
+        });
+        for (exhibit, figure) in &figures {
+            let flaws = figure.content.flaws.iter();
+            notices.extend(flaws.map(|flaw| format!("figure `{}` {flaw}", exhibit.name)));
+        }
+        let label = |name: &str| format!("tab:{}:{name}", slug(&spec.name));
+        let mut of_figures = Vec::new();
+        let (tables, mut files) = pool.in_place_scope(|scope| {
+            scope.spawn(|_| {
+                of_figures.par_extend(figures.par_iter().flat_map_iter(|(exhibit, figure)| {
+                    paths("figures", &exhibit.name, Drawing::FORMATS).zip(figure.content.files())
+                }));
+            });
+            let tables = made("table", &spec.tables, &mut notices, |exhibit| {
+                table::make(&Selection::new(spec, results, &cells, exhibit), &exhibit.kind)
+            });
+            let page = page::html(spec, results, &cells, &tables, &figures, &notices);
+            let of_tables = tables.iter().flat_map(|(Exhibit { name, .. }, sheet)| {
+                paths("tables", name, Sheet::FORMATS).zip(table::files(&label(name), sheet))
+            });
+            let files = [(PAGE.into(), page.into())].into_iter().chain(of_tables).collect_vec();
+            (tables, files)
+        });
+        files.extend(of_figures);
+
+        let main = || tables.iter().filter(|(exhibit, _)| exhibit.is_main());
+        let heading = spec.title.as_deref().map(table::heading);
+        let markdown =
+            heading.into_iter().chain(main().map(|(_, s)| table::markdown(s))).join("\n");
+        let latex =
+            main().map(|(exhibit, sheet)| table::latex(&label(&exhibit.name), sheet)).join("\n");
+        files
+            .extend(MAIN_TABLES.map(String::from).into_iter().zip([markdown.into(), latex.into()]));
+
+        let mut parts = Vec::from_iter(spec.title.iter().map(|title| format!("{title}\n")));
+        parts.extend(main().map(|(_, sheet)| table::for_terminal(sheet)));
+        if tables.is_empty() {
+            parts.extend(figures.iter().map(|(_, figure)| figure.caption.join("\n") + "\n"));
+        }
+        Self { for_terminal: parts.join("\n"), files, notices }
     }
 
-    /// The table, then a figure for each metric.
+    /// All that a report on `spec` can have.
     pub fn file_names(spec: &Spec) -> Vec<String> {
-        let figures = spec.metrics.iter().map(|metric| format!("figures/{metric}.svg"));
-        ["table.md".into()].into_iter().chain(figures).collect()
+        let tables = spec.tables.iter().flat_map(|t| paths("tables", &t.name, Sheet::FORMATS));
+        let figures = spec.figures.iter().flat_map(|f| paths("figures", &f.name, Drawing::FORMATS));
+        MAIN_TABLES
+            .into_iter()
+            .chain([PAGE])
+            .map(String::from)
+            .chain(tables)
+            .chain(figures)
+            .collect()
     }
+}
 
-    pub fn for_terminal(&self) -> String {
-        table::for_terminal(self.spec.title.as_deref(), &self.pivots)
-    }
+fn paths(folder: &str, name: &str, formats: &[&str]) -> impl Iterator<Item = String> {
+    formats.iter().map(move |format| format!("{folder}/{name}.{format}"))
+}
 
-    pub fn files(&self) -> Vec<Output> {
-        let table = table::markdown(self.spec.title.as_deref(), &self.pivots);
-        let figures = self.pivots.iter().map(|p| figure::scores(p).expect("drawing into memory"));
-        let contents = [table].into_iter().chain(figures).map(String::into_bytes);
-        Self::file_names(self.spec).into_iter().zip(contents).collect()
+/// What could be made. A default that does not suit the results goes without a word.
+fn made<'a, Kind, T>(
+    noun: &str,
+    exhibits: &'a [Exhibit<Kind>],
+    notices: &mut Vec<String>,
+    make: impl Fn(&'a Exhibit<Kind>) -> Made<Captioned<T>>,
+) -> Vec<(&'a Exhibit<Kind>, Captioned<T>)> {
+    let mut kept = Vec::new();
+    for exhibit in exhibits {
+        match make(exhibit) {
+            Ok(mut made) => {
+                made.caption.splice(..0, exhibit.caption.clone());
+                kept.push((exhibit, made));
+            }
+            Err(_) if exhibit.is_default => {}
+            Err(why) => notices.push(format!("{noun} `{}` is left out: {why}", exhibit.name)),
+        }
     }
+    kept
+}
+
+/// Text on one line. Labels can hold any character, and no format takes them all.
+fn one_line(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }

@@ -1,69 +1,73 @@
-//! The summary in the shape of a paper's table: data sets down, models across.
+//! Cells arranged with some axes down the rows and the others across.
 
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
-use crate::{metrics::Metric, results::SummaryRow, spec::Spec};
+use super::selection::Cell;
 
-type Coordinates<'a> = Vec<Option<&'a str>>;
+/// A value on each of some axes, unless the model lacks that axis.
+pub type Point<'a> = Vec<Option<&'a str>>;
 
 pub struct Pivot<'a> {
-    pub metric: Metric,
-    /// The metric that settings were chosen by.
-    pub criterion: Metric,
-    pub published_in: Option<&'a str>,
-    pub axes: &'a [&'a str],
-    pub models: Vec<&'a str>,
-    pub rows: Vec<Row<'a>>,
-}
-
-/// A data set with a value on each compared axis.
-pub struct Row<'a> {
-    pub dataset: &'a str,
-    pub coordinates: Coordinates<'a>,
-    /// By model. A model that lacks an axis stands in the row of each of its values.
-    pub cells: Vec<Option<SummaryRow<'a>>>,
+    pub rows: Vec<Point<'a>>,
+    pub columns: Vec<Point<'a>>,
+    cells: HashMap<Point<'a>, Cell<'a>>,
+    shapes: Vec<Vec<bool>>,
 }
 
 impl<'a> Pivot<'a> {
-    pub fn new(spec: &'a Spec, metric: Metric, cells: Vec<SummaryRow<'a>>) -> Self {
-        let models = cells.iter().map(|cell| cell.model).unique().collect_vec();
-        let mut rows = Vec::new();
-        for cells in cells.chunk_by(|a, b| a.dataset == b.dataset) {
-            let points = cells.iter().map(|cell| &cell.coordinates).unique().collect_vec();
-            // The sets of axes that the models have.
-            let shapes = points
-                .iter()
-                .map(|p| Vec::from_iter(p.iter().map(Option::is_some)))
-                .unique()
-                .collect_vec();
-            let projections = |point: &Coordinates<'a>| -> Vec<Coordinates<'a>> {
-                let onto = |shape: &Vec<bool>| {
-                    point.iter().zip(shape).map(|(value, &has)| value.filter(|_| has)).collect()
-                };
-                shapes.iter().map(onto).collect()
-            };
-            let covered: HashSet<_> = (points.iter())
-                .flat_map(|&point| projections(point).into_iter().filter(move |p| p != point))
-                .collect();
-            let by_place: HashMap<_, _> =
-                cells.iter().map(|c| ((c.model, &c.coordinates), c)).collect();
-            for &point in points.iter().filter(|&&point| !covered.contains(point)) {
-                let places = projections(point);
-                let cell = |&model| places.iter().find_map(|p| by_place.get(&(model, p)).copied());
-                rows.push(Row {
-                    dataset: cells[0].dataset,
-                    coordinates: point.clone(),
-                    cells: models.iter().map(|model| cell(model).cloned()).collect(),
-                });
-            }
+    /// Together the axes must tell all `cells` apart.
+    pub fn new(cells: &[Cell<'a>], rows: &[&str], columns: &[&str]) -> Self {
+        let axes = [rows, columns].concat();
+        let placed = cells.iter().map(|&cell| (point(cell, &axes), cell)).collect_vec();
+        Self {
+            rows: points(cells, rows),
+            columns: points(cells, columns),
+            shapes: shapes(placed.iter().map(|(point, _)| point)),
+            cells: placed.into_iter().collect(),
         }
-        let (criterion, published_in) = (spec.metrics[0], spec.published_in.as_deref());
-        Self { metric, criterion, published_in, axes: &spec.compare, models, rows }
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = &SummaryRow<'a>> + Clone {
-        self.rows.iter().flat_map(|row| row.cells.iter().flatten())
+    /// A model that lacks an axis stands at each of its values.
+    pub fn get(&self, row: &Point<'a>, column: &Point<'a>) -> Option<Cell<'a>> {
+        let place = [&row[..], column].concat();
+        self.shapes.iter().find_map(|shape| self.cells.get(&projected(&place, shape)).copied())
     }
+
+    /// The distinct cells of a row.
+    pub fn across(&self, row: &Point<'a>) -> Vec<Cell<'a>> {
+        let cells = self.columns.iter().filter_map(|column| self.get(row, column));
+        cells.unique_by(|&cell| std::ptr::from_ref(cell)).collect()
+    }
+}
+
+pub fn point<'a>(cell: Cell<'a>, axes: &[&str]) -> Point<'a> {
+    axes.iter().map(|axis| cell.value_on(axis)).collect()
+}
+
+/// The points that the cells have, but for those that only lack what another has. Each axis keeps
+/// its order within the ones before it.
+fn points<'a>(cells: &[Cell<'a>], axes: &[&str]) -> Vec<Point<'a>> {
+    let all = cells.iter().map(|cell| point(cell, axes)).unique().collect_vec();
+    let shapes = shapes(&all);
+    let coarser =
+        |point| shapes.iter().map(move |s| projected(point, s)).filter(move |p| p != point);
+    let covered: HashSet<_> = all.iter().flat_map(coarser).collect();
+    let kept = all.iter().filter(|&point| !covered.contains(point));
+    let mut first_seen = HashMap::new();
+    let keyed = kept.enumerate().map(|(place, point)| {
+        let key = (1..=axes.len()).map(|end| *first_seen.entry(&point[..end]).or_insert(place));
+        (key.collect_vec(), point.clone())
+    });
+    keyed.sorted().map(|(_, point)| point).collect()
+}
+
+/// The sets of axes that the points have.
+fn shapes<'p>(points: impl IntoIterator<Item = &'p Point<'p>>) -> Vec<Vec<bool>> {
+    points.into_iter().map(|point| point.iter().map(Option::is_some).collect()).unique().collect()
+}
+
+fn projected<'a>(point: &Point<'a>, shape: &[bool]) -> Point<'a> {
+    point.iter().zip(shape).map(|(value, &has)| value.filter(|_| has)).collect()
 }

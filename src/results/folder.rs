@@ -8,14 +8,23 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use super::record::{FORMAT, Listing, Record};
+use super::{
+    Table,
+    record::{Listing, RECORD, Record},
+};
 use crate::problem::{Problem, Result};
 
-const RECORD: &str = "run.json";
 const STAGE: &str = ".runner-staging";
 
 /// A file's path within the folder, and its content.
 pub type Output = (String, Vec<u8>);
+
+/// Where something is that a new run or report would have overwritten.
+pub enum Kept {
+    Results(PathBuf),
+    /// A file of the report that someone had changed.
+    Edited(PathBuf),
+}
 
 pub struct Folder {
     path: PathBuf,
@@ -42,30 +51,38 @@ impl Folder {
         Ok(folder)
     }
 
-    /// Replaces the folder's run. If the old results differ, returns where they now are.
-    pub fn publish(&self, outputs: &[Output], record: &Record) -> Result<Option<&Path>> {
+    /// Replaces the folder's run, and says what it has put aside.
+    pub fn publish(&self, outputs: &[Output], record: &Record) -> Result<Vec<Kept>> {
         // Two runs take turns. Where folders can't be locked, they must not share one.
         let _turn = fs::File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
         let names: Vec<&str> = outputs.iter().map(|(name, _)| name.as_str()).collect();
         let old = own_files(&self.path, &names)?;
-        let older = own_files(&self.previous, &Vec::from_iter(old.iter().map(String::as_str)))?;
+        let older =
+            own_files(&self.previous, &Vec::from_iter(old.files.iter().map(String::as_str)))?;
 
         let stage = self.path.join(STAGE);
         let replace = || {
-            write(&stage.join(RECORD), &record.to_json(&names))?;
-            outputs.iter().try_for_each(|(name, bytes)| write(&stage.join(name), bytes))?;
-            let differs = old.iter().any(|name| {
-                let new = outputs.iter().find(|(other, _)| other == name).map(|(_, bytes)| bytes);
-                fs::read(self.path.join(name)).is_ok_and(|bytes| Some(&bytes) != new)
-            });
-            if differs {
-                self.retire(&old, &older, &stage)?;
+            let (mut unchanged, mut outdated) = (Vec::new(), Vec::new());
+            for name in old.files.iter().map(String::as_str) {
+                let bytes = fs::read(self.path.join(name))?;
+                match outputs.iter().any(|(other, new)| other == name && *new == bytes) {
+                    true => unchanged.push(name),
+                    false => outdated.push((name, old.vouches_for(name, &bytes))),
+                }
             }
-            [RECORD]
-                .iter()
-                .chain(&names)
-                .try_for_each(|name| transfer(name, &stage, &self.path))?;
-            Ok(differs.then_some(self.previous.as_path()))
+            let is_result = |name| Table::ALL.iter().any(|table| table.file() == name);
+            let differs = outdated.iter().any(|&(name, _)| is_result(name));
+            let new =
+                || outputs.iter().filter(|(name, _)| differs || !unchanged.contains(&&**name));
+            write(&stage.join(RECORD), &record.to_json(outputs))?;
+            new().try_for_each(|(name, bytes)| write(&stage.join(name), bytes))?;
+            let kept = match differs {
+                true => vec![self.retire(&old.files, &older.files, &stage)?],
+                false => self.clear(&outdated)?,
+            };
+            transfer(RECORD, &stage, &self.path)?;
+            new().try_for_each(|(name, _)| transfer(name, &stage, &self.path))?;
+            Ok(kept)
         };
         let outcome = replace().map_err(|error| Problem::io("write to", &self.path, error));
         // Only ever holds copies, so failing to remove it loses nothing.
@@ -73,8 +90,26 @@ impl Folder {
         outcome
     }
 
+    /// Removes an earlier report's files if they are as they were written, and renames the others.
+    fn clear(&self, outdated: &[(&str, bool)]) -> io::Result<Vec<Kept>> {
+        let mut kept = Vec::new();
+        for &(name, is_as_written) in outdated {
+            let path = self.path.join(name);
+            if is_as_written {
+                fs::remove_file(path)?;
+                continue;
+            }
+            let extension = path.extension().unwrap_or_default().display();
+            let mut others = (1..).map(|n| path.with_extension(format!("edited-{n}.{extension}")));
+            let free = others.find(|other| !other.exists()).expect("numbers don't end");
+            fs::rename(&path, &free)?;
+            kept.push(Kept::Edited(free));
+        }
+        Ok(kept)
+    }
+
     /// Moves the `old` files to the previous folder, in place of the `older` ones there.
-    fn retire(&self, old: &[String], older: &[String], stage: &Path) -> io::Result<()> {
+    fn retire(&self, old: &[String], older: &[String], stage: &Path) -> io::Result<Kept> {
         let record = fs::read(self.path.join(RECORD))?;
         let resuming = fs::read(self.previous.join(RECORD)).is_ok_and(|other| other == record);
         if !resuming {
@@ -84,29 +119,27 @@ impl Folder {
             write(&stage.join("previous").join(RECORD), &record)?;
             transfer(RECORD, &stage.join("previous"), &self.previous)?;
         }
-        old.iter().try_for_each(|name| if_present(transfer(name, &self.path, &self.previous)))
+        old.iter().try_for_each(|name| if_present(transfer(name, &self.path, &self.previous)))?;
+        Ok(Kept::Results(self.previous.clone()))
     }
 }
 
-/// The files that the folder's `run.json` lists. None of the `incoming` ones may hit another file.
-fn own_files(folder: &Path, incoming: &[&str]) -> Result<Vec<String>> {
+/// What the folder's `run.json` lists. None of the `incoming` ones may hit another file.
+fn own_files(folder: &Path, incoming: &[&str]) -> Result<Listing> {
     let in_the_way = |name: &str, cause: &str| {
         let cause = format!("{} {cause}", folder.join(name).display());
         Problem::new(cause, "move it away, or choose another folder with `--out`")
     };
-    let mut files = match fs::read(folder.join(RECORD)).map(|json| serde_json::from_slice(&json)) {
-        Ok(Ok(Listing { format: ..=FORMAT, files })) => files,
-        Ok(Ok(_)) => return Err(in_the_way(RECORD, "is from a newer version of this program")),
-        Ok(Err(_)) => return Err(in_the_way(RECORD, "is damaged, or not from this program")),
-        Err(_) => Vec::new(),
-    };
+    let listing = Listing::read(folder).map_err(|cause| in_the_way(RECORD, cause))?;
+    let mut listing = listing.unwrap_or_default();
+    let files = &mut listing.files;
     let stays_inside =
         |name: &str| Path::new(name).components().all(|c| matches!(c, Component::Normal(_)));
     files.retain(|name| stays_inside(name) && folder.join(name).is_file());
     let is_foreign = |name: &&&str| folder.join(name).exists() && !files.iter().any(|f| f == *name);
     match incoming.iter().find(is_foreign) {
         Some(name) => Err(in_the_way(name, "would be overwritten, and no run wrote it")),
-        None => Ok(files),
+        None => Ok(listing),
     }
 }
 

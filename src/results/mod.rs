@@ -4,24 +4,31 @@
 mod csv;
 mod folder;
 mod record;
+mod resolved;
+mod stored;
 mod summarise;
 mod summary;
 mod tables;
+mod view;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::tables::column_of;
 pub use self::{
     csv::to_csv,
-    folder::{Folder, Output},
+    folder::{Folder, Kept, Output},
     record::{Counts, Record},
+    resolved::{Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset},
+    stored::{Results, Rows},
     summary::{Status, SummaryRow},
-    tables::Tables,
+    tables::Table,
+    view::{Content, LANDMARKS, PICTURE_SIDE, View, ViewName, Wanted, class_order},
 };
 use crate::{
     dag::{Failure, Stored},
     data::Dataset,
     eval::{Scorer, Split},
-    learn::{Prediction, Setting},
+    learn::{Prediction, Setting, Trace},
     spec::{Cell, DatasetSpec},
 };
 
@@ -35,6 +42,7 @@ pub struct Fit {
     /// The number of prototypes.
     pub size: usize,
     pub objective: Option<f64>,
+    pub trace: Trace,
     pub converged: bool,
     pub derived: Setting,
 }
@@ -56,7 +64,7 @@ macro_rules! stored_with_serde {
         }
     )*};
 }
-stored_with_serde!(Fit, InnerScore);
+stored_with_serde!(Fit, InnerScore, Content);
 
 /// Everything that a run found for one of the spec's data sets.
 pub struct DatasetOutcome<'a> {

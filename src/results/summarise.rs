@@ -73,6 +73,14 @@ impl<'a> Summarised<'a> {
         (!sizes.is_empty()).then(|| sizes.iter().sum::<usize>() as f64 / sizes.len() as f64)
     }
 
+    /// The mean numbers of training and of test objects.
+    pub fn sides(&self) -> Option<(f64, f64)> {
+        let (objects, splits) = (self.dataset.data?.0.labels.len() as f64, &self.outcome.splits);
+        let tested: usize = splits.iter().map(|outcome| outcome.split.test.len()).sum();
+        let test = tested as f64 / splits.len() as f64;
+        Some((self.cell().train_size().map_or(objects - test, |size| size as f64), test))
+    }
+
     /// Published values are accuracies.
     pub fn published(&self) -> Option<&'a Published> {
         self.cell().published.as_ref().filter(|_| self.metric == Metric::Accuracy)
@@ -86,12 +94,10 @@ impl<'a> Summarised<'a> {
         let after = if has_groups { ", by groups" } else { "" };
         let mut protocol = format!("{before}{}{after}", spec.protocol.scheme);
         // Whole groups can be far from the share that was asked for.
-        if let (Scheme::Holdout { .. }, Some((data, _)), true) =
-            (&spec.protocol.scheme, data, has_groups)
+        if let (Scheme::Holdout { .. }, Some(((data, _), (_, test))), true) =
+            (&spec.protocol.scheme, data.zip(self.sides()), has_groups)
         {
-            let splits = &self.outcome.splits;
-            let tested: usize = splits.iter().map(|outcome| outcome.split.test.len()).sum();
-            let percent = 100.0 * tested as f64 / (splits.len() * data.labels.len()) as f64;
+            let percent = 100.0 * test / data.labels.len() as f64;
             protocol += &format!(" that make {percent:.0}% on average");
         }
         protocol

@@ -1,9 +1,18 @@
-//! The summary table read row by row, which is all that a report needs.
+//! The summary table read row by row.
 
+use itertools::Itertools;
 use polars::prelude::*;
 
-use super::Tables;
-use crate::{eval::selection::Select, metrics::Metric, spec::Published};
+use super::{ResolvedCell, ResolvedDataset, Results, Table};
+use crate::{
+    eval::{Estimate, selection::Select},
+    learn::ALL,
+    metrics::Metric,
+    spec::{
+        Published, TRAIN_SIZE,
+        exhibits::{DATASET, METRIC, MODEL},
+    },
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -23,59 +32,103 @@ impl Status {
     }
 }
 
-#[derive(Clone, Debug)]
+/// A cell on one metric.
 pub struct SummaryRow<'a> {
     pub dataset: &'a str,
     pub model: &'a str,
-    /// The value on each compared axis that the model has.
+    pub axes: &'a [String],
+    /// The value on each of the compared `axes` that the model has.
     pub coordinates: Vec<Option<&'a str>>,
+    pub metric: Metric,
+    metric_name: &'a str,
+    pub data: &'a ResolvedDataset,
+    pub design: &'a ResolvedCell,
     pub mean: Option<f64>,
     pub std: Option<f64>,
     /// The splits with a score.
-    pub scored: u64,
-    pub undefined: u64,
-    pub unconverged: u64,
-    pub planned: u64,
+    pub scored: usize,
+    pub undefined: usize,
+    pub unconverged: usize,
+    pub planned: usize,
     pub status: Status,
     pub reason: Option<&'a str>,
     pub prototypes: Option<f64>,
-    pub published: Option<Published>,
+    pub published: Option<&'a Published>,
     pub protocol: &'a str,
+    /// The mean numbers of objects on the two sides of a split.
+    pub training_objects: Option<f64>,
+    pub test_objects: Option<f64>,
     /// The class that the metric sets against the rest, if it is about one.
     pub positive: Option<&'a str>,
     /// Whether the mean is one score of all splits' predictions.
     pub pooled: bool,
     pub select: Option<Select>,
-    pub inner_folds: Option<u64>,
+    pub inner_folds: Option<usize>,
     /// How many of the candidates a random search drew, if any.
-    pub random_settings: Option<u64>,
+    pub random_settings: Option<usize>,
     /// Whether test objects had a part in the preprocessing.
     pub scope_all: bool,
+    /// Whether in that or in the choice of a setting.
+    pub optimistic: bool,
     /// The candidate that most splits chose, and how many did.
-    pub chosen: Option<(&'a str, u64)>,
+    pub chosen: Option<(&'a str, usize)>,
 }
 
-impl Tables {
-    /// The summary's rows for one metric, with their values on the compared `axes`.
-    pub fn summary_rows(&self, metric: Metric, axes: &[&str]) -> PolarsResult<Vec<SummaryRow<'_>>> {
-        let (summary, metric) = (&self.summary, metric.to_string());
+impl<'a> SummaryRow<'a> {
+    pub fn value_on(&self, axis: &str) -> Option<&'a str> {
+        match axis {
+            DATASET => Some(self.dataset),
+            MODEL => Some(self.model),
+            METRIC => Some(self.metric_name),
+            _ => self.coordinates[self.axes.iter().position(|other| other == axis)?]
+                .or((axis == TRAIN_SIZE).then_some(ALL)),
+        }
+    }
+
+    /// The mean, unless it lacks failed splits.
+    pub fn score(&self) -> Option<f64> {
+        self.mean.filter(|_| self.status == Status::Ok)
+    }
+
+    pub fn test_ratio(&self) -> Option<f64> {
+        Some(self.test_objects? / self.training_objects?)
+    }
+
+    /// The confidence interval of the mean, within what a score can be.
+    pub fn interval(&self, alpha: f64) -> Option<[f64; 2]> {
+        let estimate = Estimate::new(self.score()?, self.std?, self.scored, self.test_ratio()?)?;
+        Some(estimate.interval(alpha).map(|end| end.clamp(self.metric.least(), 1.0)))
+    }
+}
+
+impl Results {
+    /// Without published values, which are a spec's to give.
+    pub fn summary(&self) -> Vec<SummaryRow<'_>> {
+        self.summary_rows().expect("a summary that a run wrote")
+    }
+
+    fn summary_rows(&self) -> PolarsResult<Vec<SummaryRow<'_>>> {
+        let (summary, spec) = (self.frame(Table::Summary), &self.record.spec);
+        let cells = spec.datasets.iter().flat_map(|d| d.design.cells.iter().map(move |c| (d, c)));
         let mut rows = Vec::new();
-        for row in 0..summary.height() {
+        for (row, ((data, design), metric)) in cells.cartesian_product(&spec.metrics).enumerate() {
             let text = |name: &str| PolarsResult::Ok(summary.column(name)?.str()?.get(row));
             let number = |name| PolarsResult::Ok(summary.column(name)?.f64()?.get(row));
-            let count = |name| PolarsResult::Ok(summary.column(name)?.u64()?.get(row));
+            let count =
+                |name| PolarsResult::Ok(summary.column(name)?.u64()?.get(row).map(|n| n as usize));
             let flag =
                 |name| PolarsResult::Ok(summary.column(name)?.bool()?.get(row) == Some(true));
-            if text("metric")? != Some(&metric) {
-                continue;
-            }
-            let (status, std) = (text("status")?, number("published_std")?);
-            let (chosen, select) = (text("published_chosen")?.map(str::to_owned), text("select")?);
+            let (status, select) = (text("status")?, text("select")?);
             let known = [Status::Ok, Status::NoData].into_iter().find(|s| status == Some(s.name()));
             rows.push(SummaryRow {
-                dataset: text("dataset")?.unwrap_or_default(),
-                model: text("model")?.unwrap_or_default(),
-                coordinates: axes.iter().map(|axis| text(axis)).collect::<PolarsResult<_>>()?,
+                dataset: &data.design.name,
+                model: &design.model,
+                axes: &spec.compare,
+                coordinates: spec.compare.iter().map(|axis| text(axis)).try_collect()?,
+                metric: Metric::named(metric).ok_or_else(|| polars_err!(NoData: "a metric"))?,
+                metric_name: metric,
+                data,
+                design,
                 mean: number("mean")?,
                 std: number("std")?,
                 scored: count("n")?.unwrap_or(0),
@@ -85,14 +138,17 @@ impl Tables {
                 status: known.unwrap_or(Status::Failed),
                 reason: text("reason")?,
                 prototypes: number("prototypes")?,
-                published: number("published_mean")?.map(|mean| Published { mean, std, chosen }),
+                published: None,
                 protocol: text("protocol")?.unwrap_or_default(),
+                training_objects: number("training_objects")?,
+                test_objects: number("test_objects")?,
                 positive: text("positive")?,
                 pooled: flag("pooled")?,
                 select: Select::NAMED.iter().find(|(name, _)| select == Some(name)).map(|s| s.1),
                 inner_folds: count("inner_folds")?,
                 random_settings: count("random_settings")?,
                 scope_all: flag("scope_all")?,
+                optimistic: flag("optimistic")?,
                 chosen: text("chosen")?.zip(count("chosen_count")?),
             });
         }

@@ -8,16 +8,46 @@ use crate::{
     data::Dataset,
     eval::{Scorer, Split, selection::Select},
     metrics::{Metric, Prediction},
-    spec::{Cell, Spec},
+    spec::{Cell, Spec, exhibits::Plot},
 };
 
-pub struct Tables {
-    pub summary: DataFrame,
-    pub scores: DataFrame,
-    pub predictions: DataFrame,
-    pub fits: DataFrame,
-    pub tuning: DataFrame,
-    pub objects: DataFrame,
+/// With more classes than this, their scores can be most of the folder's size. Then only a spec
+/// that uses them gets them.
+const FEW_CLASSES: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Table {
+    Summary,
+    Scores,
+    Predictions,
+    Fits,
+    Tuning,
+    Traces,
+    Objects,
+}
+
+impl Table {
+    pub const ALL: [Self; 7] = [
+        Self::Summary,
+        Self::Scores,
+        Self::Predictions,
+        Self::Fits,
+        Self::Tuning,
+        Self::Traces,
+        Self::Objects,
+    ];
+
+    pub fn file(self) -> &'static str {
+        match self {
+            Self::Summary => "summary.csv",
+            Self::Scores => "scores.csv",
+            Self::Predictions => "predictions.csv",
+            Self::Fits => "fits.csv",
+            Self::Tuning => "tuning.csv",
+            Self::Traces => "traces.csv",
+            Self::Objects => "objects.csv",
+        }
+    }
 }
 
 /// A split on which a cell's fits finished.
@@ -33,14 +63,25 @@ struct Finished<'a> {
 }
 
 /// A column with one `value` for each of `rows`.
-macro_rules! column {
+macro_rules! column_of {
     ($name:expr, $rows:expr, $value:expr) => {
-        Column::new($name.into(), $rows.iter().map($value).collect::<Vec<_>>())
+        polars::prelude::Column::new($name.into(), $rows.iter().map($value).collect::<Vec<_>>())
     };
 }
+pub(crate) use column_of;
 
-impl Tables {
-    pub fn new(spec: &Spec, datasets: &[DatasetOutcome]) -> Self {
+#[derive(Default)]
+pub(super) struct Builder<'a> {
+    axes: &'a [&'a str],
+    metrics: &'a [Metric],
+    uses_class_scores: bool,
+    datasets: &'a [DatasetOutcome<'a>],
+    cells: Vec<(&'a DatasetOutcome<'a>, &'a CellOutcome<'a>)>,
+    finished: Vec<Finished<'a>>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(spec: &'a Spec, datasets: &'a [DatasetOutcome]) -> Self {
         let cells: Vec<_> = datasets
             .iter()
             .flat_map(|dataset| dataset.cells.iter().map(move |c| (dataset, c)))
@@ -51,73 +92,79 @@ impl Tables {
                 Some(Finished { number, cell: outcome.cell, data, scorer, split, choice })
             })
         });
-        let builder = Builder { spec, finished: finished.collect(), cells };
+        let has_curves = spec.figures.iter().any(|figure| {
+            !figure.is_default
+                && matches!(figure.kind.plot, Plot::Roc { .. } | Plot::PrecisionRecall { .. })
+        });
         Self {
-            summary: builder.summary(),
-            scores: builder.scores(),
-            predictions: builder.predictions(),
-            fits: builder.fits(),
-            tuning: builder.tuning(),
-            objects: objects(datasets),
+            axes: &spec.compare,
+            metrics: &spec.metrics,
+            uses_class_scores: has_curves || spec.metrics.contains(&Metric::Auroc),
+            datasets,
+            finished: finished.collect(),
+            cells,
         }
     }
 
-    pub fn by_file_name(&self) -> impl Iterator<Item = (&'static str, &DataFrame)> {
-        let Self { summary, scores, predictions, fits, tuning, objects } = self;
-        Self::FILE_NAMES.into_iter().zip([summary, scores, predictions, fits, tuning, objects])
+    /// Its tables have the columns and no rows.
+    pub fn empty(axes: &'a [&'a str]) -> Self {
+        Self { axes, ..Self::default() }
     }
 
-    pub const FILE_NAMES: [&str; 6] =
-        ["summary.csv", "scores.csv", "predictions.csv", "fits.csv", "tuning.csv", "objects.csv"];
-}
+    pub fn table(&self, table: Table) -> DataFrame {
+        match table {
+            Table::Summary => self.summary(),
+            Table::Scores => self.scores(),
+            Table::Predictions => self.predictions(),
+            Table::Fits => self.fits(),
+            Table::Tuning => self.tuning(),
+            Table::Traces => self.traces(),
+            Table::Objects => objects(self.datasets),
+        }
+    }
 
-struct Builder<'a> {
-    spec: &'a Spec,
-    cells: Vec<(&'a DatasetOutcome<'a>, &'a CellOutcome<'a>)>,
-    finished: Vec<Finished<'a>>,
-}
-
-impl Builder<'_> {
     fn summary(&self) -> DataFrame {
-        let metrics = &self.spec.metrics;
+        let metrics = self.metrics;
         let rows = self.cells.iter().cartesian_product(metrics);
         let rows = rows.map(|(&(dataset, cell), &metric)| Summarised::new(dataset, cell, metric));
         let rows = rows.collect_vec();
         let columns = [
-            column!("metric", rows, |row| row.metric.to_string()),
-            column!("mean", rows, |row| row.scores.mean()),
-            column!("std", rows, |row| row.scores.std(1)),
-            column!("n", rows, |row| (row.finished() - row.undefined()) as u64),
-            column!("undefined", rows, |row| row.undefined() as u64),
-            column!("unconverged", rows, |row| row.unconverged() as u64),
-            column!("planned", rows, |row| row.planned() as u64),
-            column!("status", rows, |row| row.status().name()),
-            column!("reason", rows, Summarised::reason),
-            column!("prototypes", rows, Summarised::prototypes),
-            column!("published_mean", rows, |row| row.published().map(|p| p.mean)),
-            column!("published_std", rows, |row| row.published().and_then(|p| p.std)),
-            column!("published_chosen", rows, |row| row.published()?.chosen.as_deref()),
-            column!("protocol", rows, Summarised::protocol),
-            column!("positive", rows, Summarised::positive),
-            column!("pooled", rows, Summarised::is_pooled),
-            column!("select", rows, |row| row.cell().select.map(Select::name)),
-            column!("inner_folds", rows, Summarised::inner_folds),
-            column!("random_settings", rows, Summarised::random_settings),
-            column!("scope_all", rows, |row| row.cell().has_scope_all()),
-            column!("optimistic", rows, Summarised::is_optimistic),
-            column!("chosen", rows, |row| Some(row.cell().describe(row.favourite()?.0))),
-            column!("chosen_count", rows, |row| Some(row.favourite()?.1 as u64)),
+            column_of!("metric", rows, |row| row.metric.to_string()),
+            column_of!("mean", rows, |row| row.scores.mean()),
+            column_of!("std", rows, |row| row.scores.std(1)),
+            column_of!("n", rows, |row| (row.finished() - row.undefined()) as u64),
+            column_of!("undefined", rows, |row| row.undefined() as u64),
+            column_of!("unconverged", rows, |row| row.unconverged() as u64),
+            column_of!("planned", rows, |row| row.planned() as u64),
+            column_of!("status", rows, |row| row.status().name()),
+            column_of!("reason", rows, Summarised::reason),
+            column_of!("prototypes", rows, Summarised::prototypes),
+            column_of!("published_mean", rows, |row| row.published().map(|p| p.mean)),
+            column_of!("published_std", rows, |row| row.published().and_then(|p| p.std)),
+            column_of!("published_chosen", rows, |row| row.published()?.chosen.as_deref()),
+            column_of!("protocol", rows, Summarised::protocol),
+            column_of!("training_objects", rows, |row| Some(row.sides()?.0)),
+            column_of!("test_objects", rows, |row| Some(row.sides()?.1)),
+            column_of!("positive", rows, Summarised::positive),
+            column_of!("pooled", rows, Summarised::is_pooled),
+            column_of!("select", rows, |row| row.cell().select.map(Select::name)),
+            column_of!("inner_folds", rows, Summarised::inner_folds),
+            column_of!("random_settings", rows, Summarised::random_settings),
+            column_of!("scope_all", rows, |row| row.cell().has_scope_all()),
+            column_of!("optimistic", rows, Summarised::is_optimistic),
+            column_of!("chosen", rows, |row| Some(row.cell().describe(row.favourite()?.0))),
+            column_of!("chosen_count", rows, |row| Some(row.favourite()?.1 as u64)),
         ];
         self.of_cells((0..rows.len()).map(|row| row / metrics.len()), columns)
     }
 
     fn scores(&self) -> DataFrame {
-        let rows = self.finished.iter().cartesian_product(&self.spec.metrics).collect_vec();
+        let rows = self.finished.iter().cartesian_product(self.metrics).collect_vec();
         let score = |&(f, &metric): &(&Finished, &Metric)| {
             f.scorer.score(metric, &f.split.test, &f.choice.fit.predictions)
         };
         let columns =
-            [column!("metric", rows, |(_, m)| m.to_string()), column!("value", rows, score)];
+            [column_of!("metric", rows, |(_, m)| m.to_string()), column_of!("value", rows, score)];
         self.of_fits(rows.iter().map(|row| row.0), columns)
     }
 
@@ -126,19 +173,18 @@ impl Builder<'_> {
             f.split.test.iter().zip(&f.choice.fit.predictions).map(move |(&i, p)| (f, i, p))
         });
         let rows = rows.collect_vec();
-        let mut columns = vec![
-            column!("object", rows, |&(_, object, _)| object as u64),
-            column!("truth", rows, |&(f, i, _)| f.data.classes[f.data.labels[i]].as_str()),
-            column!("predicted", rows, |(f, _, given)| f.data.classes[given.class].as_str()),
-            column!("score", rows, |(_, _, given)| given.score(given.class)),
+        let class_scores = |(f, _, given): &(&Finished, usize, &Prediction)| {
+            let scores = (0..f.data.classes.len()).map(|class| given.score(class));
+            (self.uses_class_scores || scores.len() <= FEW_CLASSES)
+                .then(|| format!("{:?}", scores.format(" ")))
+        };
+        let columns = [
+            column_of!("object", rows, |&(_, object, _)| object as u64),
+            column_of!("truth", rows, |&(f, i, _)| f.data.classes[f.data.labels[i]].as_str()),
+            column_of!("predicted", rows, |(f, _, given)| f.data.classes[given.class].as_str()),
+            column_of!("score", rows, |(_, _, given)| given.score(given.class)),
+            column_of!("class_scores", rows, class_scores),
         ];
-        // They can be most of the folder's size, so only a spec that scores them gets them.
-        if self.spec.metrics.contains(&Metric::Auroc) {
-            let all = |(f, _, given): &(&Finished, usize, &Prediction)| {
-                (0..f.data.classes.len()).map(|class| format!("{:?}", given.score(class))).join(" ")
-            };
-            columns.push(column!("class_scores", rows, all));
-        }
         self.of_fits(rows.iter().map(|row| row.0), columns)
     }
 
@@ -148,11 +194,14 @@ impl Builder<'_> {
             cell.candidates[choice.candidate].setting.clone().merged(&choice.fit.derived)
         };
         let columns = [
-            column!("parameters", rows, |f| setting(f).to_string()),
-            column!("objective", rows, |f| f.choice.fit.objective),
-            column!("prototypes", rows, |f| f.choice.fit.prototypes.iter().join(" ")),
-            column!("converged", rows, |f| f.choice.fit.converged),
-            column!("chosen", rows, |f| f.cell.select.map(|_| f.cell.describe(f.choice.candidate))),
+            column_of!("parameters", rows, |f| setting(f).to_string()),
+            column_of!("objective", rows, |f| f.choice.fit.objective),
+            column_of!("prototypes", rows, |f| f.choice.fit.prototypes.iter().join(" ")),
+            column_of!("converged", rows, |f| f.choice.fit.converged),
+            column_of!("chosen", rows, |f| f
+                .cell
+                .select
+                .map(|_| f.cell.describe(f.choice.candidate))),
         ];
         self.of_fits(rows.iter(), columns)
     }
@@ -165,14 +214,26 @@ impl Builder<'_> {
                 scores.iter().enumerate().map(move |(fold, &score)| (f, candidate, fold, score))
             })
         });
-        let (rows, metric) = (rows.collect_vec(), self.spec.metrics[0].to_string());
+        let (rows, metric) = (rows.collect_vec(), self.metrics.first().map(Metric::to_string));
         let is_nested = |f: &Finished| f.cell.select == Some(Select::Nested);
         let columns = [
-            column!("candidate", rows, |&(f, candidate, ..)| names[f.number][candidate].as_str()),
-            column!("inner_fold", rows, |&(f, _, fold, _)| is_nested(f).then_some(fold as u64)),
-            column!("metric", rows, |_| metric.as_str()),
-            column!("value", rows, |&(.., score)| score),
-            column!("chosen", rows, |&(f, candidate, ..)| candidate == f.choice.candidate),
+            column_of!("candidate", rows, |&(f, candidate, ..)| names[f.number][candidate]
+                .as_str()),
+            column_of!("inner_fold", rows, |&(f, _, fold, _)| is_nested(f).then_some(fold as u64)),
+            column_of!("metric", rows, |_| metric.as_deref()),
+            column_of!("value", rows, |&(.., score)| score),
+            column_of!("chosen", rows, |&(f, candidate, ..)| candidate == f.choice.candidate),
+        ];
+        self.of_fits(rows.iter().map(|row| row.0), columns)
+    }
+
+    fn traces(&self) -> DataFrame {
+        let steps =
+            self.finished.iter().flat_map(|f| f.choice.fit.trace.0.iter().map(move |s| (f, s)));
+        let rows = steps.collect_vec();
+        let columns = [
+            column_of!("step", rows, |&(_, &(step, _))| step as u64),
+            column_of!("objective", rows, |&(_, &(_, objective))| objective),
         ];
         self.of_fits(rows.iter().map(|row| row.0), columns)
     }
@@ -185,8 +246,8 @@ impl Builder<'_> {
     ) -> DataFrame {
         let fits: Vec<_> = fits.collect();
         let split = [
-            column!("repeat", fits, |fit| fit.split.repeat as u64),
-            column!("fold", fits, |fit| fit.split.fold as u64),
+            column_of!("repeat", fits, |fit| fit.split.repeat as u64),
+            column_of!("fold", fits, |fit| fit.split.fold as u64),
         ];
         self.of_cells(fits.iter().map(|fit| fit.number), split.into_iter().chain(columns))
     }
@@ -199,12 +260,12 @@ impl Builder<'_> {
     ) -> DataFrame {
         let cells = &self.cells;
         let mut keys = vec![
-            column!("dataset", cells, |(dataset, _)| dataset.spec.name.as_str()),
-            column!("model", cells, |(_, outcome)| outcome.cell.model.as_str()),
+            column_of!("dataset", cells, |(dataset, _)| dataset.spec.name.as_str()),
+            column_of!("model", cells, |(_, outcome)| outcome.cell.model.as_str()),
         ];
-        for &axis in &self.spec.compare {
+        for &axis in self.axes {
             let value = |cell: &Cell| cell.coordinates.get(axis).map(ToString::to_string);
-            keys.push(column!(axis, cells, |(_, outcome)| value(outcome.cell)));
+            keys.push(column_of!(axis, cells, |(_, outcome)| value(outcome.cell)));
         }
         let numbers = IdxCa::from_vec("".into(), numbers.map(|number| number as IdxSize).collect());
         let keys = keys.iter().map(|key| key.take(&numbers).expect("numbers of cells"));
@@ -218,10 +279,13 @@ fn objects(datasets: &[DatasetOutcome]) -> DataFrame {
         .flat_map(|(name, data)| (0..data.labels.len()).map(move |object| (name, data, object)))
         .collect();
     frame(vec![
-        column!("dataset", rows, |&(name, ..)| name),
-        column!("object", rows, |&(.., object)| object as u64),
-        column!("name", rows, |&(_, data, i)| data.names.as_ref().map(|names| names[i].as_str())),
-        column!("label", rows, |&(_, data, i)| data.classes[data.labels[i]].as_str()),
+        column_of!("dataset", rows, |&(name, ..)| name),
+        column_of!("object", rows, |&(.., object)| object as u64),
+        column_of!("name", rows, |&(_, data, i)| data
+            .names
+            .as_ref()
+            .map(|names| names[i].as_str())),
+        column_of!("label", rows, |&(_, data, i)| data.classes[data.labels[i]].as_str()),
     ])
 }
 

@@ -208,7 +208,7 @@ impl Builder<'_> {
     }
 }
 
-fn values_or_default(parameter: &Parameter, item: Option<&Item>) -> Result<Vec<Value>> {
+pub fn values_or_default(parameter: &Parameter, item: Option<&Item>) -> Result<Vec<Value>> {
     item.map_or_else(|| Ok(vec![parameter.default.clone()]), |item| values(parameter, item))
 }
 

@@ -17,8 +17,15 @@ pub struct Entry {
     pub preprocess: Vec<Item>,
 }
 
-/// `folder` is the spec's.
-pub fn read(items: &[Item], folder: &Path) -> Result<Vec<Entry>> {
+impl Entry {
+    /// The line of its `preprocess` that sets this parameter.
+    pub fn preprocessing(&self, name: &str) -> Option<&Item> {
+        self.preprocess.iter().find_map(|item| item.table().ok()?.get(name))
+    }
+}
+
+/// `folder` and `seed` are the spec's.
+pub fn read(items: &[Item], folder: &Path, seed: u64) -> Result<Vec<Entry>> {
     let catalog = Catalog::beside(folder);
     let mut entries: Vec<Entry> = Vec::new();
     for item in items {
@@ -41,8 +48,9 @@ pub fn read(items: &[Item], folder: &Path) -> Result<Vec<Entry>> {
                 None => described(&catalog, source.name()?).map_err(|p| p.at(&source.place))?,
             }
         } else {
-            let description = Arc::new(description::read(item, Home::Spec(folder.into()))?);
-            Entry { lineage: Vec::new(), description, preprocess: Vec::new() }
+            let mut description = description::read(item, Home::Spec(folder.into()))?;
+            description.generator.iter_mut().for_each(|generator| generator.seed = seed);
+            Entry { lineage: Vec::new(), description: description.into(), preprocess: Vec::new() }
         };
         entry.lineage.insert(0, name.name()?.into());
         entry.preprocess.splice(..0, table.get(PREPROCESS).cloned());

@@ -6,10 +6,13 @@ use itertools::Itertools;
 
 use super::tree::{Content, Item, Table};
 use crate::{
-    data::{About, Description, Download, FileName, Home, Kind, StringFormat},
+    data::{About, Description, Download, FileName, Generator, Home, Kind, Source, StringFormat},
     problem::Result,
     proximity::edit::{COST_STEPS, EditCosts},
 };
+
+const GENERATE: &str = "generate";
+const MAX_GENERATED: usize = 10_000;
 
 const KEYS: [&str; 9] = [
     "name",
@@ -26,7 +29,7 @@ const KEYS: [&str; 9] = [
 fn keys_of(kind: Kind) -> &'static [&'static str] {
     match kind {
         Kind::Dissimilarity | Kind::Similarity | Kind::Kernel => {
-            &["labels", "variable", "label_variable"]
+            &["labels", "variable", "label_variable", GENERATE]
         }
         Kind::Categories => &["label_column", "group_column", "measure"],
         Kind::Strings => &["labels", "format", "measure"],
@@ -47,17 +50,25 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
     let owner = format!("a data set of kind \"{kind_name}\"");
     table.allow_only(&[&KEYS, keys_of(kind), download_key].concat(), &owner)?;
 
-    let path = item.required("path", "\"matrix.csv\"")?;
-    if path.items().is_empty() || path.items().len() > 1 && kind != Kind::Strings {
-        return Err(path.invalid("name one file"));
-    }
+    let generator = table.read(GENERATE, |item| generator(item, kind))?;
+    let paths = match generator {
+        Some(_) => {
+            let keys = ["name", "kind", GENERATE, "preprocess", "summary"];
+            table.allow_only(&keys, "a generated data set").map(|()| &[][..])?
+        }
+        None => match item.required("path", "\"matrix.csv\"")? {
+            path if path.items().len() == 1 || kind == Kind::Strings => path.some_items()?,
+            path => return Err(path.invalid("name one file")),
+        },
+    };
     table.one_of(&["labels", "label_variable"])?;
     table.one_of(&["groups", "group_column"])?;
     let format = table.read("format", |format| format.choice(&StringFormat::NAMED))?;
     let mut description = Description {
         kind,
         home,
-        paths: path.items().iter().map(file_name).collect::<Result<_>>()?,
+        paths: paths.iter().map(file_name).collect::<Result<_>>()?,
+        generator,
         labels: table.read("labels", file_name)?,
         labels_within: match kind {
             Kind::Categories => Some(item.required("label_column", "\"class\"")?.name()?.into()),
@@ -82,6 +93,19 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
 
 fn file_name(item: &Item) -> Result<FileName> {
     Ok(FileName { name: item.name()?.into(), place: item.place.clone() })
+}
+
+fn generator(item: &Item, kind: Kind) -> Result<Generator> {
+    item.table()?.allow_only(&["type", "objects", "noise"], "`generate`")?;
+    let source_item = item.required("type", "\"similarities\"")?;
+    let (_, source) = source_item.choice(&Source::NAMED)?;
+    if (source, kind) == (Source::Similarities, Kind::Dissimilarity) {
+        return Err(source_item.invalid("write \"distances\", or change `kind`"));
+    }
+    let is_noise = |noise| (0.0..=1e6).contains(&noise);
+    let noise = item.table()?.read("noise", |n| n.number("a standard deviation", is_noise))?;
+    let objects = item.required("objects", "10")?.count(2..=MAX_GENERATED)?;
+    Ok(Generator { source, objects, noise: noise.unwrap_or(0.0), seed: 0 })
 }
 
 /// Each kind has one measure, and only the edit distance has options.

@@ -4,6 +4,7 @@ mod catalog;
 mod cells;
 mod datasets;
 mod description;
+pub mod exhibits;
 mod model;
 mod overrides;
 mod preprocess;
@@ -18,10 +19,12 @@ pub use self::{
     catalog::Catalog,
     cells::{Candidate, Cell},
     preprocess::{Embed, Preprocess, Scope},
-    validation::Protocol,
+    validation::{Protocol, TRAIN_SIZE},
+    values::shortened,
 };
 use self::{
     cells::{Builder, MAX_CANDIDATES},
+    exhibits::{Context, Exhibit, Figure, Table},
     model::{Model, Shared},
     preprocess::PREPROCESS,
     tree::Item,
@@ -30,21 +33,38 @@ use self::{
 };
 use crate::{data::Description, learn::Registry, metrics::Metric, problem::Result};
 
-const KEYS: [&str; 8] =
-    ["title", "seed", "published_in", "dataset", PREPROCESS, "defaults", "model", "validation"];
+const KEYS: [&str; 10] = [
+    "title",
+    "seed",
+    "published_in",
+    "dataset",
+    PREPROCESS,
+    "defaults",
+    "model",
+    "validation",
+    "table",
+    "figure",
+];
 
 pub struct Spec {
     /// The file's name without its extension.
     pub name: String,
+    /// As it was written, and the `--set` assignments that changed it.
+    pub text: String,
+    pub overrides: Vec<String>,
     pub title: Option<String>,
     /// Where the published values come from.
     pub published_in: Option<String>,
     pub seed: u64,
+    /// Those of the preprocessing and of the spec's models.
+    parameters: Vec<&'static str>,
     /// The parameters of which each value gets its own row.
     pub compare: Vec<&'static str>,
     /// Settings are chosen by the first.
     pub metrics: Vec<Metric>,
     pub datasets: Vec<DatasetSpec>,
+    pub tables: Vec<Exhibit<Table>>,
+    pub figures: Vec<Exhibit<Figure>>,
 }
 
 pub struct DatasetSpec {
@@ -73,18 +93,19 @@ impl Spec {
         table.allow_only(&KEYS, "the spec")?;
         let folder = path.parent().unwrap_or(Path::new(""));
 
-        let dataset_items = tables(&root, "dataset", "name = \"voting\"")?;
-        let entries = datasets::read(dataset_items, folder)?;
+        let seed =
+            table.read("seed", |seed| seed.count(0..=isize::MAX as usize))?.unwrap_or(0) as u64;
+        let dataset_items = tables(&root, "dataset", "name = \"voting\"", true)?;
+        let entries = datasets::read(dataset_items, folder, seed)?;
         let datasets: Vec<&str> = entries.iter().map(|entry| entry.lineage[0].as_str()).collect();
-        let models =
-            read_models(tables(&root, "model", "type = \"mglvq1\"")?, registry, &datasets)?;
+        let figures = tables(&root, "figure", "type = \"scores\"", false)?;
+        let models = tables(&root, "model", "type = \"mglvq1\"", figures.is_empty())?;
+        let models = read_models(models, registry, &datasets)?;
         let validation = Validation::read(table.get("validation"), &datasets)?;
         let mut in_use = Preprocess::parameters();
         in_use.extend(models.iter().flat_map(Model::parameters));
         let compare = validation.compare(&names(&in_use))?;
         let known: Vec<_> = registry.learners().iter().flat_map(|l| l.parameters()).collect();
-        let seed =
-            table.read("seed", |seed| seed.count(0..=isize::MAX as usize))?.unwrap_or(0) as u64;
         let shared = Shared {
             defaults: parameter_section(
                 table.get("defaults"),
@@ -113,25 +134,38 @@ impl Spec {
             });
         }
         let line = |key| table.read(key, |item| item.name().map(str::to_owned));
-        Ok(Self {
+        let mut spec = Self {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            text: root.place.source.text.clone(),
+            overrides: overrides.to_vec(),
             title: line("title")?,
             published_in: line("published_in")?,
             seed,
             metrics: validation.metrics()?,
-            compare,
+            parameters: names(&in_use),
+            compare: compare.clone(),
             datasets,
-        })
+            tables: Vec::new(),
+            figures: Vec::new(),
+        };
+        let context = Context { spec: &spec, entries: &entries, preprocess: &shared.preprocess };
+        let tables = tables(&root, "table", "type = \"scores\"", false)?;
+        (spec.tables, spec.figures) = (context.tables(tables)?, context.figures(figures)?);
+        Ok(spec)
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &Cell> {
+        self.datasets.iter().flat_map(|dataset| &dataset.cells)
     }
 }
 
-/// The `[[key]]` tables, of which there must be one at least.
-fn tables<'a>(root: &'a Item, key: &str, example: &str) -> Result<&'a [Item]> {
+/// The `[[key]]` tables, of which there must be one at least if they are `needed`.
+fn tables<'a>(root: &'a Item, key: &str, example: &str, needed: bool) -> Result<&'a [Item]> {
     let items = root.table()?.get(key).map_or(&[][..], Item::items);
     let remedy = format!("add the lines `[[{key}]]` and `{example}`");
     match items.iter().find(|item| item.table().is_err()) {
         Some(item) => Err(item.invalid(remedy)),
-        None if items.is_empty() => {
+        None if needed && items.is_empty() => {
             Err(root.place.problem(format!("the spec has no {key}"), remedy))
         }
         None => Ok(items),
@@ -152,7 +186,7 @@ fn read_models<'a>(
         }
         models.push(model);
     }
-    if !models.iter().any(|model| model.show) {
+    if !models.is_empty() && !models.iter().any(|model| model.show) {
         return Err(items[0].place.problem("no model is shown", "remove `show = false` from one"));
     }
     Ok(models)

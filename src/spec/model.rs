@@ -103,10 +103,7 @@ impl<'a> Model<'a> {
         }
         for parameter in Preprocess::parameters() {
             let name = parameter.name;
-            let mut of_dataset = None;
-            for item in &dataset.preprocess {
-                of_dataset = of_dataset.or(item.table()?.get(name));
-            }
+            let of_dataset = dataset.preprocessing(name);
             let of_model = self.preprocess.get(name, lineage);
             if let (Some(_), Some(item)) = (of_dataset, of_model) {
                 let cause = format!(

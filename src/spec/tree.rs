@@ -106,6 +106,12 @@ impl Item {
         Ok(name)
     }
 
+    /// A class's label. Those such as 1 are text too, but nobody would quote them.
+    pub fn label(&self) -> Result<&str> {
+        let bare = self.scalar().filter(|value| !value.is_str()).map(|_| self.place.text());
+        bare.map_or_else(|| self.name(), Ok)
+    }
+
     pub fn flag(&self) -> Result<bool> {
         let flag = self.scalar().and_then(toml::Value::as_bool);
         flag.ok_or_else(|| self.invalid("write `true` or `false`"))
@@ -138,6 +144,14 @@ impl Item {
     /// A list's items; anything else is a list of one.
     pub fn items(&self) -> &[Self] {
         if let Content::List(items) = &self.content { items } else { std::slice::from_ref(self) }
+    }
+
+    /// The items, of which there must be one at least.
+    pub fn some_items(&self) -> Result<&[Self]> {
+        match self.items() {
+            [] => Err(self.invalid("name one or more")),
+            items => Ok(items),
+        }
     }
 
     pub fn table(&self) -> Result<&Table> {

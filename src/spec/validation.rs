@@ -10,7 +10,7 @@ use super::{
 use crate::{
     eval::{Scheme, selection::Select},
     learn::Parameter,
-    metrics::{Metric, Rate},
+    metrics::Metric,
     problem::{Place, Result},
     proximity::MAX_OBJECTS,
 };
@@ -76,11 +76,7 @@ impl<'a> Validation<'a> {
         let get = |key| self.get(key, lineage);
         let place = |item: Option<&Item>| item.map_or(fallback, |item| &item.place).clone();
         let repeats = get("repeats").map_or(Ok(1), |r| r.count(1..=MAX_REPEATS))?;
-        let label = |item: &Item| {
-            // Labels such as 1 are text too, but nobody would quote them.
-            let bare = item.scalar().filter(|value| !value.is_str()).map(|_| item.place.text());
-            Ok((bare.map_or_else(|| item.name(), Ok)?.to_owned(), item.place.clone()))
-        };
+        let label = |item: &Item| Ok((item.label()?.to_owned(), item.place.clone()));
         Ok(Protocol {
             scheme: scheme.map_or(Ok(Scheme::Folds { folds: 10, repeats }), |item| {
                 read_scheme(item, repeats, folder)
@@ -104,22 +100,21 @@ impl<'a> Validation<'a> {
     }
 
     pub fn metrics(&self) -> Result<Vec<Metric>> {
-        let metric = |item: &Item| {
-            let beta =
-                item.text().ok().and_then(|name| name.strip_prefix(['f', 'F'])?.parse().ok());
-            match beta.filter(|beta| (1e-3..=1e3).contains(beta)) {
-                Some(beta) => Ok(Metric::Rate(Rate::F { beta })),
-                None if item.choice(&[("fbeta", ())]).is_ok() => {
-                    Err(item.invalid("write β into the name, as in `f1`, `f2` or `f0.5`"))
-                }
-                None => Ok(item.choice(&Metric::NAMED)?.1),
-            }
-        };
         match self.0.get("metrics", &[]) {
             Some(list) if list.items().is_empty() => Err(list.invalid("name a metric")),
             Some(list) => without_repeats(list.items(), metric),
             None => Ok(vec![Metric::Accuracy]),
         }
+    }
+}
+
+pub fn metric(item: &Item) -> Result<Metric> {
+    match item.text().ok().and_then(Metric::named) {
+        Some(metric) => Ok(metric),
+        None if item.choice(&[("fbeta", ())]).is_ok() => {
+            Err(item.invalid("write β into the name, as in `f1`, `f2` or `f0.5`"))
+        }
+        None => Ok(item.choice(&Metric::NAMED)?.1),
     }
 }
 

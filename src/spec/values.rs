@@ -112,3 +112,17 @@ pub fn without_repeats<T: PartialEq>(
     }
     Ok(values)
 }
+
+/// The text with any number that a range has made cut to four digits, for people to read.
+pub fn shortened(text: &str) -> String {
+    let shorten = |word: &str| {
+        let digits = word.split('e').next()?.trim_start_matches(['0', '.']).len();
+        let number: f64 = word.parse().ok().filter(|_| digits > 10)?;
+        Some(Value::Number(format!("{number:.3e}").parse().ok()?).to_string())
+    };
+    let part = |part: &str| {
+        let word = part.trim_end_matches([' ', '=']);
+        shorten(word).map_or_else(|| part.into(), |short| short + &part[word.len()..])
+    };
+    text.split_inclusive([' ', '=']).map(part).collect()
+}

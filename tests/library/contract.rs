@@ -53,6 +53,7 @@ fn outcome(
 ) -> (Vec<Prediction>, Vec<usize>) {
     let model = learner.fit(&sample.training(), setting, 11).unwrap();
     assert!(model.objective().is_none_or(f64::is_finite));
+    assert_eq!(model.trace().0.last().map(|&(_, objective)| objective), model.objective());
     (model.predict(&sample.matrix, &sample.test), model.prototypes())
 }
 

@@ -3,14 +3,15 @@
 use std::{
     fs,
     sync::atomic::{AtomicUsize, Ordering::SeqCst},
+    time::SystemTime,
 };
 
 use proxlab::{
     dag::{Origin, Store},
     learn::{Input, Learner, Model, Parameter, Registry, Setting, Training, median::Method},
-    pipeline::{Experiment, Plan},
+    pipeline::{Experiment, Plan, Resources},
     report::Report,
-    results::Tables,
+    results::Results,
     spec::Spec,
 };
 
@@ -59,15 +60,19 @@ fn a_fit_fails_alone_and_only_it_is_tried_again() {
     let plan = Plan::new(&experiment);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let run = || {
-        let outcomes = plan.run(&Store::open(folder.path()), &pool, 1 << 30, |_| ()).unwrap();
-        let tables = Tables::new(&spec, &plan.collect(&outcomes));
+        let resources =
+            Resources { store: &Store::open(folder.path()), pool: &pool, memory: 1 << 30 };
+        let outcomes = plan.run(resources, |_| ()).unwrap();
+        let results =
+            Results::new(&spec, &plan.collect(&outcomes), Default::default(), SystemTime::now());
         let counts = [Origin::Computed, Origin::Cached, Origin::Failed].map(|o| outcomes.count(o));
-        (counts, Report::new(&spec, &tables).for_terminal())
+        (counts, Report::new(&spec, &results, &pool).for_terminal)
     };
 
     let (counts, table) = run();
     assert_eq!(counts, [18, 0, 2]);
-    assert!(table.contains("2 of 10 failed: panicked: out of luck"), "{table}");
+    assert!(table.contains("2 of 10 failed"), "{table}");
+    assert!(table.contains("voting, flaky failed: panicked: out of luck."), "{table}");
     let (counts, table) = run();
     assert_eq!(counts, [2, 18, 0]);
     assert!(!table.contains("failed"), "{table}");

@@ -61,14 +61,23 @@ fn check_fit(plain: &Plain, model: &MedianModel) {
         let gain = plain.gain(&prototypes, slot, candidate);
         assert!(gain < 1e3 * slack, "{candidate} in slot {slot} would still gain {gain}");
     }
-    for swap in model.swaps.iter().rev() {
+    let mut trace = model.trace().0;
+    assert_eq!(trace.last(), Some(&(model.swaps.len(), model.value)));
+    let mut check_trace = |step: usize, objective: f64| {
+        let traced = trace.pop_if(|(other, _)| *other == step);
+        assert!(traced.is_some() || step > 8, "step {step} is not traced");
+        assert!(traced.is_none_or(|(_, value)| (value - objective).abs() < ROUNDING * (1.0 + value.abs())));
+    };
+    for (step, swap) in model.swaps.iter().enumerate().rev() {
         let after = plain.objective(&prototypes);
+        check_trace(step + 1, after);
         let slot = prototypes.iter().position(|&object| object == swap.added).unwrap();
         prototypes[slot] = swap.removed;
         assert!(plain.swaps(&prototypes).contains(&(slot, swap.added)), "{swap:?} is illegal");
         assert!(plain.gain(&prototypes, slot, swap.added) > 0.0, "{swap:?} gained nothing");
         assert!(plain.objective(&prototypes) <= after, "{swap:?} lowered the objective");
     }
+    check_trace(0, plain.objective(&prototypes));
 }
 
 proptest! {

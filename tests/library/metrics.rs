@@ -3,7 +3,7 @@
 use proptest::{collection::vec, prelude::*};
 use proxlab::{
     eval::selection::best,
-    metrics::{Metric, Prediction, Rate, auroc},
+    metrics::{Metric, Prediction, Rate, Thresholds},
 };
 
 use crate::samples::config;
@@ -17,6 +17,17 @@ fn score(name: &str, truth: &[usize], predicted: &[usize], positive: Option<usiz
         scores: (0..=class).map(|other| f64::from(other == class)).collect(),
     };
     metric.score(truth, &Vec::from_iter(predicted.iter().map(sure)), positive)
+}
+
+/// By falling score the objects are +, −, a tie of + and −, and +.
+#[test]
+fn curves() {
+    let objects = vec![(0.5, false), (0.9, true), (0.1, true), (0.7, false), (0.5, true)];
+    let thresholds = Thresholds::new(objects).unwrap();
+    let rates = [0.0, 0.25, 0.5, 0.75, 1.0];
+    assert_eq!(rates.map(|fpr| 3.0 * thresholds.tpr_at(fpr)), [1.0, 1.0, 1.0, 1.5, 3.0]);
+    assert_eq!(rates.map(|recall| thresholds.precision_at(recall)), [1.0, 1.0, 0.5, 0.6, 0.6]);
+    assert!((thresholds.average_precision() - 0.7).abs() < 1e-15);
 }
 
 /// TP = 3, FN = 1, FP = 2 and TN = 4.
@@ -77,6 +88,7 @@ proptest! {
         let pairs = side(true).flat_map(|p| side(false).map(|n| f64::from(p.0.cmp(&n.0) as i8 + 1) / 2.0));
         let pairs: Vec<f64> = pairs.collect();
         let expected = (!pairs.is_empty()).then(|| pairs.iter().sum::<f64>() / pairs.len() as f64);
-        prop_assert_eq!(auroc(objects.iter().map(|&(score, p)| (score.into(), p)).collect()), expected);
+        let thresholds = Thresholds::new(objects.iter().map(|&(score, p)| (score.into(), p)).collect());
+        prop_assert_eq!(thresholds.map(|thresholds| thresholds.auroc()), expected);
     }
 }

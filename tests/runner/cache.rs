@@ -143,7 +143,7 @@ fn failed_fits_give_status_1_and_spare_the_rest() {
         let finished = workspace.run(&[]);
         assert_eq!(finished.status, 1, "{}", finished.stderr);
         assert!(
-            finished.stdout.contains("3 of 3 failed: the dissimilarity of"),
+            finished.stdout.contains("songs, mrslvq failed: the dissimilarity of"),
             "{}",
             finished.stdout
         );

@@ -45,7 +45,7 @@ fn the_table_of_preprocessing_is_what_is_declared() {
 
 #[test]
 fn the_example_specs_run() {
-    for name in ["README.md", "docs/spec.md", "docs/tuning.md"] {
+    for name in ["README.md", "docs/spec.md", "docs/tuning.md", "docs/reports.md"] {
         let text = page(name);
         let spec = text.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
         assert!(Workspace::new(spec).fits(&[]).0 > 0, "{name}");

@@ -19,7 +19,7 @@ fn an_undefined_score_is_empty_and_counted() {
     assert_eq!(summary("published_mean"), ["", "", "", "0.614"]);
     assert_eq!(workspace.column("scores.csv", "value")[..2], ["0.0", ""]);
     assert!(stdout.contains("undefined\n") && stdout.contains("class republican against the rest"));
-    assert!(workspace.read("results/spec/figures/f0.5.svg").contains("Test F0.5 in %"));
+    assert!(workspace.read("results/spec/figures/f0-5.svg").contains("Test F0.5 in %"));
 }
 
 #[test]

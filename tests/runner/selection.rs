@@ -66,14 +66,14 @@ fn a_larger_grid_computes_only_its_new_fits_and_order_decides_nothing() {
         let workspace =
             workspace(&KNN.replace("'knn', k = [1, 5, 15]", &format!("'{model}', {old}")));
         assert_eq!(workspace.fits(&[]), (28, 0));
-        let before = workspace.results("results/spec");
+        let before = workspace.results_but_page("results/spec");
         workspace.edit("spec.toml", old, reordered);
         assert_eq!(workspace.fits(&[]), (0, 28));
-        assert_eq!(workspace.results("results/spec"), before);
+        assert_eq!(workspace.results_but_page("results/spec"), before);
         // The new value is useless, so every refit is an old one.
         workspace.edit("spec.toml", reordered, larger);
         assert_eq!(workspace.fits(&[]), (12, 28));
-        assert_eq!(workspace.read("results/spec/predictions.csv"), before["predictions.csv"]);
+        assert_eq!(workspace.results("results/spec")["predictions.csv"], before["predictions.csv"]);
     }
 }
 

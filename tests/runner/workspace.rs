@@ -7,6 +7,7 @@ use std::{
     process::Command,
 };
 
+use blake3::Hash as Checksum;
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
@@ -107,7 +108,11 @@ impl Workspace {
     }
 
     pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
+        String::from_utf8(self.bytes(name)).unwrap()
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
     /// Replaces the first `old` in a file.
@@ -146,10 +151,19 @@ impl Workspace {
     }
 
     /// The files that a results folder's `run.json` lists.
-    pub fn results(&self, folder: &str) -> BTreeMap<String, String> {
+    pub fn results(&self, folder: &str) -> BTreeMap<String, Checksum> {
         let record = self.record(folder);
         let names = record["files"].as_array().unwrap().iter().map(|name| name.as_str().unwrap());
-        names.map(|name| (name.into(), self.read(&format!("{folder}/{name}")))).collect()
+        names
+            .map(|name| (name.into(), blake3::hash(&self.bytes(&format!("{folder}/{name}")))))
+            .collect()
+    }
+
+    /// The page quotes the spec, so it alone changes with how that is written.
+    pub fn results_but_page(&self, folder: &str) -> BTreeMap<String, Checksum> {
+        let mut files = self.results(folder);
+        files.remove("report.html");
+        files
     }
 
     /// One column of a CSV file in `results/spec`.

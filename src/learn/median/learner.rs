@@ -60,6 +60,15 @@ impl Learner for Method {
         }
     }
 
+    fn title(&self) -> &'static str {
+        match self {
+            Self::Rslvq => "median robust soft LVQ",
+            Self::Glvq1 => "median generalized LVQ with the logarithmic objective",
+            Self::Glvq2 => "median generalized LVQ with the sigmoid objective",
+            Self::Npc => "the median nearest-prototype classifier",
+        }
+    }
+
     fn parameters(&self) -> Vec<Parameter> {
         let shared = [
             Parameter::prototypes_per_class(),

@@ -85,9 +85,10 @@ impl Median {
             // Restarts share the first one's σ, or their objectives could not be compared.
             objective = objective.with_sigma(training, &prototypes);
             let mut pricer = objective.pricer(training, prototypes, self.optimizer)?;
-            let swaps = self.search.climb(&mut *pricer, &members, &mut random);
-            if best.as_ref().is_none_or(|best| pricer.objective() > best.value) {
-                best = Some(MedianModel::new(training, objective, &*pricer, swaps));
+            let course = self.search.climb(&mut *pricer, &members, &mut random);
+            let model = MedianModel::new(training, objective, &*pricer, course);
+            if best.as_ref().is_none_or(|best| model.value > best.value) {
+                best = Some(model);
             }
         }
         Ok(best.expect("there is a first attempt"))
@@ -104,7 +105,7 @@ impl Objective {
         let prototypes = Prototypes::new(&members, members.iter().map(among).collect());
         let objective = self.with_sigma(training, &prototypes);
         let pricer = objective.pricer(training, prototypes, Optimizer::Direct)?;
-        Ok(MedianModel::new(training, objective, &*pricer, Vec::new()))
+        Ok(MedianModel::new(training, objective, &*pricer, Default::default()))
     }
 
     fn with_sigma(self, training: &Training, prototypes: &Prototypes) -> Self {

@@ -2,7 +2,7 @@
 
 use super::{Objective, Swap, search::Pricer};
 use crate::{
-    learn::{Model, Prediction, Setting, Training, Value, decision::Rule},
+    learn::{Model, Prediction, Setting, Trace, Training, Value, decision::Rule},
     proximity::Matrix,
 };
 
@@ -16,6 +16,7 @@ pub struct MedianModel {
     pub value: f64,
     /// The steps that led from the start to these prototypes.
     pub swaps: Vec<Swap>,
+    trace: Trace,
 }
 
 impl MedianModel {
@@ -23,12 +24,14 @@ impl MedianModel {
         training: &Training,
         objective: Objective,
         pricer: &dyn Pricer,
-        swaps: Vec<Swap>,
+        (swaps, mut trace): (Vec<Swap>, Trace),
     ) -> Self {
         let mut prototypes = pricer.prototypes().objects().to_vec();
         prototypes.sort_unstable();
         let labels = prototypes.iter().map(|&object| training.label(object)).collect();
-        Self { objective, prototypes, labels, value: pricer.objective(), swaps }
+        let value = pricer.objective();
+        trace.end(swaps.len(), value);
+        Self { objective, prototypes, labels, value, swaps, trace }
     }
 }
 
@@ -48,6 +51,10 @@ impl Model for MedianModel {
 
     fn objective(&self) -> Option<f64> {
         Some(self.value)
+    }
+
+    fn trace(&self) -> Trace {
+        self.trace.clone()
     }
 
     fn derived(&self) -> Setting {

@@ -5,6 +5,7 @@ use std::f64::consts::E;
 use rand::{Rng, seq::SliceRandom};
 
 use super::prototypes::Prototypes;
+use crate::learn::Trace;
 
 /// Gains below this share of the terms' summed size count as rounding. Without such a limit two
 /// identical objects could replace each other for ever.
@@ -31,6 +32,11 @@ pub(super) trait Pricer {
     fn swap(&mut self, place: usize, candidate: usize);
 
     fn objective(&self) -> f64;
+
+    /// The objective but for rounding, while a class is in focus, where that is cheaper.
+    fn running_objective(&self) -> f64 {
+        self.objective()
+    }
 }
 
 /// One step of a fit.
@@ -61,8 +67,9 @@ impl Search {
         pricer: &mut dyn Pricer,
         members: &[Vec<usize>],
         random: &mut impl Rng,
-    ) -> Vec<Swap> {
-        let mut swaps = Vec::new();
+    ) -> (Vec<Swap>, Trace) {
+        let (mut swaps, mut trace) = (Vec::new(), Trace::default());
+        trace.pass(0, || pricer.objective());
         let prices =
             |class: usize| Prices::new(&members[class], pricer.prototypes().of_class(class).len());
         let mut prices: Vec<_> = (0..members.len()).map(prices).collect();
@@ -70,7 +77,8 @@ impl Search {
             let swaps_before = swaps.len();
             for (class, (members, prices)) in members.iter().zip(&mut prices).enumerate() {
                 pricer.focus(class);
-                step(&mut Visit { pricer, class, members, prices, swaps: &mut swaps });
+                let (swaps, trace) = (&mut swaps, &mut trace);
+                step(&mut Visit { pricer, class, members, prices, swaps, trace });
             }
             swaps.len() > swaps_before
         };
@@ -85,7 +93,7 @@ impl Search {
                 while round(&mut |visit| visit.take_best(1.0 / E, |all| all.shuffle(random))) {}
             }
         }
-        swaps
+        (swaps, trace)
     }
 }
 
@@ -123,6 +131,7 @@ struct Visit<'a> {
     members: &'a [usize],
     prices: &'a mut Prices,
     swaps: &'a mut Vec<Swap>,
+    trace: &'a mut Trace,
 }
 
 impl Visit<'_> {
@@ -179,6 +188,7 @@ impl Visit<'_> {
         let added = self.members[candidate];
         self.pricer.swap(place, added);
         self.swaps.push(Swap { removed, added });
+        self.trace.pass(self.swaps.len(), || self.pricer.running_objective());
     }
 }
 

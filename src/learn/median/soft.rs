@@ -88,6 +88,12 @@ impl<'a> SoftPricer<'a> {
         self.prototypes.members[self.class].iter().map(|&object| column[object]).collect()
     }
 
+    /// The objective, given the log-sums over `all` prototypes.
+    fn likelihood(&self, all: &[f64]) -> f64 {
+        let classes = self.prototypes.members.iter().zip(&self.of_class);
+        classes.flat_map(|(members, own)| members.iter().map(|&i| own[i] - all[i])).sum()
+    }
+
     /// The expectation step.
     fn refresh(&mut self) {
         let columns = columns(&self.training, self.prototypes.of_class(self.class));
@@ -165,8 +171,10 @@ impl Pricer for SoftPricer<'_> {
     }
 
     fn objective(&self) -> f64 {
-        let all = ln_sums(self.beta, &columns(&self.training, self.prototypes.objects()));
-        let classes = self.prototypes.members.iter().zip(&self.of_class);
-        classes.flat_map(|(members, own)| members.iter().map(|&i| own[i] - all[i])).sum()
+        self.likelihood(&ln_sums(self.beta, &columns(&self.training, self.prototypes.objects())))
+    }
+
+    fn running_objective(&self) -> f64 {
+        self.likelihood(self.all.totals())
     }
 }

@@ -13,18 +13,21 @@ const DECAYS: [f64; 2] = [0.9, 0.99];
 /// Slopes far below this are rounding errors, and must not be blown up to full steps.
 const FLOOR: f64 = 1e-12;
 
-/// The point with the lowest value on a path of `steps` from `point`.
+/// The point with the lowest value on a path of `steps` from `point`. Each step is passed to `watch`
+/// with the lowest value so far.
 pub fn minimise(
     mut point: Mat<f64>,
     steps: usize,
     with_gradient: impl Fn(&Mat<f64>) -> (f64, Mat<f64>),
+    mut watch: impl FnMut(usize, f64),
 ) -> Mat<f64> {
     let mut means = Mat::<f64>::zeros(point.nrows(), point.ncols());
     let mut squares = means.clone();
     let mut unfilled = [1.0; 2];
     let (mut lowest, mut gradient) = with_gradient(&point);
     let mut best = point.clone();
-    for _ in 0..steps {
+    watch(0, lowest);
+    for step in 1..=steps {
         unfilled = [0, 1].map(|k| unfilled[k] * DECAYS[k]);
         let [of_mean, of_square] = unfilled.map(|share| 1.0 / (1.0 - share));
         for j in 0..point.ncols() {
@@ -48,6 +51,7 @@ pub fn minimise(
             lowest = value;
             best.copy_from(&point);
         }
+        watch(step, lowest);
     }
     best
 }

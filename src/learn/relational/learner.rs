@@ -52,6 +52,15 @@ impl Learner for Method {
         }
     }
 
+    fn title(&self) -> &'static str {
+        match self {
+            Self::Glvq(Form::Relational) => "relational generalized LVQ",
+            Self::Rslvq(Form::Relational) => "relational robust soft LVQ",
+            Self::Glvq(Form::Kernel) => "kernel generalized LVQ",
+            Self::Rslvq(Form::Kernel) => "kernel robust soft LVQ",
+        }
+    }
+
     fn parameters(&self) -> Vec<Parameter> {
         vec![
             Parameter::prototypes_per_class(),

@@ -15,7 +15,7 @@ pub use objective::{Objective, softmax};
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 
 use super::{
-    Model, Prediction, Setting, Training, Value,
+    Model, Prediction, Setting, Trace, Training, Value,
     cost::{Cost, sigma_for_margin},
     decision::Rule,
     lanes::ln,
@@ -87,8 +87,10 @@ impl Relational {
                     .unwrap_or_else(|| sigma_for_margin(objective.margin(&softmax(&start)))),
             },
         };
-        let logits =
-            adam::minimise(start, self.epochs, |logits| objective.with_gradient(cost, logits));
+        let mut trace = Trace::default();
+        let with_gradient = |logits: &Mat<f64>| objective.with_gradient(cost, logits);
+        let watch = |epoch, cost: f64| trace.pass(epoch, || -cost);
+        let logits = adam::minimise(start, self.epochs, with_gradient, watch);
         let mut coefficients = softmax(&logits);
         if let Some(count) = self.coefficients {
             (0..labels.len()).for_each(|j| keep_largest(coefficients.col_as_slice_mut(j), count));
@@ -98,8 +100,9 @@ impl Relational {
         if !value.is_finite() {
             return Err("the objective is not finite, so `sigma` is too small for this data".into());
         }
+        trace.end(self.epochs, value);
         let (form, objects) = (self.form, training.objects.to_vec());
-        Ok(RelationalModel { form, cost, objects, coefficients, spreads, labels, value })
+        Ok(RelationalModel { form, cost, objects, coefficients, spreads, labels, value, trace })
     }
 
     /// The logits of the first prototypes, and their labels. A class's only prototype starts at its
@@ -146,6 +149,7 @@ pub struct RelationalModel {
     /// The class of each prototype.
     pub labels: Vec<usize>,
     value: f64,
+    trace: Trace,
 }
 
 impl Model for RelationalModel {
@@ -170,6 +174,10 @@ impl Model for RelationalModel {
 
     fn objective(&self) -> Option<f64> {
         Some(self.value)
+    }
+
+    fn trace(&self) -> Trace {
+        self.trace.clone()
     }
 
     fn derived(&self) -> Setting {

@@ -24,6 +24,10 @@ impl Learner for Svm {
         "svm"
     }
 
+    fn title(&self) -> &'static str {
+        "a support vector machine, one class against one"
+    }
+
     fn parameters(&self) -> Vec<Parameter> {
         let help = "the price of falling short of the margin";
         vec![Parameter { name: "c", domain: Domain::Above(0.0), default: AUTO.into(), help }]

@@ -1,0 +1,45 @@
+//! How much of the machine a command may use.
+
+use std::{num::NonZeroUsize, thread};
+
+use bytesize::ByteSize;
+use clap::Args;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::problem::{Problem, Result};
+
+#[derive(Args)]
+pub struct Machine {
+    /// How many threads compute [default: one per core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    jobs: Option<u16>,
+    /// The most memory for matrices, as in 2GB [default: four fifths of the machine's]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<ByteSize>,
+}
+
+impl Machine {
+    pub fn pool(&self) -> Result<ThreadPool> {
+        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        let threads =
+            ThreadPoolBuilder::new().num_threads(self.jobs.map_or_else(cores, usize::from));
+        threads.build().map_err(|error| {
+            Problem::new(
+                format!("cannot start the threads: {error}"),
+                "ask for fewer with `--jobs`",
+            )
+        })
+    }
+
+    pub fn memory(&self) -> usize {
+        self.memory.map_or_else(default_memory, |size| size.as_u64()) as usize
+    }
+}
+
+/// Leaves a fifth of the machine's memory, or of its container's, to all that is no matrix.
+fn default_memory() -> u64 {
+    // Where the system does not tell, there is no limit.
+    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX / 2 };
+    system.refresh_memory();
+    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) / 5 * 4
+}

@@ -1,0 +1,57 @@
+//! The results folder and its report, as `run` and `report` both write them.
+
+use std::path::Path;
+
+use rayon::ThreadPool;
+
+use super::{print, say};
+use crate::{
+    dag::Store,
+    pipeline::{Experiment, Resources, Views},
+    problem::Result,
+    report::Report,
+    results::{Folder, Kept, Results, View, Wanted},
+    spec::Spec,
+};
+
+pub fn prepare(spec: &Spec, out: &Path) -> Result<Folder> {
+    let names: Vec<_> =
+        Results::file_names().map(String::from).chain(Report::file_names(spec)).collect();
+    Folder::prepare(out, &Vec::from_iter(names.iter().map(String::as_str)))
+}
+
+pub fn views<'a>(
+    experiment: &'a Experiment,
+    wanted: Vec<Wanted<'a>>,
+    cache: &Path,
+    pool: &ThreadPool,
+    memory: usize,
+) -> Result<Vec<View>> {
+    if wanted.is_empty() {
+        return Ok(Vec::new());
+    }
+    let resources = Resources { store: &Store::open(cache), pool, memory };
+    let (views, failures) = Views::new(experiment, wanted.into_iter()).run(resources)?;
+    failures.iter().for_each(|failure| say(&format!("note: a figure lacks a panel on {failure}")));
+    Ok(views)
+}
+
+/// Draws the report, prints its tables and writes the folder. Returns what there is to say of it.
+pub fn publish(
+    spec: &Spec,
+    results: Results,
+    folder: &Folder,
+    pool: &ThreadPool,
+) -> Result<Vec<String>> {
+    let report = Report::new(spec, &results, pool);
+    let (mut files, record) = results.into_files();
+    files.extend(report.files);
+    let published = folder.publish(&files, &record);
+    // The table is worth having even if the folder could not be written.
+    print(&report.for_terminal);
+    let kept = published?.into_iter().map(|kept| match kept {
+        Kept::Results(path) => format!("The earlier results are in {}.", path.display()),
+        Kept::Edited(path) => format!("A file that was edited is now {}.", path.display()),
+    });
+    Ok(report.notices.iter().map(|notice| format!("note: {notice}")).chain(kept).collect())
+}

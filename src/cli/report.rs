@@ -1,0 +1,93 @@
+//! `runner report`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use itertools::Itertools;
+
+use super::{SpecArgs, load, machine::Machine, output, say};
+use crate::{
+    learn::Registry,
+    problem::{Problem, Result, listed},
+    results::{Resolved, Results, View, Wanted},
+    spec::Spec,
+};
+
+#[derive(Args)]
+pub struct Redraw {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// The results folder [default: results/<the spec's name>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Redraw {
+    pub fn execute(&self, registry: &Registry) -> Result<()> {
+        let (spec, pool) = (self.spec.read(registry)?, self.machine.pool()?);
+        let out = self.out.clone().unwrap_or_else(|| Path::new("results").join(&spec.name));
+        let mut results = Results::read(&out)?;
+        check(&spec, &results.record.spec)?;
+        let folder = output::prepare(&spec, &out)?;
+
+        let mut views = self.missing_views(&spec, &results, &pool)?;
+        views.append(&mut results.views);
+        // In the order of a run, so that both write the same bytes.
+        for wanted in Wanted::by(&spec) {
+            results.views.extend(views.extract_if(.., |view| view.name == wanted.name()));
+        }
+        output::publish(&spec, results, &folder, &pool)?.iter().for_each(|line| say(line));
+        say(&format!("The report is in {}.", out.display()));
+        Ok(())
+    }
+
+    /// Those that the spec has gained since the run. Only they need the data.
+    fn missing_views(
+        &self,
+        spec: &Spec,
+        results: &Results,
+        pool: &rayon::ThreadPool,
+    ) -> Result<Vec<View>> {
+        let hash = |name: &str| results.record.spec.dataset(name)?.hash.clone();
+        let is_stored =
+            |wanted: &Wanted| results.views.iter().any(|view| view.name == wanted.name());
+        let missing =
+            Wanted::by(spec).filter(|w| hash(&w.subject.dataset).is_some() && !is_stored(w));
+        let mut missing = missing.collect_vec();
+        if missing.is_empty() {
+            return Ok(Vec::new());
+        }
+        let experiment = pool.install(|| load(spec))?;
+        let has_changed =
+            |name: &str| hash(name) != experiment.data_of(name).map(|d| d.named_key().to_string());
+        let changed = missing.iter().map(|wanted| &wanted.subject.dataset).unique();
+        for name in changed.filter(|name| has_changed(name)) {
+            say(&format!(
+                "note: the data of `{name}` are not those of the run, so no new figure shows them"
+            ));
+        }
+        missing.retain(|w| !has_changed(&w.subject.dataset) && !has_changed(&w.first.dataset));
+        output::views(&experiment, missing, &self.spec.cache, pool, self.machine.memory())
+    }
+}
+
+/// The spec's tables and figures are laid out by its metrics and compared axes, so the results must
+/// have the same.
+fn check(spec: &Spec, run: &Resolved) -> Result<()> {
+    let metrics = spec.metrics.iter().map(ToString::to_string).collect_vec();
+    let compare = spec.compare.iter().map(ToString::to_string).collect_vec();
+    for (key, now, then) in [("metrics", metrics, &run.metrics), ("compare", compare, &run.compare)]
+    {
+        if now != *then {
+            let (now, then) = (listed(&now), listed(then));
+            let cause = format!("the spec has `{key}` [{now}], but the results have [{then}]");
+            return Err(Problem::new(cause, "use `runner run`, or repeat the run's `--set`"));
+        }
+    }
+    if !run.is_of(spec) {
+        say("note: the spec has changed since the run; this report describes the run");
+    }
+    Ok(())
+}

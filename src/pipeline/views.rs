@@ -1,0 +1,190 @@
+//! The nodes that reduce a data set to what the figures of it show. They see all objects at once,
+//! and nothing of theirs reaches a fit.
+
+use itertools::Itertools;
+
+use super::{
+    Experiment, Resources,
+    fold::Fold,
+    route::{MatrixNode, Route},
+};
+use crate::{
+    dag::{Graph, Handle, Inputs, Key, Memory, NodeId, Schedule, Store, Task},
+    data::Dataset,
+    eval::Split,
+    learn::{Input, members_by_class},
+    problem::Result,
+    proximity::{
+        Matrix,
+        conversion::dissimilarity_to_kernel,
+        eigen::Eigen,
+        embedding::Embedding,
+        ranks::{rank_changes, rank_error, ranks},
+    },
+    results::{Content, LANDMARKS, PICTURE_SIDE, View, ViewName, Wanted, class_order},
+    spec::exhibits::{Aspect, Subject},
+};
+
+static ALL_OBJECTS: Split = Split { repeat: 0, fold: 0, test: Vec::new() };
+
+pub struct Views<'a> {
+    experiment: &'a Experiment<'a>,
+    graph: Graph<'a>,
+    nodes: Vec<(ViewName, Handle<Content>)>,
+}
+
+/// A subject with its data.
+struct Seen<'a> {
+    subject: &'a Subject,
+    fold: Fold<'a>,
+}
+
+impl<'a> Views<'a> {
+    /// Leaves out those whose data are absent.
+    pub fn new(experiment: &'a Experiment<'a>, wanted: impl Iterator<Item = Wanted<'a>>) -> Self {
+        let seen = |subject: &'a Subject| {
+            let data = experiment.data_of(&subject.dataset)?;
+            Some(Seen { subject, fold: Fold::new(&subject.dataset, data, &ALL_OBJECTS, 0) })
+        };
+        let mut graph = Graph::default();
+        let nodes = wanted.unique_by(|wanted| wanted.name()).filter_map(|wanted| {
+            let node = seen(wanted.subject)?.view(&mut graph, wanted.aspect, seen(wanted.first))?;
+            graph.target(node);
+            Some((wanted.name(), node))
+        });
+        Self { experiment, nodes: nodes.collect(), graph }
+    }
+
+    pub(super) fn least_memory(&self, store: &Store) -> usize {
+        Schedule::new(&self.graph, store).least_memory()
+    }
+
+    /// The views, and what kept the others from being made.
+    pub fn run(self, resources: Resources) -> Result<(Vec<View>, Vec<String>)> {
+        let outcomes = resources.run(&self.graph, self.experiment, |_| ())?;
+        let view = |(name, node): (ViewName, _)| match outcomes.get::<Content>(node) {
+            Ok(content) => Ok(View { name, content: content.clone() }),
+            Err(failure) => Err(format!("{}: {failure}", name.dataset)),
+        };
+        Ok(self.nodes.into_iter().map(view).partition_result())
+    }
+}
+
+impl<'a> Seen<'a> {
+    fn view(
+        &self,
+        graph: &mut Graph<'a>,
+        aspect: Aspect,
+        first: Option<Self>,
+    ) -> Option<Handle<Content>> {
+        let data = self.fold.data;
+        let of_matrix = |graph: &mut Graph<'a>, matrix: MatrixNode| {
+            self.add(graph, "picture", &[matrix.id()], 0, move |inputs| {
+                let matrix = inputs.get(matrix);
+                Ok(picture(data, |i, j| matrix.get(i, j), None))
+            })
+        };
+        Some(match aspect {
+            Aspect::Matrix => {
+                let matrix = self.proximities(graph);
+                of_matrix(graph, matrix)
+            }
+            Aspect::Ranks => {
+                let ranks = self.ranks(graph);
+                of_matrix(graph, ranks)
+            }
+            Aspect::RankChanges => {
+                let (before, after) = (first?.ranks(graph), self.ranks(graph));
+                let memory = Matrix::memory(self.fold.objects());
+                self.add(graph, "rank changes", &[before.id(), after.id()], memory, move |inputs| {
+                    let changes = rank_changes(&inputs.get(before), &inputs.get(after));
+                    Ok(picture(data, |i, j| changes.get(i, j), Some(rank_error(&changes))))
+                })
+            }
+            Aspect::KernelDistances => {
+                let kernel = self.route(graph).into_kernel();
+                self.add(graph, "implied distances", &[kernel.id()], 0, move |inputs| {
+                    let k = inputs.get(kernel);
+                    Ok(picture(data, |i, j| k.get(i, i) - 2.0 * k.get(i, j) + k.get(j, j), None))
+                })
+            }
+            Aspect::Spectrum => {
+                let embedding = self.route(graph).into_spectrum();
+                self.add(graph, "spectrum", &[embedding.id()], 0, move |inputs| {
+                    Ok(Content::Eigenvalues(inputs.get(embedding).spectrum()))
+                })
+            }
+            Aspect::Embedding => self.plane(graph),
+        })
+    }
+
+    fn route<'r>(&'r self, graph: &'r mut Graph<'a>) -> Route<'r, 'a> {
+        let (fold, preprocess) = (&self.fold, self.subject.preprocess);
+        Route { graph, outer: fold, fold, preprocess, maxima: None }
+    }
+
+    /// In the sense of the data's own: similarities stay similarities.
+    fn proximities(&self, graph: &mut Graph<'a>) -> MatrixNode {
+        match self.fold.data.objects.larger_is_closer() {
+            true => self.route(graph).into_kernel(),
+            false => self.route(graph).to(Input::Dissimilarities),
+        }
+    }
+
+    fn ranks(&self, graph: &mut Graph<'a>) -> MatrixNode {
+        let (matrix, sense) = (self.proximities(graph), self.fold.data.objects.larger_is_closer());
+        let task =
+            Task::new(self.fold.shared_label("ranks"), Key::of("ranks", sense), &[matrix.id()]);
+        let memory = Memory { kept: Matrix::memory(self.fold.objects()), working: 0 };
+        graph.add(task.memory(memory), move |inputs| Ok(ranks(&inputs.get(matrix), sense).into()))
+    }
+
+    /// Classical scaling of the dissimilarities that a median model would get.
+    fn plane(&self, graph: &mut Graph<'a>) -> Handle<Content> {
+        let (matrix, objects) = (self.route(graph).to(Input::Dissimilarities), self.fold.objects());
+        let landmarks = self.fold.with_train_size(Some(objects.min(LANDMARKS)));
+        let size = landmarks.size();
+        let memory =
+            Matrix::memory(objects) + 2 * Embedding::memory(objects, size) + Eigen::memory(size);
+        self.add(graph, "plane", &[matrix.id()], memory, move |inputs| {
+            let landmarks = landmarks.sides().training;
+            let kernel = dissimilarity_to_kernel(&inputs.get(matrix), &landmarks)?;
+            Ok(Content::Points(Embedding::pseudo_euclidean(&kernel, &landmarks)?.plane()))
+        })
+    }
+
+    fn add(
+        &self,
+        graph: &mut Graph<'a>,
+        step: &str,
+        inputs: &[NodeId],
+        working: usize,
+        make: impl Fn(&Inputs) -> Result<Content, String> + Send + Sync + 'a,
+    ) -> Handle<Content> {
+        let task = Task::new(
+            self.fold.shared_label(step),
+            Key::of(step, self.fold.data.named_key()),
+            inputs,
+        );
+        graph.add(task.memory(Memory { kept: 0, working }), make)
+    }
+}
+
+fn picture(
+    data: &Dataset,
+    entry: impl Fn(usize, usize) -> f32,
+    rank_error: Option<f64>,
+) -> Content {
+    let (objects, members) = (data.labels.len(), members_by_class(0.., &data.labels));
+    let order = class_order(&data.classes).into_iter().map(|class| members[class].clone()).concat();
+    let side = objects.min(PICTURE_SIDE);
+    let block = |place| &order[place * objects / side..(place + 1) * objects / side];
+    let mut values = vec![0.0; side * side];
+    for (column, row) in (0..side).cartesian_product(0..side) {
+        let pairs = block(column).iter().cartesian_product(block(row));
+        let sum: f64 = pairs.map(|(&j, &i)| f64::from(entry(i, j))).sum();
+        let mean = sum / (block(row).len() * block(column).len()) as f64;
+        values[row * side + column] = (mean as f32).clamp(f32::MIN, f32::MAX);
+    }
+    Content::Picture { values, rank_error }
+}

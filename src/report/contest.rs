@@ -1,0 +1,93 @@
+//! Cells that compete on the same splits: which is best, and which differences are significant.
+
+use itertools::Itertools;
+use polars::prelude::*;
+
+use super::{
+    pivot::{Pivot, Point},
+    selection::{Cell, Selection},
+};
+use crate::{
+    eval::{Estimate, holm, selection::comparable},
+    results::{Status, Table},
+    spec::exhibits::METRIC,
+};
+
+/// The most cells whose pairs are tested.
+pub const MAX_RIVALS: usize = 100;
+
+/// The cells that agree on all axes but those that they compete on.
+pub struct Contest<'a> {
+    pub point: Point<'a>,
+    /// Those with a score, the highest first.
+    pub ranked: Vec<Cell<'a>>,
+    /// Whether none lacks a score.
+    is_complete: bool,
+}
+
+pub struct Pair<'a> {
+    /// The one with the higher mean first.
+    pub cells: [Cell<'a>; 2],
+    /// Over the splits on which both are defined.
+    pub difference: Option<Estimate>,
+    /// By Holm's method, over the contest's pairs.
+    pub adjusted: Option<f64>,
+}
+
+impl<'a> Selection<'a> {
+    /// The axes of a contest's point, and the contests with two scores or more.
+    pub fn contests(&self, among: &[&str]) -> (Vec<&'a str>, Vec<Contest<'a>>) {
+        let mut shared = [self.cell_axes(), vec![METRIC]].concat();
+        shared.retain(|axis| !among.contains(axis));
+        let pivot = Pivot::new(&self.cells, &shared, among);
+        let contest = |point: &Point<'a>| {
+            let cells = pivot.across(point);
+            let scored = cells.iter().filter_map(|&cell| Some((-comparable(cell.score()?), cell)));
+            let ranked = scored.sorted_by_key(|(lag, _)| *lag).map(|(_, cell)| cell).collect_vec();
+            let is_complete = cells.iter().all(|cell| cell.status == Status::Ok);
+            (ranked.len() > 1).then(|| Contest { point: point.clone(), ranked, is_complete })
+        };
+        (shared, pivot.rows.iter().filter_map(contest).collect())
+    }
+
+    /// The best cell's pairs come first. One pooled score has no spread, and so no pairs.
+    pub fn pairs(&self, Contest { ranked, .. }: &Contest<'a>) -> Vec<Pair<'a>> {
+        if ranked.len() > MAX_RIVALS || ranked[0].pooled {
+            return Vec::new();
+        }
+        let scores = |&cell: &Cell<'a>| {
+            let rows = self.results.rows(Table::Scores, cell);
+            (cell, rows.numbers_where("value", (METRIC, &cell.metric.to_string())))
+        };
+        let scores = ranked.iter().map(scores).collect_vec();
+        let pair = |[(a, of_a), (b, of_b)]: [&(Cell<'a>, Float64Chunked); 2]| {
+            let differences = of_a - of_b;
+            let splits = differences.len() - differences.null_count();
+            let ratio = || Some(a.test_ratio()?.max(b.test_ratio()?));
+            let estimate =
+                || Estimate::new(differences.mean()?, differences.std(1)?, splits, ratio()?);
+            ([*a, *b], estimate())
+        };
+        let pairs = scores.iter().array_combinations().map(pair).collect_vec();
+        let p_values = pairs.iter().map(|(_, difference)| (*difference)?.p_value()).collect_vec();
+        let pairs = pairs.into_iter().zip(holm(&p_values));
+        pairs.map(|((cells, difference), adjusted)| Pair { cells, difference, adjusted }).collect()
+    }
+
+    /// Whether the best cell beats each other one significantly, and owes nothing to the test objects.
+    pub fn has_clear_winner(&self, contest: &Contest<'a>) -> bool {
+        let (pairs, others) = (self.pairs(contest), contest.ranked.len() - 1);
+        let is_won = |pair: &Pair| {
+            pair.is_significant(self.alpha) && pair.difference.is_some_and(|d| d.mean > 0.0)
+        };
+        contest.is_complete
+            && !contest.ranked[0].optimistic
+            && pairs.get(..others).is_some_and(|pairs| pairs.iter().all(is_won))
+    }
+}
+
+impl Pair<'_> {
+    pub fn is_significant(&self, alpha: f64) -> bool {
+        self.adjusted.is_some_and(|p| p < alpha)
+    }
+}

@@ -1,0 +1,93 @@
+//! The figures: one file for each family, which says what a chart is to show.
+
+mod critical_difference;
+mod data;
+mod parameters;
+mod predictions;
+mod scores;
+mod training;
+
+use super::{
+    Captioned, Made, caption,
+    chart::{Chart, Drawing, Style, theme::DISTINCT},
+    selection::{Cell, Selection, label, varying},
+};
+use crate::spec::exhibits::{DATASET, Figure, MODEL, Plot, Spread};
+
+const MAX_PANELS: usize = 64;
+/// In millimetres.
+const MAX_HEIGHT: f64 = 1000.0;
+const NARROW_IT: &str = "narrow it with `only`";
+
+pub fn make(selection: &Selection, figure: &Figure) -> Made<Captioned<Drawing>> {
+    let &Figure { width, height, .. } = figure;
+    let draw = |Captioned { content: chart, caption }: Captioned<Chart>| match chart.panels.len() {
+        ..=MAX_PANELS => Ok(Captioned { content: chart.draw(width, height), caption }),
+        count => Err(format!("{count} panels are more than {MAX_PANELS}; {NARROW_IT}")),
+    };
+    let mut made = match figure.plot {
+        Plot::Scores { spread, published } => draw(scores::chart(selection, spread, published)?),
+        Plot::Curve { x, log, spread } => draw(parameters::curves(selection, x, log, spread)?),
+        Plot::HeatMap { x, y } => draw(parameters::heat_maps(selection, [x, y])?),
+        Plot::Training => draw(training::chart(selection)?),
+        Plot::Confusion => draw(predictions::confusion(selection)?),
+        Plot::Roc { ref positive } => draw(predictions::ROC.chart(selection, positive.as_ref())?),
+        Plot::PrecisionRecall { ref positive } => {
+            draw(predictions::PRECISION_RECALL.chart(selection, positive.as_ref())?)
+        }
+        Plot::CriticalDifference => critical_difference::drawing(selection, width, height),
+        Plot::Data { ref aspects, ref subjects, log } => {
+            draw(data::chart(selection, subjects, aspects, log)?)
+        }
+    }?;
+    let needed = made.content.height;
+    if needed > MAX_HEIGHT {
+        return Err(format!("it would be {needed:.0} mm high; {NARROW_IT}"));
+    }
+    if let Some(height) = height.filter(|height| needed > height + 0.01) {
+        made.content
+            .flaws
+            .push(format!("is {} mm high, since its labels don't fit in {height}", needed.ceil()));
+    }
+    Ok(made)
+}
+
+/// A style for each of the series' `names`.
+fn legend(names: Vec<String>, style: impl Fn(usize) -> Style) -> Made<Vec<(Style, String)>> {
+    match names.len() {
+        ..=DISTINCT => Ok((0..).map(style).zip(names).collect()),
+        count => Err(format!("{count} series are more than {DISTINCT}; {NARROW_IT}")),
+    }
+}
+
+/// For panels that each show one of `cells` along the axes `within`: its data set and model, and
+/// whatever else tells it from the others.
+fn cell_title<'a>(
+    selection: &Selection<'a>,
+    cells: &[Cell],
+    within: &[&str],
+) -> impl Fn(Cell) -> String + use<'a> {
+    let mut axes = selection.cell_axes();
+    let varying = varying(cells, &axes);
+    axes.retain(|axis| {
+        [DATASET, MODEL].contains(axis) || varying.contains(axis) && !within.contains(axis)
+    });
+    move |cell| label(cell, &axes) + &caption::marks(cell)
+}
+
+/// The ends of the bar around a cell's mean, in percent.
+fn bar(selection: &Selection, cell: Cell, spread: Spread) -> Option<[f64; 2]> {
+    let ends = match spread {
+        Spread::Interval => cell.interval(selection.alpha)?,
+        Spread::Std => [cell.score()? - cell.std?, cell.score()? + cell.std?],
+        Spread::None => return None,
+    };
+    Some(ends.map(|end| 100.0 * end))
+}
+
+fn bar_meaning(selection: &Selection, spread: Spread) -> String {
+    match spread {
+        Spread::Interval => format!("{} interval", selection.confidence()),
+        _ => "± standard deviation".into(),
+    }
+}

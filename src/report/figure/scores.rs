@@ -1,0 +1,89 @@
+//! Each model's score with its interval, data set by data set.
+
+use itertools::Itertools;
+
+use super::{NARROW_IT, bar, bar_meaning};
+use crate::{
+    report::{
+        Captioned, Made, caption,
+        chart::{Axis, Chart, Form, Layer, Panel, Style},
+        selection::{Cell, Selection, label, some, varying},
+    },
+    results::Status,
+    spec::exhibits::{DATASET, Spread},
+};
+
+const MAX_LINES: usize = 200;
+/// With more lines than this, the data sets stand side by side.
+const LINES_PER_COLUMN: usize = 36;
+/// How far ours and a published value are from the middle of their line.
+const APART: f64 = 0.75;
+
+pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Captioned<Chart>> {
+    let cells = selection.cells.iter().copied().filter(|cell| cell.status != Status::NoData);
+    let cells = some(cells.collect(), "none of its cells has data")?;
+    if cells.len() > MAX_LINES {
+        return Err(format!("{} cells are more than {MAX_LINES}; {NARROW_IT}", cells.len()));
+    }
+    let ours = |cell: Cell| Some((100.0 * cell.score()?, bar(selection, cell, spread)));
+    // A published interval can't be had from a published standard deviation.
+    let theirs = |cell: Cell| {
+        let (mean, std) = cell.published.filter(|_| published).map(|p| (p.mean, p.std))?;
+        let ends = std.map(|std| [mean - std, mean + std].map(|end| 100.0 * end));
+        Some((100.0 * mean, ends.filter(|_| spread == Spread::Std)))
+    };
+    let marks = cells.iter().flat_map(|cell| [ours(cell), theirs(cell)]).flatten().collect_vec();
+    let mut title = caption::quantity(selection.metrics);
+    if marks.iter().any(|(_, ends)| ends.is_some()) {
+        title += &format!(", {}", bar_meaning(selection, spread));
+    }
+    let values = marks.iter().flat_map(|&(mean, ends)| ends.unwrap_or([mean; 2]));
+    let x = Axis::around(title, values);
+
+    let is_one_each = cells.iter().map(|cell| cell.dataset).all_unique() && cells.len() > 1;
+    let groups = cells.chunk_by(|a, b| is_one_each || a.dataset == b.dataset).collect_vec();
+    let axes = if is_one_each { vec![DATASET] } else { varying(&cells, &selection.method_axes()) };
+    let (own, has_published) = (Style::series(0), cells.iter().any(|cell| theirs(cell).is_some()));
+    let form = Form::Rows { spacing: if has_published { 2.2 } else { 1.2 } };
+    let panel = |cells: &&[Cell]| {
+        let name = |&cell: &Cell| {
+            let failed = if cell.status == Status::Failed { " [failed]" } else { "" };
+            format!(
+                "{}{}{}{failed}",
+                label(cell, &axes),
+                caption::marks(cell),
+                caption::remarks(cell)
+            )
+        };
+        let title = if is_one_each { cells[0].model } else { cells[0].dataset };
+        let mut panel =
+            Panel::new(title.into(), [x.clone(), Axis::names("", cells.iter().map(name))], form);
+        for (line, &cell) in cells.iter().enumerate() {
+            let (y, apart) = (line as f64 + 0.5, if theirs(cell).is_some() { APART } else { 0.0 });
+            for (mark, style, down) in
+                [(ours(cell), own, -apart), (theirs(cell), Style::PUBLISHED, apart)]
+            {
+                let (Some((mean, ends)), style) = (mark, style.shifted(0.0, down)) else {
+                    continue;
+                };
+                panel.layers.extend(ends.map(|ends| Layer::Interval(ends.map(|x| (x, y)), style)));
+                panel.layers.push(Layer::Markers(vec![(mean, y)], style));
+            }
+        }
+        panel
+    };
+
+    let legend = [(own, "ours"), (Style::PUBLISHED, "published")];
+    let legend = legend.map(|(style, name)| (style.solid(0.0), name.to_owned()));
+    let chart = Chart {
+        panels: groups.iter().map(panel).collect(),
+        columns: (cells.len() <= LINES_PER_COLUMN).then_some(1),
+        panel_width: Some(80.0),
+        shares_x: true,
+        legend: legend.into_iter().filter(|_| has_published).collect(),
+        footnotes: caption::footnotes(&cells),
+    };
+    let mut sentences = caption::scores(selection, &cells, spread);
+    sentences.extend(caption::published(selection, &cells).filter(|_| has_published));
+    Ok(Captioned { content: chart, caption: sentences })
+}

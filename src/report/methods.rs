@@ -1,0 +1,154 @@
+//! A paper's methods paragraph, written from the spec as it was run.
+
+use itertools::Itertools;
+
+use super::{
+    caption::{self, CORRECTION, TEST, and, grouped},
+    selection::Cell,
+};
+use crate::{
+    learn::Setting,
+    problem::counted,
+    results::{Record, ResolvedCandidate, ResolvedDataset},
+    spec::{Preprocess, TRAIN_SIZE, shortened},
+};
+
+/// More values than this are given by their ends.
+const MAX_LISTED: usize = 12;
+
+/// `cells` are those with data. `tests` says whether the report has tests of pairs and of ranks.
+pub fn paragraph(record: &Record, cells: &[Cell], [pairs, ranks]: [bool; 2]) -> String {
+    let spec = &record.spec;
+    let present = spec.datasets.iter().filter(|dataset| dataset.hash.is_some());
+    let datasets = present.map(|d| format!("{} ({})", d.design.name, dataset(d))).collect_vec();
+    let mut sentences = Vec::new();
+    if !datasets.is_empty() {
+        sentences.push(format!(
+            "We used {}: {}.",
+            counted(datasets.len(), "data set"),
+            and(datasets)
+        ));
+    }
+    if !cells.is_empty() {
+        sentences.extend(models(cells));
+        sentences.extend(parameters(cells));
+        sentences.extend(validation(record, cells));
+    }
+    let scored = cells.iter().any(|cell| cell.interval(0.5).is_some());
+    let statistics = [
+        (scored, format!("Confidence intervals are {CORRECTION}, after Nadeau and Bengio.")),
+        (
+            pairs,
+            format!("Pairs were compared by the {TEST}, with Holm's adjustment on each data set."),
+        ),
+        (
+            ranks,
+            "Across data sets we used Friedman's test and Nemenyi's critical difference.".into(),
+        ),
+    ];
+    sentences
+        .extend(statistics.into_iter().filter_map(|(used, sentence)| used.then_some(sentence)));
+    let (version, seed) = (&record.program.version, spec.seed);
+    sentences.push(format!("All was computed with proxlab {version} and the seed {seed}."));
+    sentences.join(" ")
+}
+
+pub fn dataset(ResolvedDataset { objects, classes, design, .. }: &ResolvedDataset) -> String {
+    let proximities = match (design.kind.as_str(), &design.generated) {
+        (kind, Some(generated)) => format!("generated {generated}, taken as a {kind}"),
+        ("categories", _) => "categorical features under the value difference metric".into(),
+        ("strings", _) => "strings under the edit distance".into(),
+        (kind, _) => format!("a {kind} matrix"),
+    };
+    match (objects, classes) {
+        (Some(objects), Some(classes @ 2..)) => {
+            format!("{objects} objects in {classes} classes, {proximities}")
+        }
+        (Some(objects), _) => format!("{objects} objects, {proximities}"),
+        _ => "no data".into(),
+    }
+}
+
+fn models(cells: &[Cell]) -> Vec<String> {
+    let learners = candidates(cells).map(|(_, c)| c).unique_by(|candidate| &candidate.model);
+    let learners = learners.map(|c| format!("{} ({})", c.title, c.model)).collect_vec();
+    let verb = if learners.len() == 1 { "classifier was" } else { "classifiers were" };
+    let members = candidates(cells).map(|(cell, c)| (cell.model, &c.model));
+    let members = grouped(members.filter(|(model, member)| model != member).unique());
+    let choices =
+        members.into_iter().map(|(model, all)| format!("{model} chose among {}.", and(all)));
+    [format!("The {verb} {}.", and(learners))].into_iter().chain(choices).collect()
+}
+
+fn candidates<'c>(cells: &'c [Cell]) -> impl Iterator<Item = (Cell<'c>, &'c ResolvedCandidate)> {
+    cells.iter().flat_map(|&cell| cell.design.candidates.iter().map(move |c| (cell, c)))
+}
+
+/// Models that agree on some parameters share a sentence. Preprocessing that does nothing has none.
+fn parameters(cells: &[Cell]) -> Vec<String> {
+    let idle = Setting::defaults(&Preprocess::parameters());
+    let values = candidates(cells).flat_map(|(cell, ResolvedCandidate { model, setting, .. })| {
+        setting
+            .names()
+            .filter_map(move |name| Some(((model, name), (cell.dataset, setting.get(name)?))))
+    });
+    let phrases = grouped(values.unique()).into_iter().filter_map(|((model, name), values)| {
+        let idle = idle.get(name).map(ToString::to_string);
+        if values.iter().all(|(_, value)| Some(value) == idle.as_ref()) {
+            return None;
+        }
+        let by_dataset = grouped(values.into_iter()).into_iter().map(|(d, all)| (listed(&all), d));
+        Some((format!("{name} = {}", caption::with_datasets(by_dataset, ", ")?), model))
+    });
+    let by_models = grouped(grouped(phrases).into_iter().map(|(phrase, models)| (models, phrase)));
+    let sentence =
+        |(models, phrases): (_, Vec<_>)| format!("{} had {}.", and(models), phrases.join("; "));
+    by_models.into_iter().map(sentence).collect()
+}
+
+fn listed(values: &[String]) -> String {
+    match &values.iter().map(|value| shortened(value)).collect_vec()[..] {
+        [only] => only.clone(),
+        [first, .., last] if values.len() > MAX_LISTED => {
+            format!("one of {} values from {first} to {last}", values.len())
+        }
+        all => format!("one of {{{}}}", all.join(", ")),
+    }
+}
+
+fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
+    let metrics = and(cells.iter().map(|cell| caption::name(cell.metric)).unique());
+    let mut sentences = vec![format!(
+        "We measured the test {metrics} on {}, with the same splits for every model.",
+        caption::protocol(cells)
+    )];
+    if cells.iter().all(|cell| cell.data.design.is_stratified()) {
+        sentences.push("The splits were stratified by class.".into());
+    }
+    let sizes = cells.iter().filter_map(|cell| Some(cell.value_on(TRAIN_SIZE)?.to_owned()));
+    let sizes = sizes.unique().collect_vec();
+    if !sizes.is_empty() {
+        sentences.push(format!("Nested samples of each training set had {} objects.", and(sizes)));
+    }
+    let compared = spec.compare.iter().filter(|&axis| axis != TRAIN_SIZE).collect_vec();
+    if !compared.is_empty() {
+        sentences.push(format!("Each value of {} is reported on its own.", and(compared)));
+    }
+    sentences.extend(caption::tuning(&spec.metrics[0], cells));
+    let models =
+        |test: fn(Cell) -> bool| and(cells.iter().filter(|c| test(c)).map(|c| c.model).unique());
+    let flaws = [
+        (
+            models(|c| c.select.is_some() && c.inner_folds.is_none()),
+            "the setting was chosen by its mean test score",
+        ),
+        (models(|c| c.scope_all), "the preprocessing was fitted on the test objects too"),
+    ];
+    let flaws = flaws.into_iter().filter(|(models, _)| !models.is_empty());
+    sentences
+        .extend(flaws.map(|(models, flaw)| format!("For {models}, {flaw}, which is optimistic.")));
+    if !cells.iter().any(|cell| cell.optimistic) {
+        sentences.push("Whatever was fitted or tuned saw only the training objects.".into());
+    }
+    sentences
+}

@@ -1,0 +1,102 @@
+//! The cells that one table or figure is about.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+
+use super::Made;
+use crate::{
+    metrics::Metric,
+    results::{Results, Status, SummaryRow},
+    spec::{
+        Spec,
+        exhibits::{DATASET, Exhibit, METRIC, MODEL, Only},
+        shortened,
+    },
+};
+
+pub type Cell<'a> = &'a SummaryRow<'a>;
+
+pub struct Selection<'a> {
+    pub spec: &'a Spec,
+    pub results: &'a Results,
+    /// By data set, in the order of the spec.
+    pub cells: Vec<Cell<'a>>,
+    pub metrics: &'a [Metric],
+    pub only: &'a Only,
+    pub alpha: f64,
+    pub is_default: bool,
+}
+
+/// The summary, with the spec's published values beside its accuracies.
+pub fn cells<'a>(spec: &'a Spec, results: &'a Results) -> Vec<SummaryRow<'a>> {
+    let published = spec.datasets.iter().flat_map(|dataset| {
+        let cells = dataset.cells.iter();
+        cells.filter_map(|cell| Some(((&*dataset.name, &*cell.model), cell.published.as_ref()?)))
+    });
+    let (published, mut cells): (HashMap<_, _>, _) = (published.collect(), results.summary());
+    for cell in cells.iter_mut().filter(|cell| cell.metric == Metric::Accuracy) {
+        cell.published = published.get(&(cell.dataset, cell.model)).copied();
+    }
+    cells
+}
+
+impl<'a> Selection<'a> {
+    pub fn new<Kind>(
+        spec: &'a Spec,
+        results: &'a Results,
+        all: &'a [SummaryRow<'a>],
+        exhibit: &'a Exhibit<Kind>,
+    ) -> Self {
+        let Exhibit { only, metrics, alpha, is_default, .. } = exhibit;
+        let cells = all.iter().filter(|cell| metrics.contains(&cell.metric));
+        let cells = cells.filter(|cell| only.admits(|axis| cell.value_on(axis))).collect();
+        Self { spec, results, cells, metrics, only, alpha: *alpha, is_default: *is_default }
+    }
+
+    /// The cells in which no fit failed, of which there must be one.
+    pub fn finished(&self) -> Made<Vec<Cell<'a>>> {
+        let cells = self.cells.iter().copied().filter(|cell| cell.status == Status::Ok);
+        some(cells.collect(), "none of its cells has results")
+    }
+
+    /// What tells the cells on one data set and metric apart.
+    pub fn method_axes(&self) -> Vec<&'a str> {
+        let compared = self.results.record.spec.compare.iter().map(String::as_str);
+        [MODEL].into_iter().chain(compared).collect()
+    }
+
+    /// Those and the data set.
+    pub fn cell_axes(&self) -> Vec<&'a str> {
+        [vec![DATASET], self.method_axes()].concat()
+    }
+
+    /// The confidence of its intervals, as in "95%".
+    pub fn confidence(&self) -> String {
+        format!("{}%", (100.0 * (1.0 - self.alpha)) as f32)
+    }
+}
+
+pub fn some<T>(items: Vec<T>, why_not: &str) -> Made<Vec<T>> {
+    if items.is_empty() { Err(why_not.into()) } else { Ok(items) }
+}
+
+/// The cell's values on `axes`, as in "SVM, correction = clip".
+pub fn label(cell: Cell, axes: &[&str]) -> String {
+    axes.iter().filter_map(|axis| Some(phrase(axis, cell.value_on(axis)?))).join(", ")
+}
+
+/// Those of `axes` on which the `cells` differ, or else the first.
+pub fn varying<'x>(cells: &[Cell], axes: &[&'x str]) -> Vec<&'x str> {
+    let varies = |axis: &&str| !cells.iter().map(|cell| cell.value_on(axis)).all_equal();
+    let varying = axes.iter().copied().filter(varies).collect_vec();
+    if varying.is_empty() { axes.iter().copied().take(1).collect() } else { varying }
+}
+
+/// A value where nothing else names its axis.
+pub fn phrase(axis: &str, value: &str) -> String {
+    match axis {
+        DATASET | MODEL | METRIC => value.into(),
+        _ => format!("{axis} = {}", shortened(value)),
+    }
+}

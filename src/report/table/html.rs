@@ -1,0 +1,43 @@
+//! A table as HTML.
+
+use itertools::Itertools;
+use maud::{Markup, html};
+
+use super::{Column, Content, Entry, Sheet};
+
+/// As wide as a digit.
+const FIGURE_SPACE: &str = "\u{2007}";
+
+pub fn html(sheet: &Sheet) -> Markup {
+    let class = |column: &Column| match column.content {
+        Content::Names => None,
+        Content::Numbers => Some("number"),
+        Content::Prose => Some("prose"),
+    };
+    let paddings = sheet.columns.iter().map(Column::padding).collect_vec();
+    html! { table {
+        thead { @for line in sheet.header() { tr { @for (heading, columns) in line {
+            @if let [column] = columns {
+                th class=[class(column)] { (heading) }
+            } @else {
+                th colspan=(columns.len()) { (heading) }
+            }
+        } } } }
+        tbody { @for row in 0..sheet.height() { tr {
+            @for (column, padding) in sheet.columns.iter().zip(&paddings) {
+                @let own = &column.entries[row];
+                td class=[class(column)] { (entry(own, padding(own))) }
+            }
+        } } }
+    } }
+}
+
+fn entry(Entry { text, spread, marks, remarks, is_bold }: &Entry, padding: usize) -> Markup {
+    let value =
+        html! { (text) @if !spread.is_empty() { " " (FIGURE_SPACE.repeat(padding)) (spread) } };
+    html! {
+        @if *is_bold { b { (value) } } @else { (value) }
+        (remarks)
+        @if !marks.is_empty() { sup { (marks) } }
+    }
+}

@@ -1,0 +1,190 @@
+//! The tables: one file for each type, and one for each way of writing them.
+
+mod chosen;
+mod html;
+mod latex;
+mod latex_text;
+mod prototypes;
+mod scores;
+mod significance;
+mod text;
+
+use std::collections::HashSet;
+
+use polars::prelude::{self as pl, DataFrame, ParquetCompression, ParquetWriter};
+
+pub use self::{
+    html::html,
+    latex::latex,
+    text::{for_terminal, heading, markdown, plain_table},
+};
+use super::{Captioned, Made, pivot::Point, selection::Selection};
+use crate::{
+    results::{column_of, to_csv},
+    spec::{
+        exhibits::{DATASET, METRIC, MODEL, Table},
+        shortened,
+    },
+};
+
+/// A table twice: as text for people, and as unrounded numbers for programs.
+#[derive(Default)]
+pub struct Sheet {
+    columns: Vec<Column>,
+    data: Vec<pl::Column>,
+    /// What bold type means, for the formats that have it.
+    pub bold: Option<String>,
+}
+
+struct Column {
+    /// Its heading where there is one line for it.
+    title: String,
+    /// Its headings where there are several, the one that spans the most columns first.
+    path: Vec<String>,
+    content: Content,
+    entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Names,
+    Numbers,
+    /// Text that may take several lines.
+    Prose,
+}
+
+/// It reads `text spread marks remarks`, with the marks raised.
+#[derive(Default)]
+struct Entry {
+    text: String,
+    spread: String,
+    marks: String,
+    remarks: String,
+    is_bold: bool,
+}
+
+impl<T: Into<String>> From<T> for Entry {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+pub fn make(selection: &Selection, table: &Table) -> Made<Captioned<Sheet>> {
+    if selection.cells.is_empty() {
+        return Err("the results have none of its cells".into());
+    }
+    match table {
+        Table::Scores(layout) => scores::table(selection, layout),
+        Table::Chosen => chosen::table(selection),
+        Table::Tests { among } => significance::pairs(selection, among),
+        Table::Ranks => significance::ranks(selection),
+        Table::Prototypes { top } => prototypes::table(selection, *top),
+    }
+}
+
+/// In the order of [`Sheet::FORMATS`].
+pub fn files(label: &str, sheet: &Captioned<Sheet>) -> [Vec<u8>; 4] {
+    let mut frame = sheet.content.frame();
+    let mut parquet = Vec::new();
+    let writer = ParquetWriter::new(&mut parquet).with_compression(ParquetCompression::Snappy);
+    writer.set_parallel(false).finish(&mut frame).expect("text and numbers, into memory");
+    [markdown(sheet).into(), latex(label, sheet).into(), to_csv(&frame), parquet]
+}
+
+impl Sheet {
+    pub const FORMATS: &[&str] = &["md", "tex", "csv", "parquet"];
+
+    fn show(
+        &mut self,
+        title: &str,
+        content: Content,
+        entries: impl IntoIterator<Item: Into<Entry>>,
+    ) {
+        let entries = entries.into_iter().map(Into::into).collect();
+        self.columns.push(Column {
+            title: title.into(),
+            path: vec![title.into()],
+            content,
+            entries,
+        });
+    }
+
+    /// A column for each of `axes` with the values of `points`, unless none has one.
+    fn show_axes(&mut self, axes: &[&str], points: &[Point]) {
+        for (place, &axis) in axes.iter().enumerate() {
+            let values = || points.iter().map(|point| point[place].unwrap_or_default());
+            match axis {
+                _ if values().all(str::is_empty) => {}
+                DATASET => self.show("Data set", Content::Names, values()),
+                MODEL => self.show("Model", Content::Names, values()),
+                METRIC => self.show("Metric", Content::Names, values()),
+                _ => self.show(axis, Content::Names, values().map(shortened)),
+            }
+        }
+    }
+
+    fn store_axes(&mut self, axes: &[&str], points: &[Point]) {
+        let column =
+            |(place, &axis): (usize, &&str)| column_of!(axis, points, |point| point[place]);
+        self.data.extend(axes.iter().enumerate().map(column));
+    }
+
+    fn height(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.entries.len())
+    }
+
+    /// For each line of the header, its headings with the number of columns that each spans.
+    fn header(&self) -> Vec<Vec<(&str, &[Column])>> {
+        let depth = self.columns.iter().map(|column| column.path.len()).max().unwrap_or(0);
+        // A short path is at the bottom.
+        fn down_to(column: &Column, level: usize, depth: usize) -> &[String] {
+            &column.path[..(column.path.len() + level + 1).saturating_sub(depth)]
+        }
+        let line = |level: usize| {
+            let is_shared = |a: &Column, b: &Column| {
+                let [a, b] = [a, b].map(|column| down_to(column, level, depth));
+                level + 1 < depth && !a.is_empty() && a == b
+            };
+            let spans = self.columns.chunk_by(is_shared);
+            spans
+                .map(|s| (down_to(&s[0], level, depth).last().map_or("", String::as_str), s))
+                .collect()
+        };
+        (0..depth).map(line).collect()
+    }
+
+    /// Users name models freely, but no two columns may share a name.
+    fn frame(&self) -> DataFrame {
+        let mut names = HashSet::new();
+        let distinct = |column: &pl::Column| {
+            let mut name = column.name().to_string();
+            while !names.insert(name.trim_start_matches('\'').to_owned()) {
+                name.push('_');
+            }
+            column.clone().with_name(name.into())
+        };
+        DataFrame::new_infer_height(self.data.iter().map(distinct).collect())
+            .expect("equal lengths")
+    }
+}
+
+impl Column {
+    /// By how many digits an entry's spread is shorter than the longest, so that means can line up.
+    fn padding(&self) -> impl Fn(&Entry) -> usize {
+        let length = |entry: &Entry| entry.spread.chars().count();
+        let longest = self.entries.iter().map(length).max().unwrap_or(0);
+        move |entry| if entry.spread.is_empty() { 0 } else { longest - length(entry) }
+    }
+}
+
+/// A fraction in percent, with a true minus sign.
+fn percent(fraction: f64, digits: usize) -> String {
+    let text = format!("{:.digits$}", 100.0 * fraction);
+    let is_zero = !text.contains(|digit| ('1'..='9').contains(&digit));
+    text.replace('-', if is_zero { "" } else { "−" })
+}
+
+fn bracketed(ends: [f64; 2], digits: usize) -> String {
+    let [low, high] = ends.map(|end| percent(end, digits));
+    format!("[{low}, {high}]")
+}

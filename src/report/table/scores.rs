@@ -1,0 +1,264 @@
+//! The table of scores, with any axes down and across.
+
+use std::{collections::HashMap, ptr};
+
+use itertools::Itertools;
+
+use super::{Column, Content, Entry, Sheet, bracketed, percent};
+use crate::{
+    report::{
+        Captioned, Made,
+        caption::{self, TEST},
+        one_line,
+        pivot::{Pivot, Point},
+        selection::{Cell, Selection, label, phrase},
+    },
+    results::{Status, SummaryRow, column_of},
+    spec::exhibits::{DATASET, Layout, METRIC, Spread},
+};
+
+const MAX_ENTRIES: usize = 1_000_000;
+/// A caption gives this many reasons for failures, each cut off at this length. `summary.csv` has all.
+const MAX_REASONS: usize = 5;
+const MAX_REASON: usize = 120;
+
+/// A cell at its place in the table.
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    cell: Cell<'a>,
+    standing: Standing,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Other,
+    /// To the digits that are shown.
+    Best,
+    Significant,
+}
+
+pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captioned<Sheet>> {
+    let (cells, across) = (&selection.cells, &layout.columns);
+    let metric = (selection.metrics.len() > 1).then_some(METRIC);
+    let down = layout.rows.iter().copied().chain(selection.cell_axes()).chain(metric).unique();
+    let down = down.filter(|axis| !across.contains(axis)).collect_vec();
+    let pivot = Pivot::new(cells, &down, across);
+    if pivot.rows.len() * pivot.columns.len() > MAX_ENTRIES {
+        return Err(format!("it would have more than {MAX_ENTRIES} entries"));
+    }
+
+    let mut sheet = Sheet::default();
+    sheet.show_axes(&down, &pivot.rows);
+    sheet.store_axes(&down, &pivot.rows);
+    let (standing, mut highest) = (standings(selection, layout), Standing::Other);
+    let axes = [&down[..], across].concat();
+    for column in &pivot.columns {
+        let placed = |row: &Point<'a>| {
+            let cell = pivot.get(row, column)?;
+            Some(Placed {
+                cell,
+                standing: standing(cell, &axes, &[row.as_slice(), column].concat()),
+            })
+        };
+        let placed = pivot.rows.iter().map(placed).collect_vec();
+        highest = placed.iter().flatten().map(|placed| placed.standing).fold(highest, Ord::max);
+        let path =
+            across.iter().zip(column).filter_map(|(axis, &value)| Some(phrase(axis, value?)));
+        let path = Some(path.collect_vec()).filter(|path| !path.is_empty());
+        let scores = Scores { selection, layout, placed };
+        scores.add_to(&mut sheet, path.unwrap_or_else(|| vec!["Score".into()]));
+    }
+    if layout.counts && down.contains(&DATASET) {
+        add_counts(&mut sheet, &pivot.rows.iter().map(|row| pivot.across(row)).collect_vec());
+    }
+
+    let mut sentences = caption::scores(selection, cells, layout.spread);
+    sentences.extend(failures(selection));
+    if layout.published {
+        sentences.extend(caption::published(selection, cells));
+        let is_compared = |cell: &Cell| cell.published.is_some() && cell.score().is_some();
+        let meaning = "Δ is ours minus the published value.";
+        sentences.extend(cells.iter().any(is_compared).then(|| meaning.into()));
+    }
+    let rivals = caption::and(&layout.among);
+    if highest == Standing::Significant {
+        sentences.push(format!(
+            "* Better than each other {rivals}: {TEST} with Holm's adjustment, p < {}.",
+            selection.alpha
+        ));
+    }
+    sheet.bold = (highest > Standing::Other).then(|| format!("The best {rivals} is in bold."));
+    Ok(Captioned { content: sheet, caption: sentences })
+}
+
+/// How a cell stands at a point on some axes. A model that lacks an axis is in several contests,
+/// and stands as in the worst of those that the point does not rule out.
+fn standings<'a>(
+    selection: &Selection<'a>,
+    layout: &Layout,
+) -> impl Fn(Cell, &[&str], &Point) -> Standing + use<'a> {
+    let (shared, contests) = selection.contests(&layout.among);
+    let mut of_cell: HashMap<*const SummaryRow, Vec<_>> = HashMap::new();
+    for contest in contests {
+        let shown = |cell: Cell| cell.mean.map(|mean| percent(mean, layout.digits));
+        for (place, &cell) in contest.ranked.iter().enumerate() {
+            let standing = match shown(cell) == shown(contest.ranked[0]) {
+                true if place == 0 && selection.has_clear_winner(&contest) => Standing::Significant,
+                true => Standing::Best,
+                false => Standing::Other,
+            };
+            of_cell.entry(cell).or_default().push((contest.point.clone(), standing));
+        }
+    }
+    move |cell, axes, point| {
+        let here = |axis| point[axes.iter().position(|other| other == axis)?];
+        let agrees = |contest: &Point| {
+            shared
+                .iter()
+                .zip(contest)
+                .all(|(axis, &value)| here(axis).zip(value).is_none_or(|(a, b)| a == b))
+        };
+        let contests = of_cell.get(&ptr::from_ref(cell)).into_iter().flatten();
+        contests.filter(|(point, _)| agrees(point)).map(|c| c.1).min().unwrap_or(Standing::Other)
+    }
+}
+
+/// One column of cells.
+struct Scores<'a> {
+    selection: &'a Selection<'a>,
+    layout: &'a Layout,
+    placed: Vec<Option<Placed<'a>>>,
+}
+
+impl Scores<'_> {
+    fn add_to(&self, sheet: &mut Sheet, path: Vec<String>) {
+        let (title, digits) = (path.join(", "), self.layout.digits);
+        let has_published = self.layout.published
+            && self.placed.iter().flatten().any(|placed| placed.cell.published.is_some());
+        let any_published = self.layout.published
+            && self.selection.cells.iter().any(|cell| cell.published.is_some());
+        let mut show = |title: &str, last: &str, entry: &dyn Fn(Placed) -> Option<Entry>| {
+            let entries = self.placed.iter().map(|&p| p.and_then(entry).unwrap_or_default());
+            let path = path.iter().cloned().chain(any_published.then(|| last.into())).collect();
+            let (title, content) = (title.into(), Content::Numbers);
+            sheet.columns.push(Column { title, path, content, entries: entries.collect() });
+        };
+        show(&title, "ours", &|placed| Some(self.ours(placed)));
+        if has_published {
+            show("published", "published", &|Placed { cell, .. }| {
+                let (mean, std) = cell.published.map(|p| (p.mean, p.std))?;
+                Some(Entry { spread: self.deviation(std), ..percent(mean, digits).into() })
+            });
+            // Of the rounded values, so that a reader's subtraction gives the same.
+            show("Δ", "Δ", &|Placed { cell, .. }| {
+                let [ours, theirs] = [cell.score()?, cell.published?.mean]
+                    .map(|value| format!("{:.digits$}", 100.0 * value).parse::<f64>().ok());
+                let lead = (ours? - theirs?) / 100.0;
+                Some(
+                    format!("{}{}", if lead > 0.0 { "+" } else { "" }, percent(lead, digits))
+                        .into(),
+                )
+            });
+        }
+        self.store(sheet, &title, has_published);
+    }
+
+    fn store(&self, sheet: &mut Sheet, title: &str, has_published: bool) {
+        let (placed, name) = (&self.placed, |suffix: &str| format!("{title} {suffix}"));
+        let mut store = |suffix, value: &dyn Fn(Cell) -> Option<f64>| {
+            sheet.data.push(column_of!(name(suffix), placed, |&p| value(p?.cell)));
+        };
+        let interval = |cell: Cell| cell.interval(self.selection.alpha);
+        store("mean", &|cell| cell.score());
+        match self.layout.spread {
+            Spread::Std => store("std", &|cell| cell.score().and(cell.std)),
+            Spread::Interval => {
+                store("low", &|cell| Some(interval(cell)?[0]));
+                store("high", &|cell| Some(interval(cell)?[1]));
+            }
+            Spread::None => {}
+        }
+        if has_published {
+            store("published", &|cell| Some(cell.published?.mean));
+            store("difference", &|cell| Some(cell.score()? - cell.published?.mean));
+        }
+        sheet.data.push(column_of!(name("notes"), placed, |&placed| notes(placed?)));
+    }
+
+    /// A mean that lacks failed splits is not shown, and one that lacks undefined scores says so.
+    fn ours(&self, Placed { cell, standing }: Placed) -> Entry {
+        let digits = self.layout.digits;
+        match (cell.status, cell.mean) {
+            (Status::Ok, Some(mean)) => Entry {
+                text: percent(mean, digits),
+                spread: match (self.layout.spread, cell.interval(self.selection.alpha)) {
+                    (Spread::Interval, Some(ends)) => bracketed(ends, digits),
+                    _ => self.deviation(cell.std),
+                },
+                marks: "*".repeat((standing == Standing::Significant).into())
+                    + &caption::marks(cell),
+                remarks: caption::remarks(cell),
+                is_bold: standing > Standing::Other,
+            },
+            (Status::Ok, None) => "undefined".into(),
+            (Status::Failed, _) => format!(
+                "{} of {} failed",
+                cell.planned - cell.scored - cell.undefined,
+                cell.planned
+            )
+            .into(),
+            (status, _) => status.name().into(),
+        }
+    }
+
+    fn deviation(&self, std: Option<f64>) -> String {
+        let std = std.filter(|_| self.layout.spread == Spread::Std);
+        std.map(|std| format!("({})", percent(std, self.layout.digits))).unwrap_or_default()
+    }
+}
+
+/// What type and signs say in the text.
+fn notes(Placed { cell, standing }: Placed) -> Option<String> {
+    let notes = [
+        (cell.status != Status::Ok, cell.status.name()),
+        (standing >= Standing::Best, "best"),
+        (standing == Standing::Significant, "significant"),
+        (cell.status == Status::Ok && cell.optimistic, "optimistic"),
+        (cell.undefined > 0, "undefined splits"),
+        (cell.unconverged > 0, "unconverged splits"),
+    ];
+    let notes = notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| note).join("; ");
+    (!notes.is_empty()).then_some(notes)
+}
+
+/// The numbers of prototypes, and those of splits where the rows differ in them.
+fn add_counts(sheet: &mut Sheet, rows: &[Vec<Cell>]) {
+    let prototypes = rows.iter().map(|cells| prototypes(cells)).collect_vec();
+    if prototypes.iter().any(|counts| !counts.is_empty()) {
+        sheet.show("Prototypes", Content::Numbers, prototypes);
+    }
+    let splits = rows.iter().map(|cells| Some(cells.first()?.planned).filter(|&count| count > 0));
+    if !splits.clone().flatten().all_equal() {
+        sheet.show("Splits", Content::Numbers, splits.map(|count| count.iter().join("")));
+    }
+}
+
+/// One count if the row's models agree, else each model's.
+fn prototypes(cells: &[Cell]) -> String {
+    let count = |cell: &Cell| Some(((cell.prototypes? * 10.0).round() / 10.0).to_string());
+    match &cells.iter().filter_map(count).unique().collect_vec()[..] {
+        [] => String::new(),
+        [count] => count.clone(),
+        _ => cells.iter().map(|cell| count(cell).unwrap_or("–".into())).join(" / "),
+    }
+}
+
+fn failures(selection: &Selection) -> Vec<String> {
+    let failed = selection.cells.iter().filter_map(|&cell| Some((cell.reason?, cell)));
+    let sentence = |(reason, cell): (&str, Cell)| {
+        let short: String = one_line(reason).chars().take(MAX_REASON).collect();
+        let end = if short.len() < reason.len() { "…" } else { "." };
+        format!("{} failed: {short}{end}", label(cell, &selection.cell_axes()))
+    };
+    failed.unique_by(|(reason, _)| *reason).take(MAX_REASONS).map(sentence).collect()
+}

@@ -1,0 +1,110 @@
+//! The tables of tests: pairs of cells on the same splits, and methods across data sets.
+
+use itertools::Itertools;
+
+use super::{Content, Entry, Sheet, bracketed, percent};
+use crate::{
+    report::{
+        Captioned, Made,
+        caption::{self, TEST},
+        contest::{MAX_RIVALS, Pair},
+        selection::{Selection, label, some},
+        standings::Standings,
+    },
+    results::column_of,
+    spec::exhibits::METRIC,
+};
+
+/// Unasked, a report lists no more pairs.
+const MANY_PAIRS: usize = 500;
+
+pub fn pairs(selection: &Selection, among: &[&str]) -> Made<Captioned<Sheet>> {
+    let (mut shared, contests) = selection.contests(among);
+    let count: usize = contests.iter().map(|c| c.ranked.len() * (c.ranked.len() - 1) / 2).sum();
+    if selection.is_default && count > MANY_PAIRS {
+        return Err("there are too many pairs".into());
+    }
+    let rows = contests.iter().flat_map(|contest| {
+        selection.pairs(contest).into_iter().map(|pair| (contest.point.clone(), pair))
+    });
+    let (points, pairs): (Vec<_>, Vec<_>) = rows.filter(|(_, p)| p.difference.is_some()).unzip();
+    let why_not =
+        format!("it takes 2 to {MAX_RIVALS} rivals, each with scores on two splits or more");
+    let (pairs, alpha) = (some(pairs, &why_not)?, selection.alpha);
+    shared.retain(|&axis| axis != METRIC);
+
+    let lead = |pair: &Pair| Some(pair.difference?.mean);
+    let interval = |pair: &Pair| {
+        let difference = pair.difference.filter(|difference| difference.p_value().is_some())?;
+        Some(difference.interval(alpha))
+    };
+    let p_value = |pair: &Pair| pair.difference?.p_value();
+    let shown = |p: Option<f64>| p.map_or("–".into(), caption::p_value);
+    let mut sheet = Sheet::default();
+    sheet.show_axes(&shared, &points);
+    sheet.store_axes(&shared, &points);
+    for (side, title) in ["Higher", "Lower"].into_iter().enumerate() {
+        let name = |pair: &Pair| label(pair.cells[side], among);
+        let entry =
+            |pair: &Pair| Entry { marks: caption::marks(pair.cells[side]), ..name(pair).into() };
+        sheet.show(title, Content::Names, pairs.iter().map(entry));
+        sheet.data.push(column_of!(title.to_lowercase(), pairs, name));
+    }
+    let leads = pairs.iter().map(|pair| lead(pair).map(|l| percent(l, 1)).unwrap_or_default());
+    sheet.show("Difference", Content::Numbers, leads);
+    let intervals =
+        pairs.iter().map(|pair| interval(pair).map_or("–".into(), |i| bracketed(i, 1)));
+    sheet.show(&format!("{} interval", selection.confidence()), Content::Numbers, intervals);
+    sheet.show("p", Content::Numbers, pairs.iter().map(|pair| shown(p_value(pair))));
+    let adjusted =
+        |p: &Pair| Entry { is_bold: p.is_significant(alpha), ..shown(p.adjusted).into() };
+    sheet.show("Holm's p", Content::Numbers, pairs.iter().map(adjusted));
+    sheet.data.extend([
+        column_of!("difference", pairs, lead),
+        column_of!("low", pairs, |pair| Some(interval(pair)?[0])),
+        column_of!("high", pairs, |pair| Some(interval(pair)?[1])),
+        column_of!("p", pairs, p_value),
+        column_of!("adjusted_p", pairs, |pair| pair.adjusted),
+        column_of!("optimistic", pairs, |pair| pair.cells.iter().any(|cell| cell.optimistic)),
+    ]);
+    let any_significant = pairs.iter().any(|pair| pair.is_significant(alpha));
+    sheet.bold = any_significant.then(|| format!("Values below {alpha} are in bold."));
+
+    let (metric, family) = (caption::name(selection.metrics[0]), shared.iter().skip(1));
+    let family = caption::and(["data set"].iter().chain(family));
+    let mut sentences = vec![
+        format!("Differences in test {metric}, in percentage points, with the {TEST}."),
+        format!("Holm's adjustment is over the pairs of each {family}; the intervals have none."),
+    ];
+    if pairs.iter().any(|pair| p_value(pair).is_none()) {
+        sentences.push("A difference that is the same on every split can't be tested.".into());
+    }
+    sentences.extend(caption::footnotes(&pairs.iter().flat_map(|pair| pair.cells).collect_vec()));
+    Ok(Captioned { content: sheet, caption: sentences })
+}
+
+pub fn ranks(selection: &Selection) -> Made<Captioned<Sheet>> {
+    let standings = Standings::new(selection)?;
+    let Standings { methods, ranking, critical_difference, .. } = &standings;
+    let best = methods[0].1;
+    let p_value = |&(_, rank): &(_, f64)| (rank > best).then(|| ranking.p_value_of(rank - best));
+    let mut sheet = Sheet::default();
+    sheet.show("Method", Content::Names, methods.iter().map(|(name, _)| name));
+    sheet.show("Mean rank", Content::Numbers, methods.iter().map(|(_, rank)| format!("{rank:.2}")));
+    let against_best = |method: &(_, f64)| Entry {
+        is_bold: standings.differ(method.1, best),
+        ..p_value(method).map(caption::p_value).unwrap_or_default().into()
+    };
+    sheet.show("Nemenyi's p against the best", Content::Numbers, methods.iter().map(against_best));
+    let any_differs = methods.iter().any(|&(_, rank)| standings.differ(rank, best));
+    sheet.bold = any_differs.then(|| "Significant differences are in bold.".into());
+    sheet.data.extend([
+        column_of!("method", methods, |(name, _)| name.as_str()),
+        column_of!("mean_rank", methods, |&(_, rank)| rank),
+        column_of!("nemenyi_p", methods, p_value),
+        column_of!("critical_difference", methods, |_| *critical_difference),
+        column_of!("friedman_statistic", methods, |_| ranking.statistic),
+        column_of!("friedman_p", methods, |_| ranking.p_value),
+    ]);
+    Ok(Captioned { content: sheet, caption: standings.sentences() })
+}

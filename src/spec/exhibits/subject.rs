@@ -1,0 +1,94 @@
+//! What the figures of the data show: an aspect of a data set after some preprocessing.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Only};
+use crate::{
+    eval::Grid,
+    learn::{Parameter, Setting},
+    problem::{Place, Result},
+    spec::{
+        Preprocess, cells::values_or_default, preprocess::PREPROCESS, tree::Item,
+        values::lacks_steps,
+    },
+};
+
+const MAX_VIEWS: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Aspect {
+    Matrix,
+    Ranks,
+    /// Against a figure's first subject.
+    RankChanges,
+    KernelDistances,
+    Spectrum,
+    Embedding,
+}
+
+impl Aspect {
+    pub const NAMED: [(&str, Self); 6] = [
+        ("matrix", Self::Matrix),
+        ("ranks", Self::Ranks),
+        ("rank-changes", Self::RankChanges),
+        ("kernel-distances", Self::KernelDistances),
+        ("spectrum", Self::Spectrum),
+        ("embedding", Self::Embedding),
+    ];
+}
+
+/// All objects of a data set, preprocessed together.
+pub struct Subject {
+    pub dataset: String,
+    pub preprocess: Preprocess,
+    /// The steps that are not at their defaults.
+    pub steps: Setting,
+    pub place: Place,
+}
+
+impl Context<'_> {
+    /// Each data set under each setting of its preprocessing, in which the figure's own comes first.
+    pub(super) fn subjects(
+        &self,
+        item: &Item,
+        only: &Only,
+        aspects: &[Aspect],
+    ) -> Result<Vec<Subject>> {
+        let datasets = self.entries.iter().map(|entry| entry.lineage[0].as_str());
+        let own = Preprocess::section(item.table()?.get(PREPROCESS), &Vec::from_iter(datasets))?;
+        let defaults = Setting::defaults(&Preprocess::parameters());
+        let mut subjects = Vec::new();
+        for entry in self.entries {
+            let lineage = &entry.lineage;
+            if !only.admits_dataset(&lineage[0]) {
+                continue;
+            }
+            let axis = |parameter: &Parameter| {
+                let name = parameter.name;
+                let source = (own.get(name, lineage).or(entry.preprocessing(name)))
+                    .or(self.preprocess.get(name, lineage));
+                // All objects are shown, so all are in scope; a random search has no one value.
+                let source = source.filter(|&item| name != "scope" && !lacks_steps(item));
+                Ok((name, values_or_default(parameter, source)?))
+            };
+            let grid = Grid(Preprocess::parameters().iter().map(axis).collect::<Result<_>>()?);
+            if grid.size().saturating_add(subjects.len()) > MAX_VIEWS / aspects.len() {
+                let cause = format!("this figure would have more than {MAX_VIEWS} panels");
+                let remedy = "narrow it with `only.dataset` or a `preprocess` of its own";
+                return Err(item.place.problem(cause, remedy));
+            }
+            subjects.extend(grid.settings().iter().map(|setting| Subject {
+                dataset: lineage[0].clone(),
+                preprocess: Preprocess::new(setting),
+                steps: setting.only(|name| setting.get(name) != defaults.get(name)),
+                place: item.place.clone(),
+            }));
+        }
+        if subjects.len() == 1 && aspects.contains(&Aspect::RankChanges) {
+            let remedy = "add `preprocess.correction = [\"none\", \"clip\"]`, or a data set";
+            return Err(item.place.problem("changes of rank take two matrices", remedy));
+        }
+        Ok(subjects)
+    }
+}
