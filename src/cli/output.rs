@@ -1,7 +1,8 @@
 //! The results folder and its report, as `run` and `report` both write them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::Args;
 use rayon::ThreadPool;
 
 use super::{print, say};
@@ -13,6 +14,19 @@ use crate::{
     results::{Folder, Kept, Results, View, Wanted},
     spec::Spec,
 };
+
+#[derive(Args)]
+pub struct Out {
+    /// The results folder [default: results/<the spec's name>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
+impl Out {
+    pub fn folder(&self, name: &str) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| Path::new("results").join(name))
+    }
+}
 
 pub fn prepare(spec: &Spec, out: &Path) -> Result<Folder> {
     let names: Vec<_> =

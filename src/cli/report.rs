@@ -1,11 +1,14 @@
 //! `runner report`.
 
-use std::path::{Path, PathBuf};
-
 use clap::Args;
 use itertools::Itertools;
 
-use super::{SpecArgs, load, machine::Machine, output, say};
+use super::{
+    SpecArgs, load,
+    machine::Machine,
+    output::{self, Out},
+    say,
+};
 use crate::{
     learn::Registry,
     problem::{Problem, Result, listed},
@@ -17,9 +20,8 @@ use crate::{
 pub struct Redraw {
     #[command(flatten)]
     spec: SpecArgs,
-    /// The results folder [default: results/<the spec's name>]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    out: Out,
     #[command(flatten)]
     machine: Machine,
 }
@@ -27,7 +29,7 @@ pub struct Redraw {
 impl Redraw {
     pub fn execute(&self, registry: &Registry) -> Result<()> {
         let (spec, pool) = (self.spec.read(registry)?, self.machine.pool()?);
-        let out = self.out.clone().unwrap_or_else(|| Path::new("results").join(&spec.name));
+        let out = self.out.folder(&spec.name);
         let mut results = Results::read(&out)?;
         check(&spec, &results.record.spec)?;
         let folder = output::prepare(&spec, &out)?;
@@ -87,7 +89,9 @@ fn check(spec: &Spec, run: &Resolved) -> Result<()> {
         }
     }
     if !run.is_of(spec) {
-        say("note: the spec has changed since the run; this report describes the run");
+        say(
+            "note: the spec has changed since the run; this report describes the run, under the names that it had. `runner run` updates it",
+        );
     }
     Ok(())
 }

@@ -1,7 +1,6 @@
 //! `runner run`.
 
 use std::{
-    path::{Path, PathBuf},
     process::ExitCode,
     time::{Duration, SystemTime},
 };
@@ -9,7 +8,13 @@ use std::{
 use clap::Args;
 use indicatif::HumanDuration;
 
-use super::{FITS_FAILED, SpecArgs, data, load, machine::Machine, output, progress::Display, say};
+use super::{
+    FITS_FAILED, SpecArgs, data, load,
+    machine::Machine,
+    output::{self, Out},
+    progress::Display,
+    say,
+};
 use crate::{
     dag::{Origin, Store},
     learn::Registry,
@@ -22,9 +27,8 @@ use crate::{
 pub struct Run {
     #[command(flatten)]
     spec: SpecArgs,
-    /// The results folder [default: results/<the spec's name>]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    out: Out,
     #[command(flatten)]
     machine: Machine,
     /// Run one split of everything into <name>.pilot, and estimate the whole run's time
@@ -44,7 +48,7 @@ impl Run {
         }
         let experiment = pool.install(|| load(&spec))?;
         let name = format!("{}{}", spec.name, if self.pilot { ".pilot" } else { "" });
-        let out = self.out.clone().unwrap_or_else(|| Path::new("results").join(name));
+        let out = self.out.folder(&name);
         let (folder, memory) = (output::prepare(&spec, &out)?, self.machine.memory());
         let wanted = Wanted::by(&spec).collect();
         let views = output::views(&experiment, wanted, &self.spec.cache, &pool, memory)?;

@@ -4,13 +4,13 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
-use super::selection::{Cell, Selection};
+use super::selection::{Cell, Selection, label};
 use crate::{
     eval::selection::Select,
     metrics::{Metric, Rate},
     problem::counted,
     results::Status,
-    spec::exhibits::Spread,
+    spec::{exhibits::Spread, shortened},
 };
 
 pub const CORRECTION: &str = "corrected for the overlap of the splits";
@@ -96,6 +96,7 @@ pub fn scores(selection: &Selection, cells: &[Cell], spread: Spread) -> Vec<Stri
         let statistic = if cell.pooled { "one score of the predictions from " } else { "" };
         Some(format!("{statistic}{}", cell.protocol))
     });
+    let spread = if cells.iter().any(|cell| cell.std.is_some()) { spread } else { Spread::None };
     let statistic = match spread {
         _ if cells.iter().all(|cell| cell.pooled) => String::new(),
         Spread::Std => "mean (std) over ".into(),
@@ -122,11 +123,15 @@ pub fn scores(selection: &Selection, cells: &[Cell], spread: Spread) -> Vec<Stri
     if let Some(classes) = classes {
         let of_class = selection.metrics.iter().copied().filter(|metric| metric.takes_positive());
         let subject = match selection.metrics {
-            [_] => "It is".into(),
+            [only] => format!("The {} is", name(*only)),
             _ => format!("For {}, the score is", and(of_class.map(name))),
         };
         add(&|_| true, &format!("{subject} that of {classes}."));
     }
+    add(
+        &|c| c.data.leaves_one_out && !c.pooled && c.test_objects > Some(1.0),
+        "Each group weighs the same, whatever its size.",
+    );
     add(&|c| c.undefined > 0, "A score that divides by 0 is undefined, and left out of the mean.");
     add(
         &|c| c.unconverged > 0,
@@ -155,6 +160,27 @@ pub fn tuning(criterion: &str, cells: &[Cell]) -> Vec<String> {
 pub fn published(selection: &Selection, cells: &[Cell]) -> Option<String> {
     let source = selection.spec.published_in.as_ref()?;
     cells.iter().any(|cell| cell.published.is_some()).then(|| format!("Published in {source}."))
+}
+
+/// The values that `only` leaves of parameters, where no heading shows them.
+pub fn restriction(selection: &Selection) -> Option<String> {
+    let phrases = selection.only.parameters().map(|(axis, values)| {
+        format!("{axis} = {}", values.iter().map(|value| shortened(value)).format(" or "))
+    });
+    Some(and(phrases)).filter(|all| !all.is_empty()).map(|all| format!("Only with {all}."))
+}
+
+/// For what shows only the cells with a score.
+pub fn left_out(selection: &Selection) -> Option<String> {
+    const SHOWN: usize = 6;
+    let lacking =
+        selection.cells.iter().filter(|c| c.status != Status::NoData && c.score().is_none());
+    let mut names = lacking.map(|cell| label(cell, &selection.cell_axes())).collect_vec();
+    if names.len() > SHOWN {
+        names[SHOWN - 1] = format!("{} more", names.len() + 1 - SHOWN);
+        names.truncate(SHOWN);
+    }
+    (!names.is_empty()).then(|| format!("Failed or undefined: {}.", names.join("; ")))
 }
 
 pub fn protocol(cells: &[Cell]) -> String {

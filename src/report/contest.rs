@@ -4,13 +4,14 @@ use itertools::Itertools;
 use polars::prelude::*;
 
 use super::{
+    caption,
     pivot::{Pivot, Point},
     selection::{Cell, Selection},
 };
 use crate::{
     eval::{Estimate, holm, selection::comparable},
     results::{Status, Table},
-    spec::exhibits::METRIC,
+    spec::exhibits::{METRIC, MODEL},
 };
 
 /// The most cells whose pairs are tested.
@@ -26,9 +27,10 @@ pub struct Contest<'a> {
 }
 
 pub struct Pair<'a> {
-    /// The one with the higher mean first.
+    /// The higher one first.
     pub cells: [Cell<'a>; 2],
-    /// Over the splits on which both are defined.
+    /// Those on which both are defined. Only they count.
+    pub splits: usize,
     pub difference: Option<Estimate>,
     /// By Holm's method, over the contest's pairs.
     pub adjusted: Option<f64>,
@@ -62,23 +64,25 @@ impl<'a> Selection<'a> {
         let scores = ranked.iter().map(scores).collect_vec();
         let pair = |[(a, of_a), (b, of_b)]: [&(Cell<'a>, Float64Chunked); 2]| {
             let differences = of_a - of_b;
-            let splits = differences.len() - differences.null_count();
-            let ratio = || Some(a.test_ratio()?.max(b.test_ratio()?));
+            let (splits, lead) = (differences.len() - differences.null_count(), differences.mean());
+            // Where scores are undefined, the shared splits can favour the lower mean.
+            let cells =
+                if lead.is_some_and(|lead| comparable(lead) < 0) { [*b, *a] } else { [*a, *b] };
             let estimate =
-                || Estimate::new(differences.mean()?, differences.std(1)?, splits, ratio()?);
-            ([*a, *b], estimate())
+                || Estimate::new(lead?.abs(), differences.std(1)?, splits, a.test_ratio()?);
+            Pair { cells, splits, difference: estimate(), adjusted: None }
         };
-        let pairs = scores.iter().array_combinations().map(pair).collect_vec();
-        let p_values = pairs.iter().map(|(_, difference)| (*difference)?.p_value()).collect_vec();
-        let pairs = pairs.into_iter().zip(holm(&p_values));
-        pairs.map(|((cells, difference), adjusted)| Pair { cells, difference, adjusted }).collect()
+        let mut pairs = scores.iter().array_combinations().map(pair).collect_vec();
+        let p_values = pairs.iter().map(|pair| pair.difference?.p_value()).collect_vec();
+        pairs.iter_mut().zip(holm(&p_values)).for_each(|(pair, p)| pair.adjusted = p);
+        pairs
     }
 
     /// Whether the best cell beats each other one significantly, and owes nothing to the test objects.
     pub fn has_clear_winner(&self, contest: &Contest<'a>) -> bool {
         let (pairs, others) = (self.pairs(contest), contest.ranked.len() - 1);
         let is_won = |pair: &Pair| {
-            pair.is_significant(self.alpha) && pair.difference.is_some_and(|d| d.mean > 0.0)
+            pair.is_significant(self.alpha) && std::ptr::eq(pair.cells[0], contest.ranked[0])
         };
         contest.is_complete
             && !contest.ranked[0].optimistic
@@ -90,4 +94,12 @@ impl Pair<'_> {
     pub fn is_significant(&self, alpha: f64) -> bool {
         self.adjusted.is_some_and(|p| p < alpha)
     }
+}
+
+/// In words, what the rivals of a contest `among` some of the `compared` axes have in common.
+pub fn family(compared: &[String], among: &[&str]) -> String {
+    let model = (!among.contains(&MODEL)).then(|| MODEL.into());
+    let shared = compared.iter().filter(|axis| !among.contains(&axis.as_str()));
+    let shared = shared.map(|axis| format!("value of {axis}"));
+    caption::and(["data set".into()].into_iter().chain(model).chain(shared))
 }

@@ -16,38 +16,40 @@ use crate::{
 /// More values than this are given by their ends.
 const MAX_LISTED: usize = 12;
 
-/// `cells` are those with data. `tests` says whether the report has tests of pairs and of ranks.
-pub fn paragraph(record: &Record, cells: &[Cell], [pairs, ranks]: [bool; 2]) -> String {
+/// `cells` are those with data. Where the report tests pairs, `family` is what their rivals share.
+pub fn paragraph(
+    record: &Record,
+    cells: &[Cell],
+    family: Option<String>,
+    has_ranks: bool,
+) -> String {
     let spec = &record.spec;
-    let present = spec.datasets.iter().filter(|dataset| dataset.hash.is_some());
-    let datasets = present.map(|d| format!("{} ({})", d.design.name, dataset(d))).collect_vec();
+    let present =
+        spec.datasets.iter().filter_map(|dataset| Some((dataset.hash.as_ref()?, dataset)));
+    let describe = |(_, rows): (_, Vec<&ResolvedDataset>)| {
+        let others = and(rows[1..].iter().map(|row| &row.design.name));
+        let also = if others.is_empty() { others } else { format!("; also as {others}") };
+        format!("{} ({}{also})", rows[0].design.name, dataset(rows[0]))
+    };
+    let datasets = grouped(present).into_iter().map(describe).collect_vec();
     let mut sentences = Vec::new();
     if !datasets.is_empty() {
-        sentences.push(format!(
-            "We used {}: {}.",
-            counted(datasets.len(), "data set"),
-            and(datasets)
-        ));
+        let count = counted(datasets.len(), "data set");
+        sentences.push(format!("We used {count}: {}.", and(datasets)));
     }
     if !cells.is_empty() {
         sentences.extend(models(cells));
         sentences.extend(parameters(cells));
         sentences.extend(validation(record, cells));
     }
-    let scored = cells.iter().any(|cell| cell.interval(0.5).is_some());
-    let statistics = [
-        (scored, format!("Confidence intervals are {CORRECTION}, after Nadeau and Bengio.")),
-        (
-            pairs,
-            format!("Pairs were compared by the {TEST}, with Holm's adjustment on each data set."),
-        ),
-        (
-            ranks,
-            "Across data sets we used Friedman's test and Nemenyi's critical difference.".into(),
-        ),
-    ];
-    sentences
-        .extend(statistics.into_iter().filter_map(|(used, sentence)| used.then_some(sentence)));
+    if cells.iter().any(|cell| cell.interval(0.5).is_some()) {
+        sentences.push(format!("Confidence intervals are {CORRECTION}, after Nadeau and Bengio."));
+    }
+    sentences.extend(family.map(|family| {
+        format!("Pairs were compared by the {TEST}, with Holm's adjustment for each {family}.")
+    }));
+    let ranks = "Across data sets we used Friedman's test and Nemenyi's critical difference.";
+    sentences.extend(has_ranks.then(|| ranks.into()));
     let (version, seed) = (&record.program.version, spec.seed);
     sentences.push(format!("All was computed with proxlab {version} and the seed {seed}."));
     sentences.join(" ")
@@ -97,7 +99,9 @@ fn parameters(cells: &[Cell]) -> Vec<String> {
         if values.iter().all(|(_, value)| Some(value) == idle.as_ref()) {
             return None;
         }
-        let by_dataset = grouped(values.into_iter()).into_iter().map(|(d, all)| (listed(&all), d));
+        let is_compared = cells[0].axes.iter().any(|axis| axis == name);
+        let by_dataset =
+            grouped(values.into_iter()).into_iter().map(|(d, all)| (listed(&all, is_compared), d));
         Some((format!("{name} = {}", caption::with_datasets(by_dataset, ", ")?), model))
     });
     let by_models = grouped(grouped(phrases).into_iter().map(|(phrase, models)| (models, phrase)));
@@ -106,13 +110,14 @@ fn parameters(cells: &[Cell]) -> Vec<String> {
     by_models.into_iter().map(sentence).collect()
 }
 
-fn listed(values: &[String]) -> String {
+fn listed(values: &[String], is_compared: bool) -> String {
+    let which = if is_compared { "each" } else { "one" };
     match &values.iter().map(|value| shortened(value)).collect_vec()[..] {
         [only] => only.clone(),
         [first, .., last] if values.len() > MAX_LISTED => {
-            format!("one of {} values from {first} to {last}", values.len())
+            format!("{which} of {} values from {first} to {last}", values.len())
         }
-        all => format!("one of {{{}}}", all.join(", ")),
+        all => format!("{which} of {{{}}}", all.join(", ")),
     }
 }
 
@@ -147,6 +152,11 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
     let flaws = flaws.into_iter().filter(|(models, _)| !models.is_empty());
     sentences
         .extend(flaws.map(|(models, flaw)| format!("For {models}, {flaw}, which is optimistic.")));
+    let failed = models(|cell| cell.reason.is_some());
+    sentences.extend(
+        (!failed.is_empty())
+            .then(|| format!("Some fits of {failed} failed, and their cells have no score.")),
+    );
     if !cells.iter().any(|cell| cell.optimistic) {
         sentences.push("Whatever was fitted or tuned saw only the training objects.".into());
     }

@@ -1,9 +1,10 @@
 //! Tables and figures for people, drawn from the results each time. `docs/reports.md` is the manual.
 
 mod caption;
-mod chart;
+pub mod chart;
 mod contest;
 mod figure;
+mod latex;
 mod methods;
 mod objects;
 mod page;
@@ -56,12 +57,15 @@ impl Report {
             let flaws = figure.content.flaws.iter();
             notices.extend(flaws.map(|flaw| format!("figure `{}` {flaw}", exhibit.name)));
         }
-        let label = |name: &str| format!("tab:{}:{name}", slug(&spec.name));
+        let label = |kind: &str, name: &str| format!("{kind}:{}:{name}", slug(&spec.name));
         let mut of_figures = Vec::new();
         let (tables, mut files) = pool.in_place_scope(|scope| {
             scope.spawn(|_| {
                 of_figures.par_extend(figures.par_iter().flat_map_iter(|(exhibit, figure)| {
-                    paths("figures", &exhibit.name, Drawing::FORMATS).zip(figure.content.files())
+                    let caption =
+                        latex::caption(&label("fig", &exhibit.name), &figure.caption.join(" "));
+                    figure_paths(&exhibit.name)
+                        .zip(figure.content.files().into_iter().chain([caption.into()]))
                 }));
             });
             let tables = made("table", &spec.tables, &mut notices, |exhibit| {
@@ -69,7 +73,7 @@ impl Report {
             });
             let page = page::html(spec, results, &cells, &tables, &figures, &notices);
             let of_tables = tables.iter().flat_map(|(Exhibit { name, .. }, sheet)| {
-                paths("tables", name, Sheet::FORMATS).zip(table::files(&label(name), sheet))
+                paths("tables", name, Sheet::FORMATS).zip(table::files(&label("tab", name), sheet))
             });
             let files = [(PAGE.into(), page.into())].into_iter().chain(of_tables).collect_vec();
             (tables, files)
@@ -80,8 +84,9 @@ impl Report {
         let heading = spec.title.as_deref().map(table::heading);
         let markdown =
             heading.into_iter().chain(main().map(|(_, s)| table::markdown(s))).join("\n");
-        let latex =
-            main().map(|(exhibit, sheet)| table::latex(&label(&exhibit.name), sheet)).join("\n");
+        let latex = main()
+            .map(|(exhibit, sheet)| table::latex(&label("tab", &exhibit.name), sheet))
+            .join("\n");
         files
             .extend(MAIN_TABLES.map(String::from).into_iter().zip([markdown.into(), latex.into()]));
 
@@ -96,7 +101,7 @@ impl Report {
     /// All that a report on `spec` can have.
     pub fn file_names(spec: &Spec) -> Vec<String> {
         let tables = spec.tables.iter().flat_map(|t| paths("tables", &t.name, Sheet::FORMATS));
-        let figures = spec.figures.iter().flat_map(|f| paths("figures", &f.name, Drawing::FORMATS));
+        let figures = spec.figures.iter().flat_map(|f| figure_paths(&f.name));
         MAIN_TABLES
             .into_iter()
             .chain([PAGE])
@@ -111,6 +116,11 @@ fn paths(folder: &str, name: &str, formats: &[&str]) -> impl Iterator<Item = Str
     formats.iter().map(move |format| format!("{folder}/{name}.{format}"))
 }
 
+/// The pictures, then the caption.
+fn figure_paths(name: &str) -> impl Iterator<Item = String> {
+    paths("figures", name, Drawing::FORMATS).chain(paths("figures", name, &["tex"]))
+}
+
 /// What could be made. A default that does not suit the results goes without a word.
 fn made<'a, Kind, T>(
     noun: &str,
@@ -122,7 +132,9 @@ fn made<'a, Kind, T>(
     for exhibit in exhibits {
         match make(exhibit) {
             Ok(mut made) => {
-                made.caption.splice(..0, exhibit.caption.clone());
+                let stop = |text: &str| if text.ends_with(['.', '!', '?']) { "" } else { "." };
+                let own = exhibit.caption.iter().filter(|text| !text.is_empty());
+                made.caption.splice(..0, own.map(|text| format!("{text}{}", stop(text))));
                 kept.push((exhibit, made));
             }
             Err(_) if exhibit.is_default => {}

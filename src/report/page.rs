@@ -6,6 +6,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::{
     Captioned, caption,
     chart::{Drawing, data_url},
+    contest::family,
     methods,
     table::{self, Sheet},
 };
@@ -35,8 +36,11 @@ pub fn html(
         false => (&run.text, &run.overrides),
     };
     let cells = cells.iter().filter(|cell| cell.status != Status::NoData).collect_vec();
-    let has = |test: fn(&Table) -> bool| tables.iter().any(|(exhibit, _)| test(&exhibit.kind));
-    let tests = [has(|t| matches!(t, Table::Tests { .. })), has(|t| matches!(t, Table::Ranks))];
+    let family = tables.iter().find_map(|(exhibit, _)| match &exhibit.kind {
+        Table::Tests { among } => Some(family(&run.compare, among)),
+        _ => None,
+    });
+    let has_ranks = tables.iter().any(|(exhibit, _)| matches!(exhibit.kind, Table::Ranks));
     let (first, further): (Vec<_>, Vec<_>) = tables.iter().partition(|(e, _)| e.is_main());
     let tables = |tables: &[&(&Exhibit<Table>, Captioned<Sheet>)]| {
         html! { @for (exhibit, sheet) in tables {
@@ -54,7 +58,10 @@ pub fn html(
         ("Results", tables(&first)),
         ("Figures", html! { @for (exhibit, figure) in figures { (image(&exhibit.name, figure)) } }),
         ("Details", tables(&further)),
-        ("Methods", html! { p { (methods::paragraph(&results.record, &cells, tests)) } }),
+        (
+            "Methods",
+            html! { p { (methods::paragraph(&results.record, &cells, family, has_ranks)) } },
+        ),
         (
             "Data",
             html! { dl { @for dataset in &run.datasets { (about(dataset, &protocol(dataset))) } } },

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::Made;
+use super::{Made, caption};
 use crate::{
+    learn::ALL,
     metrics::Metric,
     results::{Results, Status, SummaryRow},
     spec::{
-        Spec,
+        Spec, TRAIN_SIZE,
         exhibits::{DATASET, Exhibit, METRIC, MODEL, Only},
         shortened,
     },
@@ -35,7 +36,9 @@ pub fn cells<'a>(spec: &'a Spec, results: &'a Results) -> Vec<SummaryRow<'a>> {
         cells.filter_map(|cell| Some(((&*dataset.name, &*cell.model), cell.published.as_ref()?)))
     });
     let (published, mut cells): (HashMap<_, _>, _) = (published.collect(), results.summary());
-    for cell in cells.iter_mut().filter(|cell| cell.metric == Metric::Accuracy) {
+    for cell in cells.iter_mut().filter(|cell| {
+        cell.metric == Metric::Accuracy && cell.value_on(TRAIN_SIZE).is_none_or(|size| size == ALL)
+    }) {
         cell.published = published.get(&(cell.dataset, cell.model)).copied();
     }
     cells
@@ -86,17 +89,17 @@ pub fn label(cell: Cell, axes: &[&str]) -> String {
     axes.iter().filter_map(|axis| Some(phrase(axis, cell.value_on(axis)?))).join(", ")
 }
 
-/// Those of `axes` on which the `cells` differ, or else the first.
-pub fn varying<'x>(cells: &[Cell], axes: &[&'x str]) -> Vec<&'x str> {
-    let varies = |axis: &&str| !cells.iter().map(|cell| cell.value_on(axis)).all_equal();
-    let varying = axes.iter().copied().filter(varies).collect_vec();
-    if varying.is_empty() { axes.iter().copied().take(1).collect() } else { varying }
+/// Of `axes`, the data set, the model and the parameters on which the `cells` differ.
+pub fn telling<'x>(cells: &[Cell], axes: &[&'x str]) -> Vec<&'x str> {
+    let varies = |axis| !cells.iter().map(|cell| cell.value_on(axis)).all_equal();
+    axes.iter().copied().filter(|&axis| [DATASET, MODEL].contains(&axis) || varies(axis)).collect()
 }
 
 /// A value where nothing else names its axis.
 pub fn phrase(axis: &str, value: &str) -> String {
     match axis {
-        DATASET | MODEL | METRIC => value.into(),
+        DATASET | MODEL => value.into(),
+        METRIC => Metric::named(value).map_or(value.into(), caption::name),
         _ => format!("{axis} = {}", shortened(value)),
     }
 }

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::{
     Made, caption,
     pivot::point,
-    selection::{Cell, Selection, label, varying},
+    selection::{Cell, Selection, label, telling},
 };
-use crate::{eval::Ranking, results::Status};
+use crate::eval::Ranking;
 
 const MAX_METHODS: usize = 100;
 /// Unasked, a report ranks no fewer data sets.
@@ -26,10 +26,10 @@ pub struct Standings<'a> {
 }
 
 impl<'a> Standings<'a> {
-    /// Over the data sets on which every method has a score. The tests take those to be
+    /// Over the data sets on which every method has a score that has one on any. The tests take those to be
     /// independent, so only the first on the same data counts.
     pub fn new(selection: &Selection<'a>) -> Made<Self> {
-        let present = selection.cells.iter().copied().filter(|cell| cell.status != Status::NoData);
+        let present = selection.cells.iter().copied().filter(|cell| cell.score().is_some());
         let (present, axes) = (present.collect_vec(), selection.method_axes());
         let methods = present.iter().map(|cell| point(cell, &axes)).unique().collect_vec();
         if !(2..=MAX_METHODS).contains(&methods.len()) {
@@ -37,7 +37,7 @@ impl<'a> Standings<'a> {
         }
         let of_methods = |cells: &[Cell<'a>]| -> Option<Vec<Cell<'a>>> {
             let find = |method| cells.iter().copied().find(|cell| point(cell, &axes) == method);
-            methods.iter().cloned().map(|m| find(m).filter(|c| c.score().is_some())).collect()
+            methods.iter().cloned().map(find).collect()
         };
         let blocks = present.chunk_by(|a, b| a.dataset == b.dataset).filter_map(of_methods);
         let blocks = blocks.unique_by(|cells| &cells[0].data.hash).collect_vec();
@@ -46,7 +46,7 @@ impl<'a> Standings<'a> {
             .filter(|_| !selection.is_default || blocks.len() >= FEW_DATASETS)
             .ok_or("it takes two distinct data sets on which every method has a score")?;
 
-        let axes = varying(&blocks[0], &axes);
+        let axes = telling(&blocks[0], &axes);
         let name = |method: usize| {
             let marks = caption::marks_of(blocks.iter().map(|cells| cells[method]));
             label(blocks[0][method], &axes) + &marks

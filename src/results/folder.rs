@@ -22,7 +22,7 @@ pub type Output = (String, Vec<u8>);
 /// Where something is that a new run or report would have overwritten.
 pub enum Kept {
     Results(PathBuf),
-    /// A file of the report that someone had changed.
+    /// A file that someone had changed.
     Edited(PathBuf),
 }
 
@@ -62,24 +62,33 @@ impl Folder {
 
         let stage = self.path.join(STAGE);
         let replace = || {
-            let (mut unchanged, mut outdated) = (Vec::new(), Vec::new());
-            for name in old.files.iter().map(String::as_str) {
+            let is_new_result = |(name, bytes): &Output| {
+                Table::ALL.iter().any(|table| table.file() == name)
+                    && old.files.contains(name)
+                    && !old.vouches_for(name, bytes)
+            };
+            let differs = outputs.iter().any(is_new_result);
+            let (mut unchanged, mut outdated, mut edited) = (Vec::new(), Vec::new(), Vec::new());
+            for name in &old.files {
                 let bytes = fs::read(self.path.join(name))?;
-                match outputs.iter().any(|(other, new)| other == name && *new == bytes) {
-                    true => unchanged.push(name),
-                    false => outdated.push((name, old.vouches_for(name, &bytes))),
+                if !old.vouches_for(name, &bytes) {
+                    edited.push(name);
+                } else if !differs && outputs.iter().any(|(n, new)| n == name && *new == bytes) {
+                    unchanged.push(name);
+                } else {
+                    outdated.push(name);
                 }
             }
-            let is_result = |name| Table::ALL.iter().any(|table| table.file() == name);
-            let differs = outdated.iter().any(|&(name, _)| is_result(name));
-            let new =
-                || outputs.iter().filter(|(name, _)| differs || !unchanged.contains(&&**name));
+            let new = || outputs.iter().filter(|(name, _)| !unchanged.contains(&name));
             write(&stage.join(RECORD), &record.to_json(outputs))?;
             new().try_for_each(|(name, bytes)| write(&stage.join(name), bytes))?;
-            let kept = match differs {
-                true => vec![self.retire(&old.files, &older.files, &stage)?],
-                false => self.clear(&outdated)?,
-            };
+            let mut kept: Vec<_> =
+                edited.iter().map(|name| self.set_aside(name)).collect::<io::Result<_>>()?;
+            if differs {
+                kept.push(self.retire(&old.files, &older.files, &stage)?);
+            } else {
+                outdated.iter().try_for_each(|name| fs::remove_file(self.path.join(name)))?;
+            }
             transfer(RECORD, &stage, &self.path)?;
             new().try_for_each(|(name, _)| transfer(name, &stage, &self.path))?;
             Ok(kept)
@@ -90,22 +99,13 @@ impl Folder {
         outcome
     }
 
-    /// Removes an earlier report's files if they are as they were written, and renames the others.
-    fn clear(&self, outdated: &[(&str, bool)]) -> io::Result<Vec<Kept>> {
-        let mut kept = Vec::new();
-        for &(name, is_as_written) in outdated {
-            let path = self.path.join(name);
-            if is_as_written {
-                fs::remove_file(path)?;
-                continue;
-            }
-            let extension = path.extension().unwrap_or_default().display();
-            let mut others = (1..).map(|n| path.with_extension(format!("edited-{n}.{extension}")));
-            let free = others.find(|other| !other.exists()).expect("numbers don't end");
-            fs::rename(&path, &free)?;
-            kept.push(Kept::Edited(free));
-        }
-        Ok(kept)
+    /// Gives a file a name that no run lists, so that none will remove it.
+    fn set_aside(&self, name: &str) -> io::Result<Kept> {
+        let path = self.path.join(name);
+        let extension = path.extension().unwrap_or_default().display();
+        let mut others = (1..).map(|n| path.with_extension(format!("edited-{n}.{extension}")));
+        let free = others.find(|other| !other.exists()).expect("numbers don't end");
+        fs::rename(&path, &free).map(|()| Kept::Edited(free))
     }
 
     /// Moves the `old` files to the previous folder, in place of the `older` ones there.

@@ -90,8 +90,10 @@ impl<'a> SummaryRow<'a> {
         self.mean.filter(|_| self.status == Status::Ok)
     }
 
+    /// Test objects per other object. A sample of those is drawn anew for each split, so its size
+    /// does not say how much the splits share.
     pub fn test_ratio(&self) -> Option<f64> {
-        Some(self.test_objects? / self.training_objects?)
+        Some(self.test_objects? / (self.data.objects? as f64 - self.test_objects?))
     }
 
     /// The confidence interval of the mean, within what a score can be.

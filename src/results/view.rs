@@ -13,11 +13,16 @@ pub const PICTURE_SIDE: usize = 600;
 /// The most objects on which a plane is fitted. The others are projected onto it.
 pub const LANDMARKS: usize = 1000;
 
-/// The classes in the order in which reports show them: numbers by value, then the others by text.
+/// The classes in the order in which reports show them: numbers by value, then the others by text,
+/// with `c2` before `c10`.
 pub fn class_order(labels: &[String]) -> Vec<usize> {
     let number = |class: usize| labels[class].parse().unwrap_or(f64::INFINITY);
+    let text = |class: usize| {
+        let label = &labels[class];
+        (label.trim_end_matches(|symbol: char| symbol.is_ascii_digit()), label.len(), label)
+    };
     let order =
-        |&a: &usize, &b: &usize| number(a).total_cmp(&number(b)).then(labels[a].cmp(&labels[b]));
+        |&a: &usize, &b: &usize| number(a).total_cmp(&number(b)).then(text(a).cmp(&text(b)));
     (0..labels.len()).sorted_by(order).collect()
 }
 

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     eval::{Grid, selection::Select},
-    learn::{Domain, Learner, Parameter, Setting, Value},
+    learn::{ALL, Domain, Learner, Parameter, Setting, Value},
     problem::{Place, Result, name_of, suggest},
 };
 
@@ -93,10 +93,11 @@ impl Builder<'_> {
             let lineage = &self.dataset.lineage;
             let select = model.search(lineage, self.shared)?.choice(SELECT, &Select::NAMED);
             let published = model.published(&lineage[0])?;
+            let is_whole = |at: &Setting| at.get(TRAIN_SIZE).is_none_or(|size| *size == ALL.into());
             cells.extend(points.into_iter().map(|(coordinates, candidates)| Cell {
                 model: model.name.into(),
                 select: (candidates.len() > 1).then_some(select),
-                published: published.clone(),
+                published: published.clone().filter(|_| is_whole(&coordinates)),
                 coordinates,
                 candidates,
             }));

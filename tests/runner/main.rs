@@ -7,6 +7,7 @@ mod descriptors;
 mod fetch;
 mod gallery;
 mod inputs;
+mod layout;
 mod leaks;
 mod manual;
 mod metrics;

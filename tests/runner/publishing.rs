@@ -34,7 +34,7 @@ fn pdflatex_sets_all_tables_and_figures_without_a_warning() {
     let tables = ["table", "tables/prototypes"]
         .map(|name| format!("\\input{{results/spec/{name}}}\\clearpage"));
     let figures = FIGURES.map(|name| {
-        format!("\\noindent\\includegraphics[width=\\linewidth,height=\\textheight,keepaspectratio]{{results/spec/figures/{name}}}\\clearpage")
+        format!("\\begin{{figure}}[p]\\includegraphics[width=\\linewidth,height=.7\\textheight,keepaspectratio]{{results/spec/figures/{name}}}\\input{{results/spec/figures/{name}}}\\end{{figure}}\\clearpage")
     });
     let log = pdflatex(&workspace, "booktabs,graphicx", &tables.iter().chain(&figures).join("\n"));
     for complaint in ["Warning", "warning (", "Overfull \\hbox", "Missing character"] {

@@ -64,6 +64,12 @@ fn a_new_report_keeps_edited_files_and_the_previous_results() {
     assert!(workspace.read("results/spec/table.md").starts_with("# New"));
     assert!(!workspace.path("results/spec/figures/training.pdf").exists());
     assert_eq!(workspace.results("results/spec.previous"), previous);
+
+    workspace.write("results/spec/table.tex", "mine too");
+    for seed in ["seed=2", "seed=3"] {
+        workspace.run(&["--set", seed]).ok();
+    }
+    assert_eq!(workspace.read("results/spec/table.edited-2.tex"), "mine too");
 }
 
 #[test]

@@ -3,38 +3,24 @@
 use std::fs;
 
 use itertools::Itertools;
-use resvg::usvg::{Group, Node, Options, Rect, Tree};
 use serde_json::Value;
 
 use crate::{
     gallery::{self, FIGURES, NAMES},
+    layout::{flaws, texts},
     workspace::{SONGS, Workspace, points, repository},
 };
 
-/// The figure as a renderer sets it, and each text with the box that it then takes.
-fn texts(workspace: &Workspace, figure: &str) -> (Tree, Vec<(String, Rect)>) {
-    fn within(group: &Group) -> Vec<(String, Rect)> {
-        let of_node = |node: &Node| match node {
-            Node::Group(group) => within(group),
-            Node::Text(text) => {
-                let ink = text.flattened().bounding_box().transform(text.abs_transform());
-                vec![(text.chunks().iter().map(|chunk| chunk.text()).join(""), ink.unwrap())]
-            }
-            _ => Vec::new(),
-        };
-        group.children().iter().flat_map(of_node).collect()
-    }
-    let mut options = Options::default();
-    options.fontdb_mut().load_font_data(dejavu::sans::regular().into());
-    let svg = workspace.read(&format!("results/spec/figures/{figure}.svg"));
-    let tree = Tree::from_str(&svg, &options).unwrap();
-    let texts = within(tree.root());
-    assert_eq!(texts.len(), svg.matches("<text ").count(), "{figure} loses text");
-    (tree, texts)
+fn svg(workspace: &Workspace, figure: &str) -> String {
+    workspace.read(&format!("results/spec/figures/{figure}.svg"))
 }
 
 fn words(workspace: &Workspace, figure: &str) -> Vec<String> {
-    texts(workspace, figure).1.into_iter().map(|(text, _)| text.replace('\u{a0}', " ")).collect()
+    texts(&svg(workspace, figure))
+        .1
+        .into_iter()
+        .map(|(text, _)| text.replace('\u{a0}', " "))
+        .collect()
 }
 
 fn views(workspace: &Workspace) -> Vec<Value> {
@@ -51,19 +37,7 @@ fn numbers(list: &Value) -> Vec<f64> {
 fn hard_names_stay_text_within_the_folder_and_no_label_is_clipped_or_overlapped() {
     let workspace = gallery::run();
     for figure in FIGURES {
-        let (tree, texts) = texts(&workspace, figure);
-        for (text, place) in &texts {
-            let room = [
-                place.left(),
-                place.top(),
-                tree.size().width() - place.right(),
-                tree.size().height() - place.bottom(),
-            ];
-            assert!(room.iter().all(|&room| room >= 0.0), "{figure} clips `{text}`");
-        }
-        for [(a, of_a), (b, of_b)] in texts.iter().array_combinations() {
-            assert!(of_a.intersect(of_b).is_none(), "in {figure}, `{a}` touches `{b}`");
-        }
+        assert_eq!(flaws(&svg(&workspace, figure)), [""; 0], "{figure}");
         assert!(
             workspace.bytes(&format!("results/spec/figures/{figure}.pdf")).starts_with(b"%PDF-1.5")
         );
@@ -73,7 +47,7 @@ fn hard_names_stay_text_within_the_folder_and_no_label_is_clipped_or_overlapped(
         assert!(NAMES.iter().all(|&name| words.contains(&name.into())), "{figure}: {words:?}");
     }
 
-    let svg = workspace.read("results/spec/figures/kernel-distances-spectrum.svg");
+    let svg = svg(&workspace, "kernel-distances-spectrum");
     assert!(svg.contains(r#"width="85mm" height="70mm""#));
     let png = workspace.bytes("results/spec/figures/kernel-distances-spectrum.png");
     let png = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
@@ -109,11 +83,11 @@ fn curves_show_the_scores_that_the_tables_have() {
     let spec = "
         model = [{ type = 'knn', k = [1, 3, 9], preprocess.power = [1, 2] }]
         validation = { folds = 3, repeats = 2, compare = ['power'], metrics = ['accuracy', 'auroc'], positive = 1 }
-        figure = [{ type = 'heat-map', x = 'k', y = 'power' }]";
+        figure = [{ type = 'heat-map', x = 'k', y = 'power', x_title = 'Neighbours' }, { type = 'training' }, { type = 'precision-recall', only.power = 2 }]";
     let workspace = Workspace::with_points(spec, 60, 2);
-    workspace.run(&[]).ok();
+    let stderr = workspace.run(&[]).ok().stderr;
     let auroc = workspace.numbers("summary.csv", "mean")[1];
-    assert!(words(&workspace, "roc").contains(&format!("power = 1 (AUROC {auroc:.3})")));
+    assert!(words(&workspace, "roc").contains(&format!("knn, power = 1 (AUROC {auroc:.3})")));
 
     let inner = workspace
         .column("tuning.csv", "candidate")
@@ -124,7 +98,13 @@ fn curves_show_the_scores_that_the_tables_have() {
         let mean = 100.0 * scores.iter().sum::<f64>() / scores.len() as f64;
         assert!(shown.contains(&format!("{mean:.1}")), "{mean} is not in {shown:?}");
     }
-    assert!(shown.contains(&"Inner-fold accuracy in %".into()));
+    assert!(["Inner-fold accuracy in %", "Neighbours"].iter().all(|&t| shown.contains(&t.into())));
+    assert!(
+        workspace
+            .read("results/spec/figures/precision-recall.tex")
+            .contains("Only with power = 2.")
+    );
+    assert!(stderr.contains("figure `training` is left out: no model trains in steps"), "{stderr}");
 
     let pairs = workspace
         .column("predictions.csv", "truth")

@@ -84,6 +84,41 @@ fn tests_and_intervals_follow_from_the_stored_scores() {
 }
 
 #[test]
+fn a_pair_is_compared_on_the_splits_where_both_are_defined() {
+    // Among many neighbours the small class seldom wins, but it is right when it does.
+    let spec = "model = [{ type = 'knn', k = [1, 3, 9, 15, 21] }]
+        validation = { folds = 10, compare = 'k', metrics = 'ppv', positive = 0 }";
+    let workspace = Workspace::with_points(spec, 100, 4);
+    workspace.write("classes.txt", (0..100).map(|i| u8::from(i % 8 != 0)).join("\n"));
+    workspace.run(&[]).ok();
+    let of_k = workspace.column("scores.csv", "k").into_iter().map(|k| format!("k = {k}"));
+    let scores = of_k.zip(workspace.numbers("scores.csv", "value")).into_group_map();
+    let [higher, lower] = ["higher", "lower"].map(|c| workspace.column("tables/tests.csv", c));
+    let [splits, leads] =
+        ["splits", "difference"].map(|c| workspace.numbers("tables/tests.csv", c));
+    assert!(splits.iter().any(|&count| count < 10.0));
+    for (a, b, count, lead) in itertools::izip!(higher, lower, splits, leads) {
+        let differences = scores[&a].iter().zip(&scores[&b]).map(|(a, b)| a - b);
+        let differences = differences.filter(|difference| !difference.is_nan()).collect_vec();
+        assert_eq!(differences.len() as f64, count);
+        assert!(lead >= 0.0 && (differences.iter().sum::<f64>() / count - lead).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn a_sample_of_the_training_objects_has_no_published_value_and_no_wider_correction() {
+    let spec = "model = [{ type = 'knn', published.points = { mean = 80 } }]
+        validation = { folds = 5, train_size = [4, 'all'] }
+        table = [{ spread = 'interval' }]";
+    let workspace = Workspace::with_points(spec, 100, 2);
+    workspace.run(&[]).ok();
+    assert_eq!(workspace.column("tables/accuracy.csv", "knn published"), ["", "0.8"]);
+    let [mean, std] = ["mean", "std"].map(|c| workspace.numbers("summary.csv", c)[0]);
+    let low = Estimate::new(mean, std, 5, 0.25).unwrap().interval(0.05)[0];
+    assert!((workspace.numbers("tables/accuracy.csv", "knn low")[0] - low).abs() < 1e-12);
+}
+
+#[test]
 fn any_axis_goes_down_or_across_and_a_baseline_stands_at_each_value() {
     let spec = "
         model = [{ type = 'knn', k = [1, 9] }, { type = 'mglvq1' }]
@@ -105,14 +140,21 @@ fn any_axis_goes_down_or_across_and_a_baseline_stands_at_each_value() {
         assert_eq!(across[1][k].starts_with("**"), knn >= means[4], "{across:?}");
         assert_eq!(across[2][k].starts_with("**"), knn <= means[4], "{across:?}");
     }
-    assert_eq!(column("metrics", "mcc mean"), [means[1], means[3], means[5]]);
+    assert_eq!(column("metrics", "Matthews correlation mean"), [means[1], means[3], means[5]]);
     assert!(!cells(&workspace, "metrics").concat().concat().contains('*'));
     assert_eq!(column("one", "knn mean"), [means[2]]);
 
     let parquet = Cursor::new(workspace.bytes("results/spec/tables/metrics.parquet"));
     let frame = ParquetReader::new(parquet).finish().unwrap();
-    let stored = frame.column("mcc mean").unwrap().f64().unwrap().iter().flatten().collect_vec();
-    assert_eq!(stored, column("metrics", "mcc mean"));
+    let stored = frame
+        .column("Matthews correlation mean")
+        .unwrap()
+        .f64()
+        .unwrap()
+        .iter()
+        .flatten()
+        .collect_vec();
+    assert_eq!(stored, column("metrics", "Matthews correlation mean"));
 }
 
 #[test]

@@ -7,18 +7,18 @@ use super::{widest, width};
 
 #[derive(Clone)]
 pub struct Axis {
-    pub(super) title: String,
+    pub title: String,
     pub(super) scale: Scale,
     /// Named stretches of these sizes, from the left or from the top. An axis of numbers has none.
     pub(super) bands: Vec<(String, f64)>,
     ends: [f64; 2],
+    /// Which numbers a tick can have.
+    is_possible: fn(f64) -> bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Scale {
     Linear,
-    /// Linear, with ticks at whole numbers only.
-    Whole,
     Log,
     /// Band number `i` is from `i` to `i + 1`, whatever its size.
     Names,
@@ -34,7 +34,13 @@ impl Axis {
             false => 0.01 * high.abs(),
         };
         let ends = [low - reach, high + reach];
-        Self { title: title.into(), scale: Scale::Linear, bands: Vec::new(), ends }
+        Self {
+            title: title.into(),
+            scale: Scale::Linear,
+            bands: Vec::new(),
+            ends,
+            is_possible: |_| true,
+        }
     }
 
     /// With some room around the `values`.
@@ -51,7 +57,11 @@ impl Axis {
     }
 
     pub fn whole(self) -> Self {
-        Self { scale: Scale::Whole, ..self }
+        Self { is_possible: |value| (value - value.round()).abs() < 1e-6, ..self }
+    }
+
+    pub fn of_percentages(self) -> Self {
+        Self { is_possible: |value| value < 100.0 + 1e-6, ..self }
     }
 
     pub fn names(title: impl Into<String>, names: impl IntoIterator<Item = String>) -> Self {
@@ -86,9 +96,7 @@ impl Axis {
     pub(super) fn round_values(&self, most: usize) -> Vec<(f64, String)> {
         let [low, high] = self.ends;
         let linear = |low: f64, high: f64| RangedCoordf64::from(low..high).key_points(most);
-        let is_whole = |value: &f64| (value - value.round()).abs() < 1e-6;
-        let values = match self.scale {
-            Scale::Whole => linear(low, high).into_iter().filter(is_whole).collect(),
+        let mut values = match self.scale {
             Scale::Log if high - low < 0.7 => linear(10f64.powf(low), 10f64.powf(high)),
             Scale::Log => {
                 let within = |factors: &[f64], stride: i32| {
@@ -104,6 +112,7 @@ impl Axis {
             }
             _ => linear(low, high),
         };
+        values.retain(|&value| (self.is_possible)(value));
         let texts = spelt(&values, self.scale == Scale::Log);
         values.into_iter().zip(texts).collect()
     }

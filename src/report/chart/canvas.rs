@@ -87,6 +87,9 @@ impl Canvas<'_> {
     }
 
     pub fn marker(&self, centre: Point, style: Style) {
+        if style.radius == 0.0 {
+            return;
+        }
         let corners =
             |radius| Style { radius, ..style }.outline(centre).into_iter().map(place).collect_vec();
         let edge = MARKER_OUTLINE.min(style.radius / 3.0);

@@ -47,7 +47,7 @@ impl Axis {
         Labels {
             reach: widest(labels.iter().flat_map(|(_, lines)| lines)),
             ticks: self.ticks(&labels, true),
-            title: wrap(&self.title, length, 4),
+            title: wrap(&self.title, length, ((room / LINE / 2.0) as usize).clamp(2, 4)),
             are_upright: false,
             labels,
         }

@@ -8,13 +8,11 @@ use super::{
     Align, Axis, Canvas, Chart, Drawing, Form, Frame, LINE, Panel,
     labels::Labels,
     legend,
-    theme::{COLUMN, MARGIN, PAGE},
+    theme::{COLUMN, MARGIN, NARROWEST, PAGE},
     width, wrap,
 };
 
 const PANEL_WIDTH: f64 = 52.0;
-/// No panel is narrower, whatever its chart asks for.
-const NARROWEST: f64 = 38.0;
 /// The least height of a frame that is not made of rows.
 const LOWEST: f64 = 18.0;
 /// Between panels, across and down.
@@ -25,6 +23,8 @@ const BAR_GAP: f64 = 1.4;
 /// A chart at one width, with frames that are all equally wide.
 struct Grid<'a> {
     chart: &'a Chart,
+    /// Gaps have a meaning only in the chart's own columns.
+    panels: Vec<&'a Panel>,
     width: f64,
     /// For each column, the room on the two sides of its frames.
     margins: Vec<[f64; 2]>,
@@ -50,19 +50,28 @@ impl Chart {
     /// frames, and exceeded where the labels need more.
     pub fn draw(&self, width: Option<f64>, height: Option<f64>) -> Drawing {
         let needed = self.panel_width.unwrap_or(PANEL_WIDTH);
-        let is_one_column = self.columns.unwrap_or(self.panels.len()) == 1 && needed <= COLUMN;
+        let count = self.panels.iter().filter(|panel| panel.form != Form::Gap).count();
+        let is_one_column = self.columns.unwrap_or(count) == 1 && needed <= COLUMN;
         let width = width.unwrap_or(if is_one_column { COLUMN } else { PAGE });
         let fitting = |each: f64| (((width + GAP) / (each + GAP)) as usize).max(1);
         let columns = self.columns.filter(|&columns| columns <= fitting(NARROWEST));
-        let rows = self.panels.len().div_ceil(fitting(needed));
-        let columns = columns.unwrap_or(self.panels.len().div_ceil(rows));
+        let rows = count.div_ceil(fitting(needed));
+        let columns = columns.unwrap_or(count.div_ceil(rows));
 
-        let mut grid = Grid::new(self, width, columns, 1.0);
+        // Long labels can leave the frames too little of a column.
+        let grid_with = |stretch| {
+            let mut grids =
+                (1..=columns).rev().map(|columns| Grid::new(self, width, columns, stretch));
+            grids
+                .find(|grid| grid.margins.len() == 1 || grid.frame_width() >= 0.8 * LOWEST)
+                .expect("one column")
+        };
+        let mut grid = grid_with(1.0);
         for wanted in height.into_iter().cycle().take(6) {
             Canvas::draw(width, |canvas| {
                 let (all, frames) = grid.paint(canvas, false);
                 let factor = (1.0 + (wanted - 0.1 - all) / frames).clamp(0.2, 5.0);
-                grid = Grid::new(self, width, columns, grid.stretch * factor);
+                grid = grid_with(grid.stretch * factor);
                 all
             });
         }
@@ -74,10 +83,12 @@ impl<'a> Grid<'a> {
     /// Labels depend on a frame's size and the frame on its labels, so the margins grow until the
     /// labels fit.
     fn new(chart: &'a Chart, width: f64, columns: usize, stretch: f64) -> Self {
-        let mut grid = Self { chart, width, margins: vec![[0.0; 2]; columns], stretch };
+        let is_kept = |panel: &&Panel| panel.form != Form::Gap || chart.columns == Some(columns);
+        let panels = chart.panels.iter().filter(is_kept).collect();
+        let mut grid = Self { chart, panels, width, margins: vec![[0.0; 2]; columns], stretch };
         loop {
             let mut margins = grid.margins.clone();
-            for number in 0..chart.panels.len() {
+            for number in 0..grid.panels.len() {
                 let Fitted { x, y, bar, width, .. } = grid.fit(number);
                 let needs = [y.depth(), bar.map_or(0.0, |bar| BAR_GAP + BAR + bar.depth())];
                 for (margin, need) in margins[number % columns].iter_mut().zip(needs) {
@@ -94,12 +105,12 @@ impl<'a> Grid<'a> {
 
     fn frame_width(&self) -> f64 {
         let taken = 2.0 * MARGIN - GAP + self.margins.as_flattened().iter().sum::<f64>();
-        ((self.width - taken) / self.margins.len() as f64 - GAP).max(LOWEST / 2.0)
+        ((self.width - taken) / self.margins.len() as f64 - GAP).max(1.0)
     }
 
     fn fit(&self, number: usize) -> Fitted<'a> {
-        let (Chart { panels, shares_x, .. }, columns) = (self.chart, self.margins.len());
-        let (panel, across) = (&panels[number], self.frame_width());
+        let (panels, columns) = (&self.panels, self.margins.len());
+        let (panel, across) = (panels[number], self.frame_width());
         let room = self.width / columns as f64 * if panel.heat.is_some() { 0.25 } else { 0.42 };
         let mut y_axis = Cow::Borrowed(&panel.y);
         let height = match panel.form {
@@ -117,7 +128,7 @@ impl<'a> Grid<'a> {
             y: y_axis.beside(height, room),
             y_axis,
             bar: panel.heat.as_ref().map(|heat| heat.scale.beside(height, room)),
-            shows_x: !shares_x || number + columns >= panels.len(),
+            shows_x: !self.chart.shares_x || number + columns >= panels.len(),
             panel,
             width,
             height,
@@ -130,7 +141,7 @@ impl<'a> Grid<'a> {
         // A label at a frame's upper end sticks out by half a line.
         let (headroom, gap) = if chart.shares_x { (0.3, GAP / 2.0) } else { (LINE / 2.0, GAP) };
         let (mut top, mut frames) = (legend::draw(canvas, &chart.legend, MARGIN), 0.0);
-        for row in &(0..chart.panels.len()).chunks(self.margins.len()) {
+        for row in &(0..self.panels.len()).chunks(self.margins.len()) {
             let row = row.map(|number| self.fit(number)).collect_vec();
             let titles = izip!(&row, &self.margins)
                 .map(|(fitted, [left, right])| wrap(&fitted.panel.title, left + across + right, 3));

@@ -28,9 +28,7 @@ pub(super) fn draw(canvas: &Canvas, entries: &[(Style, String)], mut top: f64) -
         if style.stroke > 0.0 {
             canvas.line([(left, middle), (left + sample, middle)], style);
         }
-        if style.radius > 0.0 {
-            canvas.marker((left + sample / 2.0, middle), style);
-        }
+        canvas.marker((left + sample / 2.0, middle), style);
         bottom = canvas.block(lines, (left + indent, top), Align::Left).max(bottom);
         left += width;
     }

@@ -49,7 +49,7 @@ pub struct Panel {
     pub layers: Vec<Layer>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
     Wide,
     Square,
@@ -65,6 +65,12 @@ pub enum Form {
 pub enum Layer {
     Line(Vec<Point>, Style),
     Markers(Vec<Point>, Style),
+    /// A line from side to side, with its marker at this share of the way.
+    Level {
+        y: f64,
+        marker: f64,
+        style: Style,
+    },
     /// A line with caps.
     Interval([Point; 2], Style),
     /// Beside their points, as far as there is room.

@@ -42,6 +42,11 @@ impl Panel {
                         marked.push(centre);
                     }
                 }
+                Layer::Level { y, marker, style } => {
+                    let at = |x| frame.at(x, y_axis.share(y, true));
+                    canvas.line([0.0, 1.0].map(at), style);
+                    canvas.marker(at(marker), style);
+                }
                 Layer::Interval(ends, style) => {
                     let (dx, dy) = if ends[0].1 == ends[1].1 { (0.0, CAP) } else { (CAP, 0.0) };
                     let (ends, style) = (ends.map(|end| place(end, style)), style.solid(0.22));

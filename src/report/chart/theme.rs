@@ -9,6 +9,8 @@ use super::Point;
 /// The widths of one column of a journal, and of its page.
 pub const COLUMN: f64 = 85.0;
 pub const PAGE: f64 = 170.0;
+/// The least width of a panel with its labels.
+pub const NARROWEST: f64 = 38.0;
 /// Around a figure.
 pub const MARGIN: f64 = 0.8;
 

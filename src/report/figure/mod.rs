@@ -1,18 +1,21 @@
-//! The figures: one file for each family, which says what a chart is to show.
+//! The figures: one file for each type, which says what a chart is to show.
 
+mod confusion;
 mod critical_difference;
+mod curve;
 mod data;
-mod parameters;
-mod predictions;
+mod heat_map;
+mod observations;
 mod scores;
+mod thresholds;
 mod training;
 
 use super::{
     Captioned, Made, caption,
     chart::{Chart, Drawing, Style, theme::DISTINCT},
-    selection::{Cell, Selection, label, varying},
+    selection::{Cell, Selection, label, telling},
 };
-use crate::spec::exhibits::{DATASET, Figure, MODEL, Plot, Spread};
+use crate::spec::exhibits::{Figure, Plot, Spread};
 
 const MAX_PANELS: usize = 64;
 /// In millimetres.
@@ -21,25 +24,40 @@ const NARROW_IT: &str = "narrow it with `only`";
 
 pub fn make(selection: &Selection, figure: &Figure) -> Made<Captioned<Drawing>> {
     let &Figure { width, height, .. } = figure;
-    let draw = |Captioned { content: chart, caption }: Captioned<Chart>| match chart.panels.len() {
-        ..=MAX_PANELS => Ok(Captioned { content: chart.draw(width, height), caption }),
-        count => Err(format!("{count} panels are more than {MAX_PANELS}; {NARROW_IT}")),
+    let draw = |Captioned { content: mut chart, caption }: Captioned<Chart>| {
+        if chart.panels.len() > MAX_PANELS {
+            return Err(format!(
+                "{} panels are more than {MAX_PANELS}; {NARROW_IT}",
+                chart.panels.len()
+            ));
+        }
+        for panel in &mut chart.panels {
+            let titles = [&mut panel.title, &mut panel.x.title, &mut panel.y.title];
+            for (title, own) in titles.into_iter().zip(&figure.titles) {
+                own.iter().for_each(|own| title.clone_from(own));
+            }
+        }
+        Ok(Captioned { content: chart.draw(width, height), caption })
     };
     let mut made = match figure.plot {
         Plot::Scores { spread, published } => draw(scores::chart(selection, spread, published)?),
-        Plot::Curve { x, log, spread } => draw(parameters::curves(selection, x, log, spread)?),
-        Plot::HeatMap { x, y } => draw(parameters::heat_maps(selection, [x, y])?),
+        Plot::Curve { x, log, spread } => draw(curve::chart(selection, x, log, spread)?),
+        Plot::HeatMap { x, y } => draw(heat_map::chart(selection, [x, y])?),
         Plot::Training => draw(training::chart(selection)?),
-        Plot::Confusion => draw(predictions::confusion(selection)?),
-        Plot::Roc { ref positive } => draw(predictions::ROC.chart(selection, positive.as_ref())?),
+        Plot::Confusion => draw(confusion::chart(selection)?),
+        Plot::Roc { ref positive } => draw(thresholds::ROC.chart(selection, positive.as_ref())?),
         Plot::PrecisionRecall { ref positive } => {
-            draw(predictions::PRECISION_RECALL.chart(selection, positive.as_ref())?)
+            draw(thresholds::PRECISION_RECALL.chart(selection, positive.as_ref())?)
         }
         Plot::CriticalDifference => critical_difference::drawing(selection, width, height),
         Plot::Data { ref aspects, ref subjects, log } => {
             draw(data::chart(selection, subjects, aspects, log)?)
         }
     }?;
+    made.caption.extend(caption::restriction(selection));
+    if !matches!(figure.plot, Plot::Scores { .. } | Plot::Data { .. }) {
+        made.caption.extend(caption::left_out(selection));
+    }
     let needed = made.content.height;
     if needed > MAX_HEIGHT {
         return Err(format!("it would be {needed:.0} mm high; {NARROW_IT}"));
@@ -67,11 +85,8 @@ fn cell_title<'a>(
     cells: &[Cell],
     within: &[&str],
 ) -> impl Fn(Cell) -> String + use<'a> {
-    let mut axes = selection.cell_axes();
-    let varying = varying(cells, &axes);
-    axes.retain(|axis| {
-        [DATASET, MODEL].contains(axis) || varying.contains(axis) && !within.contains(axis)
-    });
+    let mut axes = telling(cells, &selection.cell_axes());
+    axes.retain(|axis| !within.contains(axis));
     move |cell| label(cell, &axes) + &caption::marks(cell)
 }
 

@@ -7,10 +7,10 @@ use crate::{
     report::{
         Captioned, Made, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
-        selection::{Cell, Selection, label, some, varying},
+        selection::{Cell, Selection, label, some, telling},
     },
     results::Status,
-    spec::exhibits::{DATASET, Spread},
+    spec::exhibits::{DATASET, MODEL, Spread},
 };
 
 const MAX_LINES: usize = 200;
@@ -38,11 +38,14 @@ pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Cap
         title += &format!(", {}", bar_meaning(selection, spread));
     }
     let values = marks.iter().flat_map(|&(mean, ends)| ends.unwrap_or([mean; 2]));
-    let x = Axis::around(title, values);
+    let x = Axis::around(title, values).of_percentages();
 
-    let is_one_each = cells.iter().map(|cell| cell.dataset).all_unique() && cells.len() > 1;
+    let is_one_each = cells.iter().map(|cell| cell.dataset).all_unique()
+        && cells.iter().map(|cell| cell.model).all_equal()
+        && cells.len() > 1;
     let groups = cells.chunk_by(|a, b| is_one_each || a.dataset == b.dataset).collect_vec();
-    let axes = if is_one_each { vec![DATASET] } else { varying(&cells, &selection.method_axes()) };
+    let mut axes = telling(&cells, &selection.cell_axes());
+    axes.retain(|&axis| axis != if is_one_each { MODEL } else { DATASET });
     let (own, has_published) = (Style::series(0), cells.iter().any(|cell| theirs(cell).is_some()));
     let form = Form::Rows { spacing: if has_published { 2.2 } else { 1.2 } };
     let panel = |cells: &&[Cell]| {

@@ -42,7 +42,9 @@ pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
         let ends =
             Layer::Markers(traces.iter().filter_map(|trace| trace.last().copied()).collect(), end);
         let lines = traces.into_iter().map(|trace| Layer::Line(trace, single));
-        let layers = lines.chain([ends, Layer::Line(median, typical)]).collect();
+        let last =
+            Layer::Markers(median[median.len() - 1..].into(), Style { radius: 0.45, ..typical });
+        let layers = lines.chain([ends, Layer::Line(median, typical), last]).collect();
         Panel { layers, ..Panel::new(title(cell), [x, y], Form::Wide) }
     };
     let chart = Chart {
@@ -56,6 +58,9 @@ pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
         "A step is a swap of a median model, or an epoch.".into(),
         "A fit that has ended counts in the median with its last value.".into(),
     ];
+    if cells.iter().any(|cell| cell.inner_folds.is_some()) {
+        caption.push("Each split has the setting that it chose, and with it its own scale.".into());
+    }
     if cells.iter().any(|cell| cell.planned > MAX_LINES) {
         caption.push(format!("The thin lines are those of the first {MAX_LINES} splits."));
     }

@@ -17,7 +17,10 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
     // Published values stand beside accuracies alone, but their settings hold for any metric.
     let published = |cell: Cell| {
         let dataset = selection.spec.datasets.iter().find(|d| d.name == cell.dataset)?;
-        let own = dataset.cells.iter().find(|other| other.model == cell.model)?;
+        let own = dataset
+            .cells
+            .iter()
+            .find(|other| other.model == cell.model && other.published.is_some())?;
         own.published.as_ref()?.chosen.as_deref()
     };
     let is_shown = |cell: &Cell| {

@@ -5,6 +5,8 @@ use maud::{Markup, html};
 
 use super::{Column, Content, Entry, Sheet};
 
+/// More would make the page too large to mail.
+const MAX_ROWS: usize = 1000;
 /// As wide as a digit.
 const FIGURE_SPACE: &str = "\u{2007}";
 
@@ -23,13 +25,14 @@ pub fn html(sheet: &Sheet) -> Markup {
                 th colspan=(columns.len()) { (heading) }
             }
         } } } }
-        tbody { @for row in 0..sheet.height() { tr {
+        tbody { @for row in 0..sheet.height().min(MAX_ROWS) { tr {
             @for (column, padding) in sheet.columns.iter().zip(&paddings) {
                 @let own = &column.entries[row];
                 td class=[class(column)] { (entry(own, padding(own))) }
             }
         } } }
-    } }
+    }
+    @if sheet.height() > MAX_ROWS { p { "The table's own files have all " (sheet.height()) " rows." } } }
 }
 
 fn entry(Entry { text, spread, marks, remarks, is_bold }: &Entry, padding: usize) -> Markup {

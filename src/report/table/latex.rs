@@ -2,8 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{Column, Content, Entry, Sheet, latex_text::escape};
-use crate::report::Captioned;
+use super::{Column, Content, Entry, Sheet};
+use crate::report::{
+    Captioned,
+    latex::{self, escape},
+};
 
 /// A longer table goes on in further floats, and LaTeX holds only so many at a time.
 const LINES_PER_FLOAT: usize = 38;
@@ -37,18 +40,14 @@ pub fn latex(label: &str, Captioned { content: sheet, caption }: &Captioned<Shee
     let (formats, header) = (sheet.columns.iter().map(Column::alignment).join(""), header(sheet));
     let text = |(number, body): (usize, &String)| {
         let caption = match number {
-            0 => {
-                let text = escape(&caption.iter().chain(&sheet.bold).join(" "));
-                format!("\\caption{{{text}}}\n\\label{{{label}}}")
-            }
-            _ => format!("\\tablename~\\ref{{{label}}}, continued.\\par"),
+            0 => latex::caption(label, &caption.iter().chain(&sheet.bold).join(" ")),
+            _ => format!("\\tablename~\\ref{{{label}}}, continued.\\par\n"),
         };
         let flush = if (number + 1) % FLOATS_AT_A_TIME == 0 { "\\clearpage\n" } else { "" };
         format!(
             r"\begin{{{float}}}[{place}]
 \centering
-{caption}
-\smallskip\small\setlength{{\tabcolsep}}{{4pt}}\renewcommand{{\bfdefault}}{{b}}
+{caption}\smallskip\small\setlength{{\tabcolsep}}{{4pt}}\renewcommand{{\bfdefault}}{{b}}
 \providecommand{{\resizebox}}[3]{{#3}}%
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{formats}}}

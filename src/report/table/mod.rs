@@ -3,11 +3,11 @@
 mod chosen;
 mod html;
 mod latex;
-mod latex_text;
 mod prototypes;
 mod scores;
 mod significance;
 mod text;
+mod winners;
 
 use std::collections::HashSet;
 
@@ -18,7 +18,11 @@ pub use self::{
     latex::latex,
     text::{for_terminal, heading, markdown, plain_table},
 };
-use super::{Captioned, Made, pivot::Point, selection::Selection};
+use super::{
+    Captioned, Made,
+    pivot::Point,
+    selection::{Selection, phrase},
+};
 use crate::{
     results::{column_of, to_csv},
     spec::{
@@ -117,7 +121,7 @@ impl Sheet {
                 _ if values().all(str::is_empty) => {}
                 DATASET => self.show("Data set", Content::Names, values()),
                 MODEL => self.show("Model", Content::Names, values()),
-                METRIC => self.show("Metric", Content::Names, values()),
+                METRIC => self.show("Metric", Content::Names, values().map(|v| phrase(axis, v))),
                 _ => self.show(axis, Content::Names, values().map(shortened)),
             }
         }

@@ -1,19 +1,21 @@
 //! The table of scores, with any axes down and across.
 
-use std::{collections::HashMap, ptr};
-
 use itertools::Itertools;
 
-use super::{Column, Content, Entry, Sheet, bracketed, percent};
+use super::{
+    Column, Content, Entry, Sheet, bracketed, percent,
+    winners::{Standing, standings},
+};
 use crate::{
     report::{
         Captioned, Made,
         caption::{self, TEST},
+        contest::family,
         one_line,
         pivot::{Pivot, Point},
         selection::{Cell, Selection, label, phrase},
     },
-    results::{Status, SummaryRow, column_of},
+    results::{Status, column_of},
     spec::exhibits::{DATASET, Layout, METRIC, Spread},
 };
 
@@ -27,14 +29,6 @@ const MAX_REASON: usize = 120;
 struct Placed<'a> {
     cell: Cell<'a>,
     standing: Standing,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Standing {
-    Other,
-    /// To the digits that are shown.
-    Best,
-    Significant,
 }
 
 pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captioned<Sheet>> {
@@ -83,44 +77,13 @@ pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captione
     let rivals = caption::and(&layout.among);
     if highest == Standing::Significant {
         sentences.push(format!(
-            "* Better than each other {rivals}: {TEST} with Holm's adjustment, p < {}.",
-            selection.alpha
+            "* Better than each other {rivals}: {TEST} at α = {}, with Holm's adjustment for each {}.",
+            selection.alpha,
+            family(cells[0].axes, &layout.among)
         ));
     }
     sheet.bold = (highest > Standing::Other).then(|| format!("The best {rivals} is in bold."));
     Ok(Captioned { content: sheet, caption: sentences })
-}
-
-/// How a cell stands at a point on some axes. A model that lacks an axis is in several contests,
-/// and stands as in the worst of those that the point does not rule out.
-fn standings<'a>(
-    selection: &Selection<'a>,
-    layout: &Layout,
-) -> impl Fn(Cell, &[&str], &Point) -> Standing + use<'a> {
-    let (shared, contests) = selection.contests(&layout.among);
-    let mut of_cell: HashMap<*const SummaryRow, Vec<_>> = HashMap::new();
-    for contest in contests {
-        let shown = |cell: Cell| cell.mean.map(|mean| percent(mean, layout.digits));
-        for (place, &cell) in contest.ranked.iter().enumerate() {
-            let standing = match shown(cell) == shown(contest.ranked[0]) {
-                true if place == 0 && selection.has_clear_winner(&contest) => Standing::Significant,
-                true => Standing::Best,
-                false => Standing::Other,
-            };
-            of_cell.entry(cell).or_default().push((contest.point.clone(), standing));
-        }
-    }
-    move |cell, axes, point| {
-        let here = |axis| point[axes.iter().position(|other| other == axis)?];
-        let agrees = |contest: &Point| {
-            shared
-                .iter()
-                .zip(contest)
-                .all(|(axis, &value)| here(axis).zip(value).is_none_or(|(a, b)| a == b))
-        };
-        let contests = of_cell.get(&ptr::from_ref(cell)).into_iter().flatten();
-        contests.filter(|(point, _)| agrees(point)).map(|c| c.1).min().unwrap_or(Standing::Other)
-    }
 }
 
 /// One column of cells.
@@ -255,10 +218,16 @@ fn prototypes(cells: &[Cell]) -> String {
 
 fn failures(selection: &Selection) -> Vec<String> {
     let failed = selection.cells.iter().filter_map(|&cell| Some((cell.reason?, cell)));
-    let sentence = |(reason, cell): (&str, Cell)| {
-        let short: String = one_line(reason).chars().take(MAX_REASON).collect();
+    let sentence = |(reason, cells): (&str, Vec<Cell>)| {
+        let reason = one_line(reason).replace('`', "");
+        let short: String = reason.chars().take(MAX_REASON).collect();
         let end = if short.len() < reason.len() { "…" } else { "." };
-        format!("{} failed: {short}{end}", label(cell, &selection.cell_axes()))
+        let others = (cells.len() > 1).then(|| format!(" and {} more", cells.len() - 1));
+        format!(
+            "{}{} failed: {short}{end}",
+            label(cells[0], &selection.cell_axes()),
+            others.unwrap_or_default()
+        )
     };
-    failed.unique_by(|(reason, _)| *reason).take(MAX_REASONS).map(sentence).collect()
+    caption::grouped(failed).into_iter().take(MAX_REASONS).map(sentence).collect()
 }

@@ -7,7 +7,7 @@ use crate::{
     report::{
         Captioned, Made,
         caption::{self, TEST},
-        contest::{MAX_RIVALS, Pair},
+        contest::{MAX_RIVALS, Pair, family},
         selection::{Selection, label, some},
         standings::Standings,
     },
@@ -50,6 +50,10 @@ pub fn pairs(selection: &Selection, among: &[&str]) -> Made<Captioned<Sheet>> {
         sheet.show(title, Content::Names, pairs.iter().map(entry));
         sheet.data.push(column_of!(title.to_lowercase(), pairs, name));
     }
+    let lacks_splits = pairs.iter().any(|pair| pair.splits < pair.cells[0].planned);
+    if lacks_splits {
+        sheet.show("Splits", Content::Numbers, pairs.iter().map(|pair| pair.splits.to_string()));
+    }
     let leads = pairs.iter().map(|pair| lead(pair).map(|l| percent(l, 1)).unwrap_or_default());
     sheet.show("Difference", Content::Numbers, leads);
     let intervals =
@@ -60,6 +64,7 @@ pub fn pairs(selection: &Selection, among: &[&str]) -> Made<Captioned<Sheet>> {
         |p: &Pair| Entry { is_bold: p.is_significant(alpha), ..shown(p.adjusted).into() };
     sheet.show("Holm's p", Content::Numbers, pairs.iter().map(adjusted));
     sheet.data.extend([
+        column_of!("splits", pairs, |pair| pair.splits as u64),
         column_of!("difference", pairs, lead),
         column_of!("low", pairs, |pair| Some(interval(pair)?[0])),
         column_of!("high", pairs, |pair| Some(interval(pair)?[1])),
@@ -70,12 +75,15 @@ pub fn pairs(selection: &Selection, among: &[&str]) -> Made<Captioned<Sheet>> {
     let any_significant = pairs.iter().any(|pair| pair.is_significant(alpha));
     sheet.bold = any_significant.then(|| format!("Values below {alpha} are in bold."));
 
-    let (metric, family) = (caption::name(selection.metrics[0]), shared.iter().skip(1));
-    let family = caption::and(["data set"].iter().chain(family));
+    let (metric, family) =
+        (caption::name(selection.metrics[0]), family(pairs[0].cells[0].axes, among));
     let mut sentences = vec![
         format!("Differences in test {metric}, in percentage points, with the {TEST}."),
         format!("Holm's adjustment is over the pairs of each {family}; the intervals have none."),
     ];
+    if lacks_splits {
+        sentences.push("Only the splits on which both scores are defined count.".into());
+    }
     if pairs.iter().any(|pair| p_value(pair).is_none()) {
         sentences.push("A difference that is the same on every split can't be tested.".into());
     }
@@ -106,5 +114,7 @@ pub fn ranks(selection: &Selection) -> Made<Captioned<Sheet>> {
         column_of!("friedman_statistic", methods, |_| ranking.statistic),
         column_of!("friedman_p", methods, |_| ranking.p_value),
     ]);
-    Ok(Captioned { content: sheet, caption: standings.sentences() })
+    let notes = [caption::restriction(selection), caption::left_out(selection)];
+    let caption = standings.sentences().into_iter().chain(notes.into_iter().flatten()).collect();
+    Ok(Captioned { content: sheet, caption })
 }

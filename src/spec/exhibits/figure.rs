@@ -15,6 +15,8 @@ pub struct Figure {
     /// In millimetres.
     pub width: Option<f64>,
     pub height: Option<f64>,
+    /// In place of each panel's own, and of those of its x and y axes.
+    pub titles: [Option<String>; 3],
     pub plot: Plot,
 }
 
@@ -50,6 +52,7 @@ pub enum Plot {
     },
 }
 
+const TITLES: [&str; 3] = ["title", "x_title", "y_title"];
 const TYPES: [(&str, &[&str]); 8] = [
     ("scores", &[METRIC, "spread", "alpha", "published"]),
     ("curve", &[METRIC, "x", "log", "spread", "alpha"]),
@@ -65,7 +68,11 @@ impl Context<'_> {
     pub(super) fn default_figures(&self) -> Vec<Exhibit<Figure>> {
         let (spec, spread) = (self.spec, Spread::Interval);
         let figure = |name: &str, metric, plot| {
-            self.default(name, metric, Figure { width: None, height: None, plot })
+            self.default(
+                name,
+                metric,
+                Figure { width: None, height: None, titles: Default::default(), plot },
+            )
         };
         let scores = spec.metrics.iter().map(|&metric| {
             figure(&metric.to_string(), metric, Plot::Scores { spread, published: true })
@@ -94,7 +101,8 @@ impl Context<'_> {
         let all = [&TYPES[..], &of_data].concat();
         let chosen = without_repeats(types.some_items()?, |item| item.choice(&all))?;
         let (type_name, keys) = chosen[0];
-        allow_keys(item, type_name, &[keys, &["width", "height"]].concat())?;
+        let titles = if type_name == "critical-difference" { &[][..] } else { &TITLES };
+        allow_keys(item, type_name, &[keys, &["width", "height"], titles].concat())?;
         let takes_tuned = keys.contains(&"x");
         let only = self.only(item, &if takes_tuned { self.tuned_axes() } else { Vec::new() })?;
 
@@ -117,7 +125,8 @@ impl Context<'_> {
             table.read(key, |size| size.number(&wanted, |size| (least..=500.0).contains(&size)))
         };
         let (width, height) = (millimetres("width", 50.0)?, millimetres("height", 20.0)?);
-        self.exhibit(item, &name, only, Figure { width, height, plot })
+        let [title, x, y] = TITLES.map(|key| table.owned_text(key));
+        self.exhibit(item, &name, only, Figure { width, height, titles: [title?, x?, y?], plot })
     }
 
     /// A figure of results, with its name.
@@ -161,7 +170,9 @@ impl Context<'_> {
             name.invalid(format!("name a parameter with several values; {known}"))
         })?;
         if tuned.contains(&axis) && self.metric(item)? != self.spec.metrics[0] {
-            let remedy = format!("inner folds score only the first metric; `compare` `{axis}`");
+            let remedy = format!(
+                "`{axis}` is tuned by the first metric alone; add it to `compare` to see others"
+            );
             return Err(item.required(METRIC, "")?.invalid(remedy));
         }
         Ok(axis)

@@ -14,6 +14,10 @@ use crate::{
 pub struct Only(Vec<(&'static str, Vec<String>)>);
 
 impl Only {
+    pub fn parameters(&self) -> impl Iterator<Item = &(&'static str, Vec<String>)> {
+        self.0.iter().filter(|(axis, _)| ![DATASET, MODEL].contains(axis))
+    }
+
     pub fn admits_dataset(&self, name: &str) -> bool {
         self.admits(|axis| (axis == DATASET).then_some(name))
     }

@@ -1,6 +1,11 @@
 //! Any text as LaTeX that prints it.
 
-use crate::report::one_line;
+use super::one_line;
+
+/// The lines that caption a float, and give it the `label` that `\ref` takes.
+pub fn caption(label: &str, text: &str) -> String {
+    format!("\\caption{{{}}}\n\\label{{{label}}}\n", escape(text))
+}
 
 /// The characters that pdfLaTeX has only in formulas, each followed by its command.
 const MATH: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda \
