@@ -7,7 +7,7 @@ use super::{
     selection::Cell,
 };
 use crate::{
-    learn::Setting,
+    learn::{AUTO, Setting},
     problem::counted,
     results::{Record, ResolvedCandidate, ResolvedDataset},
     spec::{Preprocess, TRAIN_SIZE, shortened},
@@ -35,11 +35,20 @@ pub fn paragraph(
     let mut sentences = Vec::new();
     if !datasets.is_empty() {
         let count = counted(datasets.len(), "data set");
+        let count = if datasets.len() == 1 { "one data set" } else { &count };
         sentences.push(format!("We used {count}: {}.", and(datasets)));
     }
     if !cells.is_empty() {
         sentences.extend(models(cells));
         sentences.extend(parameters(cells));
+        let is_auto = |(_, c): (_, &ResolvedCandidate)| {
+            c.setting.names().any(|name| c.setting.get(name).as_deref() == Some(AUTO))
+        };
+        sentences.extend(
+            candidates(cells)
+                .any(is_auto)
+                .then(|| "A value of auto followed from the scale of the training data.".into()),
+        );
         sentences.extend(validation(record, cells));
     }
     if cells.iter().any(|cell| cell.interval(0.5).is_some()) {

@@ -25,7 +25,7 @@ impl Learner for Svm {
     }
 
     fn title(&self) -> &'static str {
-        "a support vector machine, one class against one"
+        "a one-against-one support vector machine"
     }
 
     fn parameters(&self) -> Vec<Parameter> {

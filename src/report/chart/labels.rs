@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Align, Axis, Canvas, Frame, LINE, Style, axis::Scale, widest, wrap};
+use super::{Align, Axis, Canvas, Frame, LINE, Style, axis::Scale, widest, width, wrap};
 
 const TICK: f64 = 0.8;
 /// From the axis to its labels.
@@ -38,17 +38,28 @@ impl Axis {
         axis
     }
 
-    /// For a vertical axis, with at most `room` for the labels.
+    /// For a vertical axis, with at most `room` for the labels. Names that fit along their bands
+    /// stand upright, which saves width.
     pub(super) fn beside(&self, length: f64, room: f64) -> Labels {
-        let labels = match self.bands[..] {
+        let bands = self.placed_bands(length, true);
+        let are_upright = bands.iter().all(|&(_, name, size)| width(name) + GAP <= size)
+            && bands.iter().any(|(_, name, _)| width(name) > 3.0 * LINE);
+        let labels = match bands[..] {
             [] => self.numbers(length, true, |_| 1.7 * LINE),
+            _ if are_upright => {
+                bands.iter().map(|&(at, name, size)| (at, wrap(name, size, 1))).collect()
+            }
             _ => self.stacked(length, room, true),
         };
         Labels {
-            reach: widest(labels.iter().flat_map(|(_, lines)| lines)),
+            reach: if are_upright {
+                LINE
+            } else {
+                widest(labels.iter().flat_map(|(_, lines)| lines))
+            },
             ticks: self.ticks(&labels, true),
             title: wrap(&self.title, length, ((room / LINE / 2.0) as usize).clamp(2, 4)),
-            are_upright: false,
+            are_upright,
             labels,
         }
     }
@@ -176,7 +187,11 @@ impl Labels {
         }
         for (at, lines) in &self.labels {
             let (x, y) = frame.at(edge, *at);
-            canvas.text(lines, (x + outwards * CLEARANCE, y), align);
+            if self.are_upright {
+                canvas.upright_text(lines, (x + outwards * (TICK + LINE / 2.0), y), Align::Center);
+            } else {
+                canvas.text(lines, (x + outwards * CLEARANCE, y), align);
+            }
         }
         let ((x, y), distance) = (frame.at(edge, 0.5), self.depth() - self.title_depth() / 2.0);
         canvas.upright_text(&self.title, (x + outwards * distance, y), Align::Center);

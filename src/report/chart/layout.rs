@@ -17,6 +17,8 @@ const PANEL_WIDTH: f64 = 52.0;
 const LOWEST: f64 = 18.0;
 /// Between panels, across and down.
 const GAP: f64 = 3.0;
+/// The least room for a name beside an axis.
+const LONG_WORD: f64 = 16.0;
 const BAR: f64 = 2.0;
 const BAR_GAP: f64 = 1.4;
 
@@ -111,7 +113,8 @@ impl<'a> Grid<'a> {
     fn fit(&self, number: usize) -> Fitted<'a> {
         let (panels, columns) = (&self.panels, self.margins.len());
         let (panel, across) = (panels[number], self.frame_width());
-        let room = self.width / columns as f64 * if panel.heat.is_some() { 0.25 } else { 0.42 };
+        let share = if panel.heat.is_some() { 0.25 } else { 0.42 };
+        let room = (share * self.width / columns as f64).max(LONG_WORD);
         let mut y_axis = Cow::Borrowed(&panel.y);
         let height = match panel.form {
             Form::Wide => ((0.62 * across).clamp(33.0, 60.0) * self.stretch).max(LOWEST),
