@@ -1,9 +1,10 @@
 //! Our side of `benches/run`: times the library on Chromosomes on one thread, and leaves the
 //! matrix, the folds and the times in a folder for `peers.py`.
 
-use std::{env, error::Error, fs, path::PathBuf, time::Instant};
+mod timing;
 
-use ndarray::ArrayView2;
+use std::{fs, path::Path};
+
 use proxlab::{
     data::Objects,
     eval::{Population, Scheme},
@@ -12,34 +13,20 @@ use proxlab::{
     spec::Catalog,
 };
 use serde_json::{Map, json};
+use timing::{Outcome, in_bench_folder, save, timed};
 
 const FOLDS_TIMED: usize = 3;
-const RUNS: usize = 5;
 
-/// The last result and the median time in seconds.
-fn timed<T>(mut work: impl FnMut() -> T) -> (T, f64) {
-    let (mut result, mut seconds) = (None, Vec::new());
-    for _ in 0..RUNS {
-        let start = Instant::now();
-        result = Some(work());
-        seconds.push(start.elapsed().as_secs_f64());
-    }
-    seconds.sort_by(f64::total_cmp);
-    (result.expect("there is a run"), seconds[RUNS / 2])
+fn main() -> Outcome {
+    in_bench_folder(time_fits)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let Some(folder) = env::var_os("BENCH_FOLDER").map(PathBuf::from) else {
-        eprintln!("This is one half of a comparison; start it with benches/run.");
-        return Ok(());
-    };
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
-    let data = Catalog::default().description("chromosomes")?.load(&mut Vec::new())?;
+fn time_fits(folder: &Path) -> Outcome {
+    let data = Catalog::default().description("chromosomes")?.load(usize::MAX, &mut Vec::new())?;
     let Objects::Strings(strings, costs) = &data.objects else { return Err("no strings".into()) };
     let (matrix, edit_seconds) = timed(|| edit_distances(strings, costs));
-    let (matrix, size) = (matrix, strings.len());
-    let view = ArrayView2::from_shape((size, size), matrix.values())?;
-    ndarray_npy::write_npy(folder.join("matrix.npy"), &view)?;
+    let size = strings.len();
+    save(&matrix, &folder.join("matrix.npy"))?;
 
     let population = Population { labels: &data.labels, groups: None };
     let mut folds = Vec::new();

@@ -36,7 +36,7 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 
 
 def report(job: str, peer: str, ours: float, theirs: float) -> None:
-    print(f"| {job} | {ours:.3f} s | {peer} | {theirs:.3f} s | {theirs / ours:.1f}x |")
+    print(f"| {job} | {ours:.3g} s | {peer} | {theirs:.3g} s | {theirs / ours:.1f}x |")
 
 
 def mean_minus_kappa(block: Matrix, labels: Indices, prototypes: Indices) -> float:

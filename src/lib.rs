@@ -6,6 +6,8 @@
 
 pub mod problem;
 
+mod lanes;
+
 pub mod dag;
 
 pub mod proximity;

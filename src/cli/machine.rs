@@ -6,7 +6,11 @@ use bytesize::ByteSize;
 use clap::Args;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::problem::{Problem, Result};
+use crate::{
+    dag::Store,
+    pipeline::Resources,
+    problem::{Problem, Result},
+};
 
 #[derive(Args)]
 pub struct Machine {
@@ -31,13 +35,17 @@ impl Machine {
         })
     }
 
+    pub fn resources<'a>(&self, store: &'a Store, pool: &'a ThreadPool) -> Resources<'a> {
+        Resources { store, pool, memory: self.memory() }
+    }
+
     pub fn memory(&self) -> usize {
         self.memory.map_or_else(default_memory, |size| size.as_u64()) as usize
     }
 }
 
 /// Leaves a fifth of the machine's memory, or of its container's, to all that is no matrix.
-fn default_memory() -> u64 {
+pub fn default_memory() -> u64 {
     // Where the system does not tell, there is no limit.
     let Ok(mut system) = sysinfo::System::new() else { return u64::MAX / 2 };
     system.refresh_memory();

@@ -1,9 +1,14 @@
 //! The `runner` program, one file per command.
 
 mod data;
+mod file_options;
+mod fit;
+mod init;
+mod inspect;
 mod machine;
 mod output;
 mod plan;
+mod predict;
 mod progress;
 mod report;
 mod run;
@@ -18,7 +23,12 @@ use annotate_snippets::Renderer;
 use clap::{ArgAction, Args, Parser, Subcommand};
 use tracing::Level;
 
-use crate::{learn::Registry, pipeline::Experiment, problem::Result, spec::Spec};
+use crate::{
+    learn::Registry,
+    pipeline::Experiment,
+    problem::{Problem, Result, listed, suggest},
+    spec::Spec,
+};
 
 /// Some fits failed. The others finished and are kept.
 const FITS_FAILED: u8 = 1;
@@ -38,12 +48,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Draft a spec for a data file
+    Init(init::Init),
+    /// Say what kind of proximity some data have, and which models suit them
+    Inspect(inspect::Inspect),
     /// Compute what is missing, print the table and write the results folder
     Run(run::Run),
     /// Check a spec and its data, and say what is cached and what would run
     Plan(SpecArgs),
     /// Draw the tables and figures again from the stored results; fits nothing
     Report(report::Redraw),
+    /// Train one model on all objects, and save it
+    Fit(fit::Fit),
+    /// Classify new objects with a saved model, and print them as CSV
+    Predict(predict::Predict),
     /// List the known data sets, or download them
     Data(data::Data),
 }
@@ -75,6 +93,10 @@ pub fn main(registry: &Registry) -> ExitCode {
     let _ = logs.with_target(false).with_timer(tracing_subscriber::fmt::time::uptime()).try_init();
 
     let outcome = match cli.command {
+        Command::Init(init) => init.execute(registry).map(|()| ExitCode::SUCCESS),
+        Command::Inspect(inspect) => inspect.execute(registry).map(|()| ExitCode::SUCCESS),
+        Command::Fit(fit) => fit.execute(registry),
+        Command::Predict(predict) => predict.execute(registry),
         Command::Run(run) => run.execute(registry, cli.verbose > 0),
         Command::Plan(spec) => plan::execute(&spec, registry).map(|()| ExitCode::SUCCESS),
         Command::Report(report) => report.execute(registry).map(|()| ExitCode::SUCCESS),
@@ -87,10 +109,25 @@ pub fn main(registry: &Registry) -> ExitCode {
 }
 
 /// Reads the data, and passes on what there is to know about it.
-fn load(spec: &Spec) -> Result<Experiment<'_>> {
-    let experiment = Experiment::load(spec)?;
+fn load(spec: &Spec, memory: usize) -> Result<Experiment<'_>> {
+    let experiment = Experiment::load(spec, memory)?;
     experiment.notices.iter().for_each(|notice| say(&format!("note: {notice}")));
     Ok(experiment)
+}
+
+/// The one of the spec's `names` that `option` has `given`, or else the only one.
+fn choose(noun: &str, option: &str, given: Option<&str>, mut names: Vec<String>) -> Result<String> {
+    match given {
+        Some(name) if names.iter().any(|other| other == name) => Ok(name.into()),
+        Some(name) => {
+            Err(Problem::new(format!("the spec has no {noun} `{name}`"), suggest(name, names)))
+        }
+        None if names.len() == 1 => Ok(names.remove(0)),
+        None => Err(Problem::new(
+            format!("the spec has the {noun}s {}", listed(&names)),
+            format!("name one with `{option}`"),
+        )),
+    }
 }
 
 /// Writes a result to standard output. A reader that has gone away is no error.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use rayon::ThreadPool;
 
-use super::{print, say};
+use super::say;
 use crate::{
     dag::Store,
     pipeline::{Experiment, Resources, Views},
@@ -50,19 +50,20 @@ pub fn views<'a>(
     Ok(views)
 }
 
-/// Draws the report, prints its tables and writes the folder. Returns what there is to say of it.
+/// Draws the report, shows its tables and writes the folder. Returns what there is to say of it.
 pub fn publish(
     spec: &Spec,
     results: Results,
     folder: &Folder,
     pool: &ThreadPool,
+    show: fn(&str),
 ) -> Result<Vec<String>> {
     let report = Report::new(spec, &results, pool);
     let (mut files, record) = results.into_files();
     files.extend(report.files);
     let published = folder.publish(&files, &record);
     // The table is worth having even if the folder could not be written.
-    print(&report.for_terminal);
+    show(&report.for_terminal);
     let kept = published?.into_iter().map(|kept| match kept {
         Kept::Results(path) => format!("The earlier results are in {}.", path.display()),
         Kept::Edited(path) => format!("A file that was edited is now {}.", path.display()),

@@ -1,6 +1,6 @@
 //! `runner plan`.
 
-use super::{SpecArgs, data, load, print};
+use super::{SpecArgs, data, load, machine::default_memory, print};
 use crate::{
     dag::Store,
     learn::Registry,
@@ -11,7 +11,7 @@ use crate::{
 
 pub fn execute(arguments: &SpecArgs, registry: &Registry) -> Result<()> {
     let spec = arguments.read(registry)?;
-    let experiment = load(&spec)?;
+    let experiment = load(&spec, default_memory() as usize)?;
     let Explanation { cells, fits, memory } =
         Plan::new(&experiment).explain(&Store::open(&arguments.cache));
 

@@ -7,7 +7,7 @@ use super::{
     SpecArgs, load,
     machine::Machine,
     output::{self, Out},
-    say,
+    print, say,
 };
 use crate::{
     learn::Registry,
@@ -40,7 +40,7 @@ impl Redraw {
         for wanted in Wanted::by(&spec) {
             results.views.extend(views.extract_if(.., |view| view.name == wanted.name()));
         }
-        output::publish(&spec, results, &folder, &pool)?.iter().for_each(|line| say(line));
+        output::publish(&spec, results, &folder, &pool, print)?.iter().for_each(|line| say(line));
         say(&format!("The report is in {}.", out.display()));
         Ok(())
     }
@@ -61,7 +61,7 @@ impl Redraw {
         if missing.is_empty() {
             return Ok(Vec::new());
         }
-        let experiment = pool.install(|| load(spec))?;
+        let experiment = pool.install(|| load(spec, self.machine.memory()))?;
         let has_changed =
             |name: &str| hash(name) != experiment.data_of(name).map(|d| d.named_key().to_string());
         let changed = missing.iter().map(|wanted| &wanted.subject.dataset).unique();

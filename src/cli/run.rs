@@ -12,6 +12,7 @@ use super::{
     FITS_FAILED, SpecArgs, data, load,
     machine::Machine,
     output::{self, Out},
+    print,
     progress::Display,
     say,
 };
@@ -46,7 +47,7 @@ impl Run {
         if self.fetch {
             spec.datasets.iter().try_for_each(|dataset| data::fetch(&dataset.description))?;
         }
-        let experiment = pool.install(|| load(&spec))?;
+        let experiment = pool.install(|| load(&spec, self.machine.memory()))?;
         let name = format!("{}{}", spec.name, if self.pilot { ".pilot" } else { "" });
         let out = self.out.folder(&name);
         let (folder, memory) = (output::prepare(&spec, &out)?, self.machine.memory());
@@ -73,7 +74,7 @@ impl Run {
         let datasets = plan.collect(&outcomes);
         let mut results = Results::new(&spec, &datasets, fits, started);
         results.views = views;
-        let remarks = output::publish(&spec, results, &folder, &pool)?;
+        let remarks = output::publish(&spec, results, &folder, &pool, print)?;
 
         let Counts { computed, cached, failed } = fits;
         let (computed, seconds) = (counted(computed, "fit"), started.elapsed().unwrap_or_default());

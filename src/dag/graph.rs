@@ -186,6 +186,11 @@ impl<'a> Graph<'a> {
     /// Asks for the node's value, and stores it.
     pub fn target<T: Stored + Any + Send + Sync>(&mut self, node: Handle<T>) {
         self.store(node);
+        self.ask_for(node);
+    }
+
+    /// Asks for the node's value without storing it.
+    pub fn ask_for<T>(&mut self, node: Handle<T>) {
         self.nodes[node.id].is_target = true;
     }
 }

@@ -56,6 +56,11 @@ impl Store {
         store
     }
 
+    /// A store that has nothing and keeps nothing.
+    pub fn nowhere() -> Self {
+        Self { folder: PathBuf::new(), index: HashMap::new(), pending: Mutex::default() }
+    }
+
     /// This store without its entries, so that everything is computed and still saved.
     pub fn write_only(self) -> Self {
         Self { index: HashMap::new(), ..self }
@@ -118,7 +123,7 @@ impl Store {
     /// Writes the queued entries as one pack.
     pub fn flush(&self) -> io::Result<()> {
         let entries = mem::take(&mut *self.pending.lock().expect("no panic under the lock"));
-        if entries.is_empty() {
+        if entries.is_empty() || self.folder.as_os_str().is_empty() {
             return Ok(());
         }
         let record = |(key, value): &(Key, Vec<u8>)| Record {

@@ -1,48 +1,62 @@
-//! A table of categorical features, one object a row, with a column of labels.
+//! Categorical features, one object a row.
+
+use itertools::Itertools;
 
 use super::{
-    Description, File, checks,
-    dataset::Content,
-    delimited::Table,
+    Content, File, Reading,
+    columns::Columns,
+    format::libsvm,
     labels::{check_spelling, encode},
+    vectors,
 };
 use crate::{problem::Result, proximity::vdm::Categories};
 
-/// An empty field is a value like any other.
+/// Each feature's values as text. An empty field is a value like any other.
+pub fn texts(
+    file: &File,
+    wanted: Option<&[String]>,
+    reading: &mut Reading,
+) -> Result<(Vec<Vec<String>>, Content)> {
+    if reading.variables(file)?.is_some() || libsvm::is_libsvm(&reading.text(file)?) {
+        let (vectors, content) = vectors::read(file, wanted, reading)?;
+        let column = |feature: usize| vectors.rows().map(|row| row[feature].to_string()).collect();
+        return Ok(((0..vectors.features()).map(column).collect(), content));
+    }
+    let text = reading.text(file)?;
+    let Columns { table, features, content } = Columns::read(file, &text, wanted, reading)?;
+    Ok((features.into_iter().map(|place| table.texts(place)).collect(), content))
+}
+
 pub fn read(
     file: &File,
-    description: &Description,
-    notices: &mut Vec<String>,
+    exact_spelling: bool,
+    reading: &mut Reading,
 ) -> Result<(Categories, Content)> {
-    let text = file.text()?;
-    let label_column = description.labels_within.as_ref().expect("the spec requires the column");
-    let named = Vec::from_iter([label_column].into_iter().chain(&description.group_column));
-    let named: Vec<&str> = named.into_iter().map(String::as_str).collect();
-    let Table { header, rows, required } = Table::read(file, &text, &named)?;
-    checks::count(file, rows.len())?;
-    let column = |column: usize| rows.iter().map(|(_, row)| row[column].to_string()).collect();
-
-    let [labels, groups] = [0, 1].map(|which| required.get(which).copied().map(column));
-    let mut content = Content { names: None, labels, groups };
-    let mut features = Vec::new();
-    for (place, heading) in header.iter().enumerate().filter(|(place, _)| !required.contains(place))
-    {
-        let (codes, values) = encode(column(place));
+    let (columns, mut content) = texts(file, None, reading)?;
+    let headings = content.features.take();
+    let (mut features, mut kept) = (Vec::new(), Vec::new());
+    for (place, column) in columns.into_iter().enumerate() {
+        let heading =
+            headings.as_ref().map_or_else(|| (place + 1).to_string(), |all| all[place].clone());
+        let (codes, values) = encode(&column);
         // Such a column says nothing of a new object, yet gives away each training object's class.
-        if values.len() == rows.len() {
-            let cause = format!("no value recurs in column {} (`{heading}`)", place + 1);
-            notices.push(format!("{}: {cause}, so it is no feature", file.name));
+        if values.len() == codes.len() {
+            reading
+                .note(file, format!("no value recurs in column `{heading}`, so it is no feature"));
             content.names.get_or_insert(values);
-        } else if values.len() > 1 {
-            if !description.exact_spelling {
-                check_spelling(file, &values, &format!("column `{heading}`"))?;
-            }
-            features.push(codes);
+            continue;
         }
+        if !exact_spelling {
+            check_spelling(file, &values, &format!("column `{heading}`"))?;
+        }
+        features.push(codes);
+        content.levels.push(values);
+        kept.push(heading);
     }
-    if features.is_empty() {
+    if content.levels.iter().all(|values| values.len() < 2) {
         let remedy = "add columns whose values some objects share, but not all";
         return Err(file.problem("the table has no feature", remedy));
     }
+    content.features = headings.map(|_| kept.into_iter().collect_vec());
     Ok((Categories { features }, content))
 }

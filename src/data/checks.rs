@@ -2,60 +2,133 @@
 
 use super::{File, Kind};
 use crate::{
-    problem::Result,
-    proximity::{MAX_OBJECTS, Matrix, ROUNDING},
+    problem::{Result, counted},
+    proximity::{
+        MAX_OBJECTS, Matrix, ROUNDING,
+        vectors::{Measure, Vectors},
+    },
 };
 
 pub const FILL_IN: &str = "fill it in, or leave out one of the two objects";
 
-/// To single precision. What is too small for it stays above 0, so that [`values`] can tell.
+/// To single precision. What is too small for it stays above 0, so that it can be told from 0.
 pub fn single(value: f64) -> f32 {
     let rounded = value as f32;
     if rounded == 0.0 && value > 0.0 { f32::from_bits(1) } else { rounded }
 }
 
 pub fn count(file: &File, objects: usize) -> Result<()> {
-    match objects {
-        0..=1 => Err(file.problem("there are fewer than two objects", "check that it is whole")),
-        2..=MAX_OBJECTS => Ok(()),
-        _ => {
-            let cause = format!("{objects} objects are more than the limit of {MAX_OBJECTS}");
-            Err(file.problem(cause, "use a sample of them"))
-        }
+    if objects < 2 {
+        return Err(file.problem("there are fewer than two objects", "check that it is whole"));
     }
+    at_most(file, objects)
+}
+
+pub fn at_most(file: &File, objects: usize) -> Result<()> {
+    if objects > MAX_OBJECTS {
+        let cause = format!("{objects} objects are more than the limit of {MAX_OBJECTS}");
+        return Err(file.problem(cause, "use a sample of them"));
+    }
+    Ok(())
+}
+
+/// Before a matrix of this `size` takes any memory.
+pub fn room(file: &File, size: usize, memory: usize) -> Result<()> {
+    count(file, size)?;
+    file.afford(Matrix::memory(size), memory)
 }
 
 pub fn square(file: &File, rows: usize, columns: usize) -> Result<()> {
     if rows != columns {
         let cause = format!("the matrix has {rows} rows and {columns} columns");
-        let remedy =
-            "give one row and one column per object; from features, compute proximities first";
+        let remedy = "give one row and one column per object, or set `kind = \"vectors\"` if these are features";
         return Err(file.problem(cause, remedy));
     }
     count(file, rows)
 }
 
-pub fn values(file: &File, matrix: &Matrix, kind: Kind) -> Result<()> {
-    if let Some((i, j)) = matrix.position(|value| !value.is_finite()) {
-        let cause = format!("no value for objects {i} and {j}: it is {}", matrix.get(i, j));
-        return Err(file.problem(cause, FILL_IN));
-    }
-    both_triangles(file, matrix)?;
-    diagonal(file, matrix, kind)?;
-    resolution(file, matrix, kind)
+/// Mirrors one triangle if the other is all 0 or all missing, and says so. Left as it is, the order
+/// of the file would give the classes away.
+pub fn complete(file: &File, matrix: &mut Matrix) -> Option<String> {
+    let is_blank = |part: &[f32]| part.iter().all(|&value| value == 0.0 || value.is_nan());
+    let upper_is_blank = (0..matrix.size()).all(|j| is_blank(&matrix.column(j)[..j]));
+    let lower_is_blank = (0..matrix.size()).all(|j| is_blank(&matrix.column(j)[j + 1..]));
+    (upper_is_blank != lower_is_blank).then(|| {
+        matrix.for_mirrored_pairs(|upper, lower| {
+            [*upper, *lower] = [if upper_is_blank { *lower } else { *upper }; 2]
+        });
+        let side = if upper_is_blank { "above" } else { "below" };
+        format!(
+            "{}: there is nothing {side} the diagonal, so the other triangle is mirrored",
+            file.name
+        )
+    })
 }
 
-/// With one triangle left at 0, the order of the file would give the classes away.
-fn both_triangles(file: &File, matrix: &Matrix) -> Result<()> {
-    let is_zero = |part: &[f32]| part.iter().all(|&value| value == 0.0);
-    let upper_is_zero = (0..matrix.size()).all(|j| is_zero(&matrix.column(j)[..j]));
-    let lower_is_zero = (0..matrix.size()).all(|j| is_zero(&matrix.column(j)[j + 1..]));
-    if upper_is_zero != lower_is_zero {
-        let side = if upper_is_zero { "above" } else { "below" };
-        let cause = format!("every value {side} the diagonal is 0");
-        return Err(file.problem(cause, "mirror the other triangle into it"));
+pub fn values(file: &File, matrix: &Matrix, names: Option<&[String]>) -> Result<()> {
+    matrix.position(|value| !value.is_finite()).map_or(Ok(()), |(i, j)| {
+        let name = |object: usize| names.and_then(|names| names.get(object).cloned());
+        let [a, b] =
+            [i.min(j), i.max(j)].map(|object| name(object).unwrap_or(format!("object {object}")));
+        let why = if matrix.get(i, j).is_nan() { "" } else { ": it is not finite" };
+        Err(file.problem(format!("no value for {a} and {b}{why}"), FILL_IN))
+    })
+}
+
+pub fn measurable(
+    file: &File,
+    vectors: &Vectors,
+    measure: &Measure,
+    name: impl Fn(usize) -> String,
+) -> Result<()> {
+    measure.objection(vectors).map_or(Ok(()), |(object, objection)| {
+        let cause = format!(
+            "object {} {objection}, so {} has no value for it",
+            name(object),
+            measure.describe()
+        );
+        Err(file.problem(cause, "mend it or leave it out, or choose another `measure`"))
+    })
+}
+
+/// Refuses a matrix that can't be of this `kind`, mends what is only rounding, and gives notices.
+pub fn of_kind(file: &File, matrix: &mut Matrix, kind: Kind) -> Result<Vec<String>> {
+    diagonal(file, matrix, kind)?;
+    resolution(file, matrix, kind)?;
+    let mut notices = Vec::from_iter(even_out(file, matrix));
+    match kind {
+        Kind::Dissimilarity => round_up_to_zero(matrix),
+        Kind::Kernel => notices.extend(negative_distance(file, matrix)),
+        _ => {}
     }
-    Ok(())
+    Ok(notices)
+}
+
+/// Two values that were equal before rounding can differ in the last of the decimals that a file
+/// has. If few pairs differ and all only so, each gets its mean.
+fn even_out(file: &File, matrix: &mut Matrix) -> Option<String> {
+    let (mut differing, mut is_rounding) = (0, true);
+    matrix.for_mirrored_pairs(|&mut a, &mut b| {
+        if a != b {
+            let (gap, size) = ((a - b).abs(), a.abs().max(b.abs()));
+            let is_last_decimal = || {
+                [1e-3, 1e-4, 1e-5, 1e-6].iter().any(|unit| (gap - unit).abs() <= ROUNDING * size)
+            };
+            let is_noise = gap <= ROUNDING * size;
+            is_rounding = is_rounding
+                && (is_noise || gap <= 1e-5 * size || is_last_decimal() && gap < 0.05 * size);
+            differing += usize::from(!is_noise);
+        }
+    });
+    let is_few = 20 * differing <= matrix.size().pow(2);
+    (differing > 0 && is_rounding && is_few).then(|| {
+        matrix.for_mirrored_pairs(|a, b| [*a, *b] = [a.midpoint(*b); 2]);
+        format!(
+            "{}: {} differ from their mirror images by rounding, and get the mean",
+            file.name,
+            counted(differing, "value")
+        )
+    })
 }
 
 /// The factor that makes larger values mean farther apart.
@@ -107,21 +180,19 @@ fn resolution(file: &File, matrix: &Matrix, kind: Kind) -> Result<()> {
 }
 
 /// Values that are negative only by rounding, as `1 − cos` often is, become 0.
-pub fn not_negative(file: &File, mut matrix: Matrix) -> Result<Matrix> {
-    if matrix.position(|value| value < 0.0).is_none() {
-        return Ok(matrix);
+fn round_up_to_zero(matrix: &mut Matrix) {
+    if matrix.position(|value| value < 0.0).is_some() {
+        let rounding = ROUNDING * matrix.values().iter().copied().fold(0.0, f32::max);
+        matrix
+            .values_mut()
+            .iter_mut()
+            .filter(|value| (-rounding..0.0).contains(*value))
+            .for_each(|value| *value = 0.0);
     }
-    let rounding = ROUNDING * matrix.values().iter().copied().fold(0.0, f32::max);
-    if let Some((i, j)) = matrix.position(|value| value < -rounding) {
-        let cause = format!("the dissimilarity of objects {i} and {j} is negative");
-        return Err(file.problem(cause, "the models need values from 0 up; add a constant to all"));
-    }
-    matrix.values_mut().iter_mut().for_each(|value| *value = value.max(0.0));
-    Ok(matrix)
 }
 
 /// A notice if two objects are at a negative squared distance, as no true kernel has them.
-pub fn negative_distance(file: &File, kernel: &Matrix) -> Option<String> {
+fn negative_distance(file: &File, kernel: &Matrix) -> Option<String> {
     let diagonal: Vec<f32> = (0..kernel.size()).map(|i| kernel.get(i, i)).collect();
     let (i, j) = (0..kernel.size()).find_map(|j| {
         let is_negative = |(own, value): (&f32, &f32)| {

@@ -1,31 +1,32 @@
 //! Loads a described data set, and checks that it is what the description says.
 
-use std::sync::Arc;
-
-use super::{Description, File, Kind, categories, checks, labels, mat, npy, strings, text_matrix};
+use super::{
+    Content, Description, File, FileName, Kind, Measurement, Objects, Reading, Within, annotation,
+    categories, checks, folder, labels, matrix, strings, vectors,
+};
 use crate::{
     dag::Key,
-    problem::{Problem, Result},
-    proximity::{Matrix, edit::EditCosts, vdm::Categories},
+    problem::Result,
+    proximity::vectors::{Covariance, Measure, Vectors},
 };
 
-pub enum Objects {
-    Dissimilarities(Arc<Matrix>),
-    Similarities(Arc<Matrix>),
-    Kernel(Arc<Matrix>),
-    Categories(Categories),
-    Strings(Vec<String>, EditCosts),
-}
+type Encode = fn(&File, Vec<String>, labels::Objects, bool) -> Result<labels::Encoded>;
+
+/// The class of objects that have no labels.
+const UNLABELLED: &str = "all";
 
 pub struct Dataset {
     pub objects: Objects,
     /// Each object's class, numbered in order of appearance.
     pub labels: Vec<usize>,
-    /// Each class's label as the user wrote it.
+    /// Each class's label as the user wrote it. There is only one if the objects have no labels.
     pub classes: Vec<String>,
     pub names: Option<Vec<String>>,
     /// Each object's group, numbered in order of appearance. No split divides a group.
     pub groups: Option<Vec<usize>>,
+    /// The headings of a table's features, and what the codes of categorical ones stand for.
+    pub features: Option<Vec<String>>,
+    pub levels: Vec<Vec<String>>,
     /// Of the values, not of their spelling in the file.
     pub objects_key: Key,
     /// Of the objects, their classes and their groups.
@@ -33,165 +34,202 @@ pub struct Dataset {
 }
 
 impl Dataset {
-    fn new(
+    pub fn new(
         objects: Objects,
-        (labels, classes): (Vec<usize>, Vec<String>),
-        names: Option<Vec<String>>,
+        labels: Vec<usize>,
+        classes: Vec<String>,
         groups: Option<Vec<usize>>,
     ) -> Self {
         let objects_key = objects.key();
         let key = Key::of("data", (objects_key, &labels, &groups));
-        Self { objects, labels, classes, names, groups, objects_key, key }
+        Self {
+            objects,
+            labels,
+            classes,
+            names: None,
+            groups,
+            features: None,
+            levels: Vec::new(),
+            objects_key,
+            key,
+        }
+    }
+
+    pub fn unlabelled(objects: Objects) -> Self {
+        let labels = vec![0; objects.count()];
+        Self::new(objects, labels, vec![UNLABELLED.into()], None)
     }
 
     /// Its key with what the classes are called, on which no fit depends.
     pub fn named_key(&self) -> Key {
         Key::of("named data", (self.key, &self.classes))
     }
-}
 
-/// What a data file holds besides the objects.
-#[derive(Default)]
-pub(super) struct Content {
-    pub names: Option<Vec<String>>,
-    pub labels: Option<Vec<String>>,
-    pub groups: Option<Vec<String>>,
+    /// The bytes that its own matrix takes.
+    pub fn memory(&self) -> usize {
+        self.objects.matrix().map_or(0, |matrix| size_of_val(matrix.values()))
+    }
+
+    /// Or its number, where the data have no names.
+    pub fn name(&self, object: usize) -> String {
+        self.names.as_ref().map_or_else(|| format!("#{object}"), |names| names[object].clone())
+    }
 }
 
 impl Description {
-    /// Reads the files. Whatever the user should know besides goes into `notices`.
-    pub fn load(&self, notices: &mut Vec<String>) -> Result<Dataset> {
+    /// Reads the files, whose content may take `memory` bytes. Whatever the user should know besides
+    /// goes into `notices`.
+    pub fn load(&self, memory: usize, notices: &mut Vec<String>) -> Result<Dataset> {
         if let Some(generator) = &self.generator {
-            let objects = Objects::of_matrix(self.kind, generator.matrix());
-            let (labels, classes) = (vec![0; generator.objects], vec!["all".into()]);
-            return Ok(Dataset::new(objects, (labels, classes), None, None));
+            return Ok(Dataset::unlabelled(Objects::of_matrix(self.kind, generator.matrix())));
         }
-        let mut files = Vec::new();
-        for name in self.files() {
-            let file = self.home.open(name)?;
-            if self.download.as_ref().is_some_and(|download| !download.accepts(name, &file.bytes)) {
-                notices
-                    .push(format!("{} is not the published file: its checksum differs", file.name));
+        let (place, within) = (&self.paths[0].place, &self.within);
+        // Where labels or groups have a file of their own, their keys are about that.
+        let (mut of_data, mut of_labels, mut of_groups) =
+            (within.clone(), Within::default(), Within::default());
+        if self.labels.is_some() {
+            of_labels.sheet = of_data.label_sheet.take();
+            of_labels.label_column = of_data.label_column.take();
+            of_labels.label_variable = of_data.label_variable.take();
+        }
+        if self.groups.is_some() {
+            of_groups.label_column = of_data.group_column.take();
+        }
+        let reading = &mut Reading::new(&of_data, memory, notices);
+        let (file, objects, mut content) =
+            self.read(reading).map_err(|problem| problem.at(place))?;
+
+        let (count, own) = (objects.count(), [content.labels.take(), content.groups.take()]);
+        let mut annotated = |name: &Option<FileName>,
+                             within,
+                             own: Option<Vec<String>>,
+                             encode: Encode| {
+            let reading = &mut Reading::new(within, memory, reading.notices);
+            let apart = name.as_ref().map(|name| self.open(name, reading)).transpose()?;
+            let mut encoded = || {
+                let read =
+                    apart.as_ref().map(|file| annotation::read(file, count, &mut content, reading));
+                let (file, texts) = (apart.as_ref().unwrap_or(&file), read.transpose()?);
+                let objects = (count, content.names.as_deref());
+                texts
+                    .or(own.clone())
+                    .map(|texts| encode(file, texts, objects, self.exact_spelling))
+                    .transpose()
+            };
+            encoded().map_err(|problem| problem.at(name.as_ref().map_or(place, |name| &name.place)))
+        };
+        let [own_labels, own_groups] = own;
+        let classes = annotated(&self.labels, &of_labels, own_labels, labels::classes)?;
+        let groups = annotated(&self.groups, &of_groups, own_groups, labels::groups)?;
+        let dataset = match classes {
+            Some((labels, classes)) => {
+                Dataset::new(objects, labels, classes, groups.map(|(codes, _)| codes))
             }
-            files.push(file);
-        }
-        let (data_files, others) = files.split_at(self.paths.len());
-        let (labels_file, groups_file) = others.split_at(self.labels.iter().len());
-        let data_place = &self.paths[0].place;
-        let (objects, content) =
-            self.read(data_files, notices).map_err(|problem| problem.at(data_place))?;
-
-        let count = objects.count();
-        let classes = match (labels_file, content.labels) {
-            ([file], _) => labels::read(file, count, notices)
-                .and_then(|labels| labels::classes(file, labels, count, self.exact_spelling)),
-            (_, Some(labels)) => labels::classes(&files[0], labels, count, self.exact_spelling),
-            _ => Err(Problem::new(
-                "the data set has no labels",
-                "add `labels = \"FILE\"`, or `label_variable` for a .mat file",
-            )),
+            None => Dataset::unlabelled(objects),
         };
-        let labels_place = self.labels.as_ref().map_or(data_place, |labels| &labels.place);
-        let (labels, classes) = classes.map_err(|problem| problem.at(labels_place))?;
-
-        let number = |file, groups| labels::groups(file, groups, count, self.exact_spelling);
-        let groups = match groups_file {
-            [file] => Some(labels::read(file, count, notices).and_then(|g| number(file, g))),
-            _ => content.groups.map(|groups| number(&files[0], groups)),
-        };
-        let groups_place = self.groups.as_ref().map_or(data_place, |groups| &groups.place);
-        let groups = groups.transpose().map_err(|problem| problem.at(groups_place))?;
-
-        if objects.matrix().is_some_and(|matrix| checks::seems_reversed(matrix, self.kind, &labels))
-        {
-            let cause = "objects are farther from their own class than from the others";
-            notices.push(format!("{}: {cause}; is `kind` right?", files[0].name));
-        }
-
-        Ok(Dataset::new(objects, (labels, classes), content.names, groups))
+        let Content { names, features, levels, .. } = content;
+        let dataset = Dataset { names, features, levels, ..dataset };
+        self.check(&file, &dataset, reading).map_err(|problem| problem.at(place))?;
+        Ok(dataset)
     }
 
-    fn read(&self, files: &[File], notices: &mut Vec<String>) -> Result<(Objects, Content)> {
+    fn open(&self, name: &FileName, reading: &mut Reading) -> Result<File> {
+        let file = self.home.open(name)?;
+        if self.download.as_ref().is_some_and(|download| !download.accepts(name, &file.bytes)) {
+            reading
+                .notices
+                .push(format!("{} is not the published file: its checksum differs", file.name));
+        }
+        file.unpacked(reading.memory).map_err(|problem| problem.at(&name.place))
+    }
+
+    /// With the first file, for messages.
+    fn read(&self, reading: &mut Reading) -> Result<(File, Objects, Content)> {
+        if self.kind == Kind::Files {
+            let root = self.home.path(&self.paths[0].name);
+            let (contents, content) = folder::read(&root, reading.memory)?;
+            return Ok((
+                File::new(&root.display().to_string(), Vec::new()),
+                Objects::Bytes(contents),
+                content,
+            ));
+        }
+        let files =
+            self.paths.iter().map(|name| self.open(name, reading)).collect::<Result<Vec<_>>>()?;
         let file = &files[0];
-        Ok(match self.kind {
-            Kind::Dissimilarity | Kind::Similarity | Kind::Kernel => {
-                let (mut matrix, content) = self.read_matrix(file, notices)?;
-                match self.kind {
-                    Kind::Dissimilarity => matrix = checks::not_negative(file, matrix)?,
-                    Kind::Kernel => notices.extend(checks::negative_distance(file, &matrix)),
-                    _ => {}
-                }
+        let (objects, content) = match &self.measurement {
+            Measurement::Given => {
+                let (mut matrix, content) = matrix::read(file, self.kind, reading)?;
+                reading.notices.extend(checks::of_kind(file, &mut matrix, self.kind)?);
                 (Objects::of_matrix(self.kind, matrix), content)
             }
-            Kind::Categories => {
-                let (categories, content) = categories::read(file, self, notices)?;
+            Measurement::Vectors(measure) => {
+                let (vectors, content) = vectors::read(file, None, reading)?;
+                (Objects::Vectors(vectors, measure.clone()), content)
+            }
+            Measurement::ValueDifferences => {
+                let (categories, content) = categories::read(file, self.exact_spelling, reading)?;
                 (Objects::Categories(categories), content)
             }
-            Kind::Strings => {
-                let (strings, content) = strings::read(files, self.format, &self.costs)?;
-                (Objects::Strings(strings, self.costs.clone()), content)
+            Measurement::Edit(costs) => {
+                let (strings, content) = strings::read(&files, self.format, Some(costs), reading)?;
+                (Objects::Strings(strings, costs.clone()), content)
             }
-        })
+            Measurement::Compression => {
+                let (strings, content) = strings::read(&files, self.format, None, reading)?;
+                (Objects::Bytes(strings.into_iter().map(String::into_bytes).collect()), content)
+            }
+        };
+        if let Some(names) = content.names.as_ref().filter(|names| names.len() != objects.count()) {
+            let cause = format!("{} names for {} objects", names.len(), objects.count());
+            return Err(file.problem(cause, "give each object one name"));
+        }
+        Ok((File::new(&file.name, Vec::new()), objects, content))
     }
 
-    fn read_matrix(&self, file: &File, notices: &mut Vec<String>) -> Result<(Matrix, Content)> {
-        let is = |extension: &str, magic| {
-            file.name.to_lowercase().ends_with(extension) || file.bytes.starts_with(magic)
-        };
-        let (matrix, content) = if is(".npy", npy::MAGIC) {
-            (npy::read(file)?, Content::default())
-        } else if is(".mat", mat::MAGIC) {
-            mat::read(file, self, notices)?
-        } else {
-            text_matrix::read(file)?
-        };
-        checks::values(file, &matrix, self.kind)?;
-        Ok((matrix, content))
+    fn check(&self, file: &File, data: &Dataset, reading: &mut Reading) -> Result<()> {
+        checks::count(file, data.labels.len())?;
+        if data
+            .objects
+            .matrix()
+            .is_some_and(|matrix| checks::seems_reversed(matrix, self.kind, &data.labels))
+        {
+            reading.note(
+                file,
+                "objects are farther from their own class than from the others; is `kind` right?",
+            );
+        }
+        let Objects::Vectors(vectors, measure) = &data.objects else { return Ok(()) };
+        if is_like_dissimilarities(vectors) {
+            let cause = "this table is square and symmetric with a diagonal of 0";
+            reading.note(
+                file,
+                format!("{cause}; if it holds distances, set `kind = \"dissimilarity\"`"),
+            );
+        }
+        match measure {
+            Measure::Mahalanobis(Covariance::Given(given)) if given.len() != vectors.features() => {
+                let cause = format!(
+                    "the objects have {} features, and the covariance {}",
+                    vectors.features(),
+                    given.len()
+                );
+                Err(file.problem(cause, "give the covariance a row and a column for each feature"))
+            }
+            Measure::Mahalanobis(Covariance::Class(label)) if !data.classes.contains(label) => {
+                Err(file.problem(
+                    format!("there is no class `{label}` for the covariance"),
+                    crate::problem::suggest(label, &data.classes),
+                ))
+            }
+            _ => checks::measurable(file, vectors, measure, |object| data.name(object)),
+        }
     }
 }
 
-impl Objects {
-    fn of_matrix(kind: Kind, matrix: Matrix) -> Self {
-        match kind {
-            Kind::Similarity => Self::Similarities(matrix.into()),
-            Kind::Kernel => Self::Kernel(matrix.into()),
-            _ => Self::Dissimilarities(matrix.into()),
-        }
-    }
-
-    /// Whether a larger proximity means more alike.
-    pub fn larger_is_closer(&self) -> bool {
-        matches!(self, Self::Similarities(_) | Self::Kernel(_))
-    }
-
-    /// The proximities, if they are given and not measured.
-    pub fn matrix(&self) -> Option<&Matrix> {
-        match self {
-            Self::Dissimilarities(matrix) | Self::Similarities(matrix) | Self::Kernel(matrix) => {
-                Some(matrix)
-            }
-            Self::Categories(_) | Self::Strings(..) => None,
-        }
-    }
-
-    fn count(&self) -> usize {
-        match self {
-            Self::Dissimilarities(matrix) | Self::Similarities(matrix) | Self::Kernel(matrix) => {
-                matrix.size()
-            }
-            Self::Categories(categories) => categories.features[0].len(),
-            Self::Strings(strings, _) => strings.len(),
-        }
-    }
-
-    fn key(&self) -> Key {
-        let values = |matrix: &Matrix| Key::of_bytes(bytemuck::cast_slice(matrix.values()));
-        match self {
-            Self::Dissimilarities(matrix) => Key::of("dissimilarities", values(matrix)),
-            Self::Similarities(matrix) => Key::of("similarities", values(matrix)),
-            Self::Kernel(matrix) => Key::of("kernel", values(matrix)),
-            Self::Categories(categories) => Key::of("categories", categories),
-            Self::Strings(strings, costs) => Key::of("strings", (strings, costs)),
-        }
-    }
+fn is_like_dissimilarities(vectors: &Vectors) -> bool {
+    let is_mirrored = |i: usize| {
+        vectors.row(i)[i] == 0.0 && (0..i).all(|j| vectors.row(i)[j] == vectors.row(j)[i])
+    };
+    vectors.objects() == vectors.features() && (0..vectors.objects()).all(is_mirrored)
 }

@@ -1,10 +1,21 @@
 //! A user's file, read once and whole, so that what is hashed is what is used.
 
-use std::{fmt::Display, fs, io::Read, path::Path};
+use std::{
+    borrow::Cow,
+    fmt::Display,
+    fs,
+    io::{self, Read},
+    path::Path,
+};
 
+use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
 
-use crate::problem::{Problem, Result};
+use crate::problem::{Problem, Result, Source};
+
+/// The most that deflate makes of a byte.
+pub const MAX_INFLATION: usize = 1032;
 
 pub struct File {
     pub name: String,
@@ -21,15 +32,51 @@ impl File {
         Ok(Self::new(&path.display().to_string(), bytes))
     }
 
+    /// What it holds if it is gzip, which may take up to `memory` bytes.
+    pub fn unpacked(self, memory: usize) -> Result<Self> {
+        if !self.bytes.starts_with(b"\x1f\x8b") {
+            return Ok(self);
+        }
+        let content = || MultiGzDecoder::new(&self.bytes[..]);
+        let damaged = |error| {
+            self.problem(format!("this gzip file is damaged: {error}"), "copy or pack it again")
+        };
+        // Its own note of the size can't be trusted, so a file that might be too large is counted first.
+        if self.bytes.len().saturating_mul(MAX_INFLATION) > memory {
+            let size = io::copy(&mut content().take(memory as u64 + 1), &mut io::sink());
+            self.afford(size.map_err(damaged)? as usize, memory)?;
+        }
+        let mut bytes = Vec::new();
+        content().read_to_end(&mut bytes).map_err(damaged)?;
+        Ok(Self { bytes, ..self })
+    }
+
+    /// Refuses content of this many `bytes`, if they are more than `memory`.
+    pub fn afford(&self, bytes: usize, memory: usize) -> Result<()> {
+        if bytes <= memory {
+            return Ok(());
+        }
+        let [bytes, memory] = [bytes, memory].map(|size| ByteSize(size as u64).display().si());
+        let cause = format!("its content needs at least {bytes} of memory, and may use {memory}");
+        Err(self.problem(cause, "allow more with `--memory`, or use fewer objects"))
+    }
+
     /// The content as UTF-8, or as UTF-16 after a byte-order mark.
-    pub fn text(&self) -> Result<String> {
+    pub fn text(&self) -> Result<Cow<'_, str>> {
+        if let Ok(text) = str::from_utf8(&self.bytes) {
+            return Ok(text.trim_start_matches('\u{feff}').into());
+        }
         let mut text = String::with_capacity(self.bytes.len());
-        let mut builder = DecodeReaderBytesBuilder::new();
-        let mut decoder = builder.utf8_passthru(true).strip_bom(true).build(&self.bytes[..]);
+        let mut decoder = DecodeReaderBytesBuilder::new().build(&self.bytes[..]);
         match decoder.read_to_string(&mut text) {
-            Ok(_) => Ok(text),
+            Ok(_) => Ok(text.into()),
             Err(_) => Err(self.problem("this is not UTF-8 text", "save it as text in UTF-8")),
         }
+    }
+
+    /// For errors that point into it.
+    pub fn source(&self) -> Result<Source> {
+        Ok(Source { name: self.name.clone(), text: self.text()?.into() })
     }
 
     pub fn problem(&self, cause: impl Display, remedy: impl Into<String>) -> Problem {

@@ -1,64 +1,29 @@
-//! Labels and groups: read as text, checked, and numbered.
+//! Labels and groups: checked and numbered.
 
 use std::collections::HashMap;
 
-use super::{File, file::lines};
+use super::{File, format::delimited::is_missing};
 use crate::problem::Result;
 
-/// What R, pandas, MATLAB and spreadsheets write for a label that is missing.
-const MISSING: [&str; 8] = ["", "NA", "NaN", "nan", "<NA>", "N/A", "#N/A", "?"];
-
-/// One label a line. Lines too many at the top are a heading, unless they recur as labels.
-pub fn read(file: &File, objects: usize, notices: &mut Vec<String>) -> Result<Vec<String>> {
-    const MAX_HEADING_LINES: usize = 3;
-    let text = file.text()?;
-    let unquote = |label: &str| match label.strip_prefix('"').and_then(|l| l.strip_suffix('"')) {
-        Some(quoted) => quoted.replace("\"\"", "\""),
-        None => label.to_owned(),
-    };
-    let mut labels: Vec<_> = lines(&text).map(|(_, line)| unquote(line.trim())).collect();
-    let (heading, rest) = labels.split_at(labels.len().saturating_sub(objects));
-    if (1..=MAX_HEADING_LINES).contains(&heading.len()) && !heading.iter().any(|h| rest.contains(h))
-    {
-        notices.push(format!("{}: `{}` is taken for a heading", file.name, heading.join(" ")));
-        labels.drain(..heading.len());
-    } else if let [first, rest @ ..] = &labels[..]
-        && labels.len() == objects
-        && !rest.contains(first)
-    {
-        // A heading and one label too few also make the count, and shift the labels between them.
-        let numbers: Vec<_> = lines(&text).map(|(number, _)| number).collect();
-        if let Some(before) = numbers[1..].windows(2).find(|pair| pair[1] > pair[0] + 1) {
-            let cause =
-                format!("this line is empty, and `{first}` at the top looks like a heading");
-            return Err(file.problem_in(
-                before[0] + 1,
-                cause,
-                "fill in the label, or remove the line",
-            ));
-        }
-        notices.push(format!(
-            "{}: `{first}` occurs only once; it is read as a label, not as a heading",
-            file.name
-        ));
-    }
-    Ok(labels)
-}
+/// How many objects there are, and what they are called if anything.
+pub type Objects<'a> = (usize, Option<&'a [String]>);
+/// Each object's code, and each code's text.
+pub type Encoded = (Vec<usize>, Vec<String>);
 
 /// Each object's class and each class's label, from the labels that `file` holds.
 pub fn classes(
     file: &File,
     labels: Vec<String>,
-    objects: usize,
+    objects: Objects,
     exact_spelling: bool,
-) -> Result<(Vec<usize>, Vec<String>)> {
+) -> Result<Encoded> {
     check_complete(file, &labels, objects, "label")?;
-    let (codes, classes) = encode(labels);
+    let (codes, classes) = encode(labels.into_iter().map(plain));
     if let [class] = &classes[..] {
         let cause = format!("every object has the label `{class}`");
         return Err(file.problem(cause, "classification needs two classes or more"));
     }
-    if classes.len() == objects {
+    if classes.len() == codes.len() {
         let cause = format!("no two objects share a label; the first is `{}`", classes[0]);
         return Err(file.problem(cause, "give each object's class alone, without its name"));
     }
@@ -72,9 +37,9 @@ pub fn classes(
 pub fn groups(
     file: &File,
     groups: Vec<String>,
-    objects: usize,
+    objects: Objects,
     exact_spelling: bool,
-) -> Result<Vec<usize>> {
+) -> Result<Encoded> {
     check_complete(file, &groups, objects, "group")?;
     let (codes, distinct) = encode(groups);
     if let [group] = &distinct[..] {
@@ -84,19 +49,26 @@ pub fn groups(
     if !exact_spelling {
         check_spelling(file, &distinct, "the groups")?;
     }
-    Ok(codes)
+    Ok((codes, distinct))
 }
 
 /// Each object needs one of `texts`, which are what `noun` says.
-fn check_complete(file: &File, texts: &[String], objects: usize, noun: &str) -> Result<()> {
+fn check_complete(
+    file: &File,
+    texts: &[String],
+    (objects, names): Objects,
+    noun: &str,
+) -> Result<()> {
     if texts.len() != objects {
         let cause = format!("{} {noun}s for {objects} objects", texts.len());
-        let remedy =
-            format!("give one {noun} a line, in the order of the objects, with no heading");
+        let remedy = format!(
+            "give each object one {noun}, in their order or after their names; an array needs a row for each object"
+        );
         return Err(file.problem(cause, remedy));
     }
-    texts.iter().position(|text| MISSING.contains(&text.as_str())).map_or(Ok(()), |object| {
-        let cause = format!("object {object} has no {noun}, only `{}`", texts[object]);
+    texts.iter().position(|text| is_missing(text)).map_or(Ok(()), |object| {
+        let name = names.map_or(object.to_string(), |names| format!("`{}`", names[object]));
+        let cause = format!("object {name} has no {noun}, only `{}`", texts[object]);
         Err(file.problem(cause, format!("fill it in or leave it out; rename a {noun} so spelt")))
     })
 }
@@ -117,14 +89,21 @@ pub fn check_spelling(file: &File, distinct: &[String], what: &str) -> Result<()
     Ok(())
 }
 
+/// `numpy.savetxt` writes 1 as `1.000000000000000000e+00`, which nobody wants in a table.
+pub fn plain(text: String) -> String {
+    let number = text.parse::<f64>().ok().filter(|_| text.contains("0000000000e+"));
+    number.map_or(text, |number| number.to_string())
+}
+
 /// Numbers the distinct texts in order of appearance, so that their spelling decides nothing.
-pub fn encode(texts: Vec<String>) -> (Vec<usize>, Vec<String>) {
-    let (mut known, mut distinct) = (HashMap::new(), Vec::new());
-    let code = |text: String| {
-        *known.entry(text).or_insert_with_key(|text| {
-            distinct.push(text.clone());
+pub fn encode(texts: impl IntoIterator<Item: AsRef<str>>) -> Encoded {
+    let (mut known, mut distinct) = (HashMap::<String, usize>::new(), Vec::new());
+    let mut code = |text: &str| {
+        known.get(text).copied().unwrap_or_else(|| {
+            known.insert(text.into(), distinct.len());
+            distinct.push(text.into());
             distinct.len() - 1
         })
     };
-    (texts.into_iter().map(code).collect(), distinct)
+    (texts.into_iter().map(|text| code(text.as_ref())).collect(), distinct)
 }

@@ -1,51 +1,66 @@
 //! Data sets: what describes them, where their files are, and one reader per format.
 
+mod annotation;
 mod categories;
 mod checks;
+mod columns;
 mod dataset;
-pub(crate) mod delimited;
 mod fetch;
 mod file;
+mod folder;
+pub(crate) mod format;
 mod generator;
+mod guess;
 mod labels;
-mod layout;
-mod mat;
-mod npy;
+mod matrix;
+mod names;
+mod newcomers;
+mod objects;
+mod reading;
 mod strings;
-mod text_matrix;
+mod vectors;
 
 use std::{collections::BTreeMap, env, path::PathBuf};
 
-pub use dataset::{Dataset, Objects};
+pub use dataset::Dataset;
 pub use file::File;
 pub use generator::{Generator, Source};
+pub use guess::Guess;
+pub use labels::encode;
+pub use names::places;
+pub use newcomers::Known;
+pub use objects::{Measurement, Objects};
+pub use reading::{Column, Content, Reading, Within};
+use serde::{Deserialize, Serialize};
 pub use strings::StringFormat;
 
-use crate::{
-    problem::{Place, Result},
-    proximity::edit::EditCosts,
-};
+use crate::problem::{Place, Result};
 
 /// The data files inside the program, by descriptor and file name.
 const SHIPPED: [(&str, &str, &[u8]); 1] =
     [("voting", "votes.csv", include_bytes!("../../datasets/voting/votes.csv"))];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Kind {
     Dissimilarity,
     Similarity,
     Kernel,
+    Vectors,
     Categories,
     Strings,
+    Files,
 }
 
 impl Kind {
-    pub const NAMED: [(&str, Self); 5] = [
+    pub const NAMED: [(&str, Self); 7] = [
         ("dissimilarity", Self::Dissimilarity),
         ("similarity", Self::Similarity),
         ("kernel", Self::Kernel),
+        ("vectors", Self::Vectors),
         ("categories", Self::Categories),
         ("strings", Self::Strings),
+        ("files", Self::Files),
     ];
 }
 
@@ -64,20 +79,15 @@ pub struct Description {
     /// One file, except that strings may come in several, and generated data in none.
     pub paths: Vec<FileName>,
     pub generator: Option<Generator>,
-    /// A file with one label a line.
+    /// A file with each object's label.
     pub labels: Option<FileName>,
-    /// Where the data file itself holds the labels: a table's column or a `.mat` file's variable.
-    pub labels_within: Option<String>,
-    /// A file with one group a line.
+    /// A file with each object's group.
     pub groups: Option<FileName>,
-    /// The table's column that holds the groups.
-    pub group_column: Option<String>,
-    /// The matrix in a `.mat` file.
-    pub variable: Option<String>,
+    pub within: Within,
     /// Whether labels and categories may differ in nothing but letter case or a number's form.
     pub exact_spelling: bool,
     pub format: StringFormat,
-    pub costs: EditCosts,
+    pub measurement: Measurement,
     pub about: About,
     pub download: Option<Download>,
 }
@@ -126,6 +136,10 @@ impl Home {
         [own, folder.join(name).join(file), folder.join(file)].into_iter().find(|p| p.exists())
     }
 
+    fn path(&self, file: &str) -> PathBuf {
+        self.find(file).unwrap_or_else(|| self.own_folder().join(file))
+    }
+
     fn shipped(&self, file: &str) -> Option<&'static [u8]> {
         let Self::Descriptor { name, .. } = self else { return None };
         SHIPPED.iter().find(|shipped| (shipped.0, shipped.1) == (name, file)).map(|s| s.2)
@@ -134,7 +148,7 @@ impl Home {
     fn open(&self, file: &FileName) -> Result<File> {
         match (self.find(&file.name), self.shipped(&file.name)) {
             (None, Some(bytes)) => Ok(File::new(&file.name, bytes.to_vec())),
-            (found, _) => File::read(&found.unwrap_or_else(|| self.own_folder().join(&file.name))),
+            _ => File::read(&self.path(&file.name)),
         }
         .map_err(|problem| problem.at(&file.place))
     }

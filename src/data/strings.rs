@@ -1,10 +1,16 @@
-//! Strings, one a line.
+//! Strings: one a line, a table's column, or FASTA's records.
 
-use super::{File, checks, dataset::Content, file::lines};
+use super::{
+    Column, Content, File, Reading,
+    columns::Columns,
+    file::lines,
+    format::fasta::{self, SEQUENCE},
+};
 use crate::{problem::Result, proximity::edit::EditCosts};
 
 /// The most symbols in a string. Comparing two such strings takes about a second.
 const MAX_LENGTH: usize = 100_000;
+const HEADINGS: [&str; 7] = ["sequence", "sequences", "seq", "string", "strings", "text", "smiles"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StringFormat {
@@ -17,39 +23,94 @@ impl StringFormat {
     pub const NAMED: [(&str, Self); 2] = [("lines", Self::Lines), ("copenhagen", Self::Copenhagen)];
 }
 
+/// Those of each file in turn. They must suit the edit distance's `costs`, if it is to measure them.
 pub fn read(
     files: &[File],
     format: StringFormat,
-    costs: &EditCosts,
+    costs: Option<&EditCosts>,
+    reading: &mut Reading,
 ) -> Result<(Vec<String>, Content)> {
-    let (mut strings, mut labels) = (Vec::new(), Vec::new());
+    let (mut strings, mut content) = (Vec::new(), Content::default());
     for file in files {
-        for (line, text) in lines(&file.text()?) {
-            let string = match (format, &Vec::from_iter(text.split_whitespace())[..]) {
-                (StringFormat::Lines, _) => text.trim(),
-                (StringFormat::Copenhagen, &["/", _, _, class, _, _, "/", string]) => {
-                    labels.push(class.to_owned());
-                    string
-                }
-                (StringFormat::Copenhagen, _) => {
-                    let remedy = "write `/ id number class length centromere /` and the string";
-                    return Err(file.problem_in(line, "this is no chromosome record", remedy));
-                }
-            };
-            if string.chars().count() > MAX_LENGTH {
-                let cause = format!("the string has more than {MAX_LENGTH} symbols");
-                return Err(file.problem_in(line, cause, "give one string a line"));
-            }
-            if let Some(levels) = &costs.levels
-                && let Some(symbol) = string.chars().find(|symbol| !levels.contains_key(symbol))
-            {
-                let cause = format!("the symbol `{symbol}` has no level");
-                return Err(file.problem_in(line, cause, "add it to the measure's `levels`"));
-            }
-            strings.push(string.to_owned());
+        let (own, Content { names, labels, groups, .. }) = of_file(file, format, reading)?;
+        for (line, string) in own {
+            costs.map_or(Ok(()), |costs| check(file, line, &string, costs))?;
+            strings.push(string);
+        }
+        for (all, own) in [
+            (&mut content.names, names),
+            (&mut content.labels, labels),
+            (&mut content.groups, groups),
+        ] {
+            own.into_iter().for_each(|own| all.get_or_insert_default().extend(own));
         }
     }
-    checks::count(&files[0], strings.len())?;
+    content.names.take_if(|names| names.len() != strings.len());
+    Ok((strings, content))
+}
+
+fn of_file(
+    file: &File,
+    format: StringFormat,
+    reading: &mut Reading,
+) -> Result<(Vec<(usize, String)>, Content)> {
+    let text = reading.text(file)?;
+    let mut within = reading.within.clone().into_owned();
+    if fasta::is_fasta(&text) {
+        within.string_column.get_or_insert(Column::Named(SEQUENCE.into()));
+        within.name_column.get_or_insert(Column::Number(1));
+    }
+    if let Some(column) = &within.string_column {
+        let reading = &mut Reading::new(&within, reading.memory, reading.notices);
+        let Columns { table, content, .. } = Columns::read(file, &text, Some(&[]), reading)?;
+        let place = table.place(file, column)?;
+        return Ok((
+            table.rows.iter().map(|(line, row)| (*line, row[place].to_string())).collect(),
+            content,
+        ));
+    }
+    if within.label_column.is_some() || file.bytes.starts_with(super::format::ZIP) {
+        return Err(file
+            .problem("the strings would be in a table", "name their column with `string_column`"));
+    }
+    let (mut strings, mut labels) = (Vec::new(), Vec::new());
+    for (line, text) in lines(&text) {
+        let string = match (format, &Vec::from_iter(text.split_whitespace())[..]) {
+            (StringFormat::Lines, _) => text.trim(),
+            (StringFormat::Copenhagen, &["/", _, _, class, _, _, "/", string]) => {
+                labels.push(class.to_owned());
+                string
+            }
+            (StringFormat::Copenhagen, _) => {
+                let remedy = "write `/ id number class length centromere /` and the string";
+                return Err(file.problem_in(line, "this is no chromosome record", remedy));
+            }
+        };
+        strings.push((line, string.to_owned()));
+    }
+    if let [(_, first), _, ..] = &strings[..]
+        && HEADINGS.contains(&&*first.trim_matches('"').to_lowercase())
+    {
+        reading.note(file, format!("`{first}` is taken for a heading"));
+        strings.remove(0);
+    }
     let labels = (format == StringFormat::Copenhagen).then_some(labels);
     Ok((strings, Content { labels, ..Content::default() }))
+}
+
+fn check(file: &File, line: usize, string: &str, costs: &EditCosts) -> Result<()> {
+    if string.chars().count() > MAX_LENGTH {
+        let cause = format!("the string has more than {MAX_LENGTH} symbols");
+        return Err(file.problem_in(
+            line,
+            cause,
+            "give one string a line, or set `measure = \"ncd\"`",
+        ));
+    }
+    let lacks_level =
+        |symbol: &char| costs.levels.as_ref().is_some_and(|all| !all.contains_key(symbol));
+    string.chars().find(lacks_level).map_or(Ok(()), |symbol| {
+        let cause = format!("the symbol `{symbol}` has no level");
+        Err(file.problem_in(line, cause, "add it to the measure's `levels`"))
+    })
 }

@@ -7,21 +7,26 @@ use std::{
 
 use super::{Population, Split};
 use crate::{
-    data::{File, delimited::Table},
+    data::{Column, File, format::Table},
     problem::Result,
 };
 
+/// Unpacked. The limit on predictions is reached long before.
+const MAX_BYTES: usize = 1 << 31;
 const COLUMNS: [&str; 3] = ["repeat", "fold", "object"];
 
 pub fn read(path: &Path, population: Population) -> Result<Vec<Split>> {
     let objects = population.labels.len();
-    let file = File::read(path)?;
+    let file = File::read(path)?.unpacked(MAX_BYTES)?;
     let text = file.text()?;
-    let table = Table::read(&file, &text, &COLUMNS)?;
+    let columns = COLUMNS.map(|name| Column::Named(name.into()));
+    let table = Table::read(&file, &text, &columns.each_ref())?;
+    let places =
+        columns.iter().map(|column| table.place(&file, column)).collect::<Result<Vec<_>>>()?;
     let mut tests: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for (line, row) in &table.rows {
         let number = |column: usize| {
-            let field = &row[table.required[column]];
+            let field = &row[places[column]];
             // NumPy and spreadsheets write whole numbers as 3.0, too.
             let whole = field.parse::<f64>().ok().filter(|&value| value == f64::from(value as u32));
             whole.map(|value| value as usize).ok_or_else(|| {

@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use super::lanes::{exp, ln, ln_add};
+use crate::lanes::{exp, ln, ln_add};
 
 /// `κ = (d⁺ − d⁻) / (|d⁺| + |d⁻|)`, and 0 where both are 0. It stays within ±1 even for the
 /// negative distances that non-Euclidean data can give.
@@ -44,7 +44,7 @@ pub fn nearest_pair(distances: &[f64], labels: &[usize], class: usize) -> [usize
     [own.1, other.1]
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Cost {
     /// `sig(κ)`.
     Glvq { sigma: f64 },

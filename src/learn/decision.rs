@@ -5,8 +5,8 @@ use itertools::Itertools;
 use super::{
     Prediction, class_count,
     cost::{beta, kappa, nearest_pair, sigmoid},
-    lanes::exp,
 };
+use crate::lanes::exp;
 
 /// The width of the sigmoid that turns a nearest-prototype decision's `κ` into a score.
 const SCORE_SIGMA: f64 = 0.1;

@@ -2,6 +2,9 @@
 
 use std::collections::BinaryHeap;
 
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
 use super::{
     Domain, Input, Learner, Model, Parameter, Prediction, Setting, Sweep, Training, Value,
     class_count, decision::first_best, neighbour::Neighbour,
@@ -44,6 +47,10 @@ impl Learner for Knn {
         })
     }
 
+    fn restore(&self, saved: &Json) -> Option<Box<dyn Model>> {
+        super::restored::<KnnModel>(saved)
+    }
+
     fn fingerprint(&self) -> String {
         FINGERPRINT.into()
     }
@@ -59,6 +66,7 @@ impl Learner for Knn {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct KnnModel {
     k: usize,
     objects: Vec<usize>,
@@ -66,6 +74,10 @@ struct KnnModel {
 }
 
 impl Model for KnnModel {
+    fn save(&self) -> Option<Json> {
+        serde_json::to_value(self).ok()
+    }
+
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction> {
         let training = Training::new(matrix, &self.objects, &self.labels);
         vote(&nearest_labels(&training, objects, self.k), self.k, class_count(&self.labels))

@@ -3,7 +3,6 @@
 pub mod cost;
 mod decision;
 pub mod knn;
-mod lanes;
 pub mod median;
 mod neighbour;
 mod parameter;
@@ -14,6 +13,8 @@ mod trace;
 use std::sync::Arc;
 
 pub use parameter::{ALL, AUTO, Domain, Parameter, Setting, Value};
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
 pub use trace::Trace;
 
 pub use crate::metrics::Prediction;
@@ -67,6 +68,16 @@ pub trait Learner: Send + Sync {
         setting: &Setting,
         seed: u64,
     ) -> Result<Box<dyn Model>, String>;
+
+    /// The model that [`Model::save`] gave this of, in this or an earlier version.
+    fn restore(&self, _saved: &Json) -> Option<Box<dyn Model>> {
+        None
+    }
+}
+
+/// For [`Learner::restore`], where the model is saved by serde.
+fn restored<M: Model + DeserializeOwned + 'static>(saved: &Json) -> Option<Box<dyn Model>> {
+    Some(Box::new(M::deserialize(saved).ok()?))
 }
 
 /// A fitted classifier.
@@ -92,6 +103,21 @@ pub trait Model {
     /// How training got to that.
     fn trace(&self) -> Trace {
         Trace::default()
+    }
+
+    /// All that predictions need, for `runner fit`.
+    fn save(&self) -> Option<Json> {
+        None
+    }
+
+    /// The same model on a matrix of its prototypes alone, if it needs no other object.
+    fn condensed(&self) -> Option<Box<dyn Model>> {
+        None
+    }
+
+    /// Whether a prediction depends on the object's own kernel value.
+    fn reads_diagonal(&self) -> bool {
+        true
     }
 
     /// False if training stopped at a limit before it was done.

@@ -7,18 +7,34 @@ use super::{
     fold::{Fold, Sides, pick},
 };
 use crate::{
-    data::Dataset,
+    data::{Dataset, FileName, Objects},
     eval::{Scheme, selection::Select},
     learn::{Input, Value},
     metrics::Metric,
     problem::{Place, Problem, Result, counted, listed, name_of, suggest},
-    proximity::{Matrix, correction::Correction},
+    proximity::{Matrix, correction::Correction, vectors::Measure},
     results::Wanted,
     spec::{
         Candidate, DatasetSpec, Embed, Preprocess, Scope, Spec,
         exhibits::{Aspect, Plot},
     },
 };
+
+const SYMMETRIZE: &str = "set `preprocess.symmetrize = true` to take their mean";
+
+pub fn labelled(dataset: &DatasetSpec, data: &Dataset) -> Result<()> {
+    if data.classes.len() > 1 {
+        return Ok(());
+    }
+    let remedy =
+        "add `labels = \"FILE\"`, `label_column` for a table, or `label_variable` for arrays";
+    let problem = Problem::new(format!("data set `{}` has no labels", dataset.name), remedy);
+    Err(problem.at(dataset
+        .description
+        .paths
+        .first()
+        .map_or(&dataset.protocol.scheme_place, |p| &p.place)))
+}
 
 /// The class that a line of the spec names.
 pub fn class(dataset: &str, data: &Dataset, (label, place): &(String, Place)) -> Result<usize> {
@@ -50,9 +66,12 @@ impl Experiment<'_> {
                 return Err(subject.place.problem(cause, remedy));
             }
             let is_choosy = matches!(aspect, Aspect::Spectrum | Aspect::Embedding);
-            if let Some(who) =
-                needs_symmetry(subject.preprocess, is_choosy.then(|| "this figure".into()))
-                && let Some(matrix) = data.objects.matrix()
+            standardizable(subject.preprocess, data)
+                .map_err(|problem| problem.at(&subject.place))?;
+            let user = is_choosy.then(|| "this figure".into());
+            let Some(who) = needs_symmetry(subject.preprocess, user) else { continue };
+            asymmetric_measure(&who, data).map_err(|problem| problem.at(&subject.place))?;
+            if let Some(matrix) = data.objects.matrix()
                 && let Some(pair) = matrix.asymmetry(&Vec::from_iter(0..objects))
             {
                 return Err(asymmetric(&who, name, matrix, pair).at(&subject.place));
@@ -93,7 +112,6 @@ impl Loaded {
 
     /// Refuses an asymmetric matrix where only a symmetric one has a meaning.
     pub(super) fn check_symmetry(&self, dataset: &DatasetSpec) -> Result<()> {
-        let Some(matrix) = self.data.objects.matrix() else { return Ok(()) };
         let demanding = candidates(dataset).filter_map(|c| {
             let is_choosy = c.learner.input() != Input::Dissimilarities;
             let model = is_choosy.then(|| format!("model `{}`", c.model));
@@ -105,6 +123,10 @@ impl Loaded {
         else {
             return Ok(());
         };
+        let Some(matrix) = self.data.objects.matrix() else {
+            return asymmetric_measure(&who, &self.data)
+                .map_err(|problem| problem.at(&candidate.place));
+        };
         let mut pair = matrix.asymmetry(&Vec::from_iter(0..matrix.size()));
         if pair.is_some() && candidate.preprocess.scope == Scope::Training {
             pair = self.splits.iter().find_map(|s| matrix.asymmetry(&s.training(matrix.size())));
@@ -112,6 +134,39 @@ impl Loaded {
         pair.map_or(Ok(()), |pair| {
             Err(asymmetric(&who, &dataset.name, matrix, pair).at(&candidate.place))
         })
+    }
+
+    /// Refuses values that a model or its preprocessing can't take.
+    pub(super) fn check_values(&self, dataset: &DatasetSpec) -> Result<()> {
+        let data = &*self.data;
+        let negative = match &data.objects {
+            Objects::Dissimilarities(matrix) => matrix.position(|value| value < 0.0),
+            _ => None,
+        };
+        for Candidate { model, place, learner, preprocess, .. } in candidates(dataset) {
+            standardizable(*preprocess, data).map_err(|problem| problem.at(place))?;
+            let is_direct =
+                (preprocess.correction, preprocess.embedding) == (Correction::None, Embed::None);
+            let who = match preprocess.power {
+                1.0 if is_direct && learner.input() == Input::Dissimilarities => {
+                    format!("model `{model}`")
+                }
+                1.0 => continue,
+                _ => "`power`".into(),
+            };
+            if let (Some((i, j)), [FileName { name, place }, ..]) =
+                (negative, &dataset.description.paths[..])
+            {
+                let [a, b] = [i.min(j), i.max(j)].map(|object| data.name(object));
+                let cause = format!(
+                    "{name}: the dissimilarity of {a} and {b} is negative, which {who} can't take"
+                );
+                return Err(
+                    place.problem(cause, "add a constant to all values, or set a `correction`")
+                );
+            }
+        }
+        Ok(())
     }
 
     /// What the user should know, though the run can go on. `smallest` is from
@@ -260,5 +315,26 @@ fn asymmetric(who: &str, name: &str, matrix: &Matrix, (i, j): (usize, usize)) ->
     let cause = format!(
         "{who} needs a symmetric matrix, but `{name}` has {there} from object {i} to {j} and {back} back"
     );
-    Problem::new(cause, "set `preprocess.symmetrize = true` to take their mean")
+    Problem::new(cause, SYMMETRIZE)
+}
+
+fn asymmetric_measure(who: &str, data: &Dataset) -> Result<()> {
+    data.objects.asymmetric_measure().map_or(Ok(()), |measure| {
+        let cause = format!(
+            "{who} needs a symmetric matrix, but {measure} differs between a pair's two orders"
+        );
+        Err(Problem::new(cause, SYMMETRIZE))
+    })
+}
+
+fn standardizable(preprocess: Preprocess, data: &Dataset) -> Result<()> {
+    let cause = match &data.objects {
+        _ if !preprocess.standardize => return Ok(()),
+        Objects::Vectors(_, Measure::Gamma { .. }) => {
+            "`standardize` makes values negative, which the γ-divergence can't take"
+        }
+        Objects::Vectors(..) => return Ok(()),
+        _ => "`standardize` is for vectors, which these data are not",
+    };
+    Err(Problem::new(cause, "set it only in the `preprocess` of the data sets that it suits"))
 }

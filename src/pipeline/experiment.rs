@@ -9,7 +9,6 @@ use crate::{
     data::{Dataset, Home},
     eval::{Population, Scheme, Scorer, Split, selection::Select},
     problem::{Problem, Result},
-    proximity::Matrix,
     spec::{Cell, DatasetSpec, Spec},
 };
 
@@ -34,6 +33,10 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    fn unsplit(data: Arc<Dataset>) -> Self {
+        Self { data, splits: Vec::new(), positive: None, leaves_one_out: false }
+    }
+
     pub fn scorer(&self) -> Scorer<'_> {
         let Self { ref data, positive, leaves_one_out, .. } = *self;
         Scorer { labels: &data.labels, positive, leaves_one_out }
@@ -41,20 +44,20 @@ impl Loaded {
 }
 
 impl<'a> Experiment<'a> {
-    pub fn load(spec: &'a Spec) -> Result<Self> {
+    /// A file's content may take `memory` bytes.
+    pub fn load(spec: &'a Spec, memory: usize) -> Result<Self> {
         let mut experiment = Self { spec, datasets: Vec::new(), notices: Vec::new() };
         let mut size = Size::default();
         for dataset in &spec.datasets {
-            let Some(data) = experiment.data(dataset)? else {
+            let Some(data) = experiment.data(dataset, memory)? else {
                 experiment.datasets.push(None);
                 continue;
             };
             if dataset.cells.is_empty() {
-                let splits = Vec::new();
-                let loaded = Loaded { data, splits, positive: None, leaves_one_out: false };
-                experiment.datasets.push(Some(loaded));
+                experiment.datasets.push(Some(Loaded::unsplit(data)));
                 continue;
             }
+            checks::labelled(dataset, &data)?;
             let splits = split(dataset, &data, spec.seed, &mut size)
                 .map_err(|problem| problem.at(&dataset.protocol.scheme_place))?;
             let leaves_one_out = dataset.protocol.scheme == Scheme::LeaveOneOut
@@ -65,11 +68,17 @@ impl<'a> Experiment<'a> {
             let loaded = Loaded { data, splits, positive, leaves_one_out };
             let smallest = loaded.check_folds(dataset, spec.seed)?;
             loaded.check_symmetry(dataset)?;
+            loaded.check_values(dataset)?;
             experiment.notices.extend(loaded.notices(spec, dataset, &smallest));
             experiment.datasets.push(Some(loaded));
         }
         experiment.check_figures()?;
         Ok(experiment)
+    }
+
+    /// For a spec with one data set and no model, whose `data` are at hand.
+    pub fn of_data(spec: &'a Spec, data: Arc<Dataset>) -> Self {
+        Self { spec, datasets: vec![Some(Loaded::unsplit(data))], notices: Vec::new() }
     }
 
     /// Unless its files are absent.
@@ -87,11 +96,10 @@ impl<'a> Experiment<'a> {
     /// The bytes that the data's own matrices take.
     pub fn memory(&self) -> usize {
         let distinct = self.datasets.iter().flatten().unique_by(|loaded| Arc::as_ptr(&loaded.data));
-        let matrices = distinct.filter_map(|loaded| loaded.data.objects.matrix());
-        matrices.map(|matrix| Matrix::memory(matrix.size())).sum()
+        distinct.map(|loaded| loaded.data.memory()).sum()
     }
 
-    fn data(&mut self, dataset: &DatasetSpec) -> Result<Option<Arc<Dataset>>> {
+    fn data(&mut self, dataset: &DatasetSpec, memory: usize) -> Result<Option<Arc<Dataset>>> {
         let description = &dataset.description;
         let mut earlier = self.spec.datasets.iter().zip(&self.datasets);
         if let Some((_, loaded)) = earlier.find(|(d, _)| Arc::ptr_eq(&d.description, description)) {
@@ -102,7 +110,7 @@ impl<'a> Experiment<'a> {
         {
             return Ok(None);
         }
-        let data = description.load(&mut self.notices)?;
+        let data = description.load(memory, &mut self.notices)?;
         let (objects, classes) = (data.labels.len(), data.classes.len());
         tracing::info!("{}: read {objects} objects in {classes} classes", dataset.name);
         Ok(Some(Arc::new(data)))

@@ -127,21 +127,38 @@ impl<'a> Batch<'a> {
         maxima: Option<&Maxima<'a>>,
     ) -> Nodes {
         let outer = split.with_train_size(self.train_size);
-        let Candidate { preprocess, learner, .. } = self.first();
-        let route = |graph: &mut Graph<'a>, fold: &Fold<'a>| {
-            Route { graph, outer: &outer, fold, preprocess: *preprocess, maxima }
-                .to(learner.input())
-        };
-        let mut inner = vec![Vec::new(); self.members.len()];
-        for fold in outer.inner(if self.is_nested { tuning.folds } else { 0 }) {
-            let matrix = route(graph, &fold);
-            let scores = self.add_inner(graph, Arc::new(fold), matrix, tuning);
-            inner.iter_mut().zip(scores).for_each(|(all, score)| all.push(score));
-        }
-        let matrix = route(graph, &outer);
+        let inner = self.add_tuning(graph, &outer, tuning, maxima);
+        let matrix = self.add_matrix(graph, [&outer, &outer], maxima);
         let fit = self.add_outer(graph, outer, matrix, &inner);
         graph.target(fit);
         Nodes { inner, fit }
+    }
+
+    /// The scores on the `outer` fold's inner ones, by member.
+    pub fn add_tuning(
+        &self,
+        graph: &mut Graph<'a>,
+        outer: &Fold<'a>,
+        tuning: Tuning<'a>,
+        maxima: Option<&Maxima<'a>>,
+    ) -> Vec<Vec<Handle<InnerScore>>> {
+        let mut inner = vec![Vec::new(); self.members.len()];
+        for fold in outer.inner(if self.is_nested { tuning.folds } else { 0 }) {
+            let matrix = self.add_matrix(graph, [outer, &fold], maxima);
+            let scores = self.add_inner(graph, Arc::new(fold), matrix, tuning);
+            inner.iter_mut().zip(scores).for_each(|(all, score)| all.push(score));
+        }
+        inner
+    }
+
+    fn add_matrix(
+        &self,
+        graph: &mut Graph<'a>,
+        [outer, fold]: [&Fold<'a>; 2],
+        maxima: Option<&Maxima<'a>>,
+    ) -> MatrixNode {
+        let Candidate { preprocess, learner, .. } = self.first();
+        Route { fold, maxima, ..Route::new(graph, outer, *preprocess) }.to(learner.input())
     }
 
     fn add_inner(

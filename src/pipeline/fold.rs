@@ -50,6 +50,12 @@ impl<'a> Fold<'a> {
         }
     }
 
+    /// All objects train, and none is tested.
+    pub fn whole(name: &'a str, data: &'a Dataset, seed: u64) -> Self {
+        static NO_TEST: Split = Split { repeat: 0, fold: 0, test: Vec::new() };
+        Self { place: "all objects".into(), ..Self::new(name, data, &NO_TEST, seed) }
+    }
+
     /// This fold with only a sample of its training objects, if `train_size` is given.
     pub fn with_train_size(&self, train_size: Option<usize>) -> Self {
         let Some(size) = train_size else { return self.clone() };

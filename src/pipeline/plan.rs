@@ -159,6 +159,6 @@ impl<'a> Plan<'a> {
             let met = row.data_key.iter().chain(&row.split_keys).chain(&row.batch_keys);
             met.filter(|&&key| !store.contains(key)).for_each(|&key| store.put(key, Vec::new()));
         }
-        resources.run(&self.graph, self.experiment, report)
+        resources.run(&self.graph, self.experiment.memory(), report)
     }
 }

@@ -1,11 +1,18 @@
 //! What a graph runs on: a cache, threads and a share of the memory.
 
+use std::sync::Arc;
+
 use bytesize::ByteSize;
 
-use super::Experiment;
+use super::{
+    fold::Fold,
+    route::{MatrixNode, Route},
+};
 use crate::{
     dag::{Graph, Outcomes, Progress, Schedule, Store},
     problem::{Problem, Result},
+    proximity::Matrix,
+    spec::Preprocess,
 };
 
 #[derive(Clone, Copy)]
@@ -17,15 +24,16 @@ pub struct Resources<'a> {
 }
 
 impl Resources<'_> {
-    /// Computes what the store lacks of `graph`, and calls `report` now and then.
+    /// Computes what the store lacks of `graph`, and calls `report` now and then. The data's own
+    /// matrices take `of_data` bytes.
     pub(super) fn run(
         self,
         graph: &Graph,
-        experiment: &Experiment,
+        of_data: usize,
         report: impl FnMut(Progress),
     ) -> Result<Outcomes> {
         let Self { store, pool, memory } = self;
-        let (schedule, of_data) = (Schedule::new(graph, store), experiment.memory());
+        let schedule = Schedule::new(graph, store);
         let least = of_data + schedule.least_memory();
         if least > memory {
             let (least, memory) = (rounded_up(least), ByteSize(memory as u64).display().si());
@@ -34,6 +42,19 @@ impl Resources<'_> {
         }
         (schedule.run(pool, memory - of_data, report))
             .map_err(|error| Problem::io("write to the cache", store.folder(), error))
+    }
+
+    /// The matrix at the `end` of one fold's route. The inner result is a failed step.
+    pub(super) fn matrix<'a>(
+        self,
+        fold: &Fold<'a>,
+        preprocess: Preprocess,
+        end: impl FnOnce(Route<'_, 'a>) -> MatrixNode,
+    ) -> Result<Result<Arc<Matrix>, String>> {
+        let mut graph = Graph::default();
+        let node = end(Route::new(&mut graph, fold, preprocess));
+        graph.ask_for(node);
+        Ok(self.run(&graph, fold.data.memory(), |_| ())?.get(node).cloned().map_err(String::clone))
     }
 }
 

@@ -12,7 +12,7 @@ use super::fold::Fold;
 use crate::{
     dag::{Graph, Handle, Inputs, Key, Memory, NodeId, Task},
     data::Objects,
-    learn::{Input, members_by_class},
+    learn::Input,
     proximity::{
         Matrix,
         conversion::{
@@ -20,10 +20,8 @@ use crate::{
             similarity_to_dissimilarity, symmetrize,
         },
         correction::{Correction, shift},
-        edit::edit_distances,
         eigen::Eigen,
         embedding::{Axes, Embedding, Negative},
-        vdm::value_differences,
     },
     spec::{Embed, Preprocess, Scope},
 };
@@ -48,9 +46,24 @@ pub struct Route<'r, 'a> {
     pub preprocess: Preprocess,
     /// If the data are similarities.
     pub maxima: Option<&'r Maxima<'a>>,
+    /// The largest training similarity, where not all training objects are at hand.
+    pub largest: Option<f32>,
 }
 
-impl<'a> Route<'_, 'a> {
+impl<'r, 'a> Route<'r, 'a> {
+    /// For an outer fold.
+    pub fn new(graph: &'r mut Graph<'a>, fold: &'r Fold<'a>, preprocess: Preprocess) -> Self {
+        Self { graph, outer: fold, fold, preprocess, maxima: None, largest: None }
+    }
+
+    /// In the sense of the data's own: similarities stay similarities.
+    pub fn into_proximities(self) -> MatrixNode {
+        match self.fold.data.objects.larger_is_closer() {
+            true => self.into_kernel(),
+            false => self.to(Input::Dissimilarities),
+        }
+    }
+
     pub fn to(mut self, input: Input) -> MatrixNode {
         let stage = self.source();
         let raised = matches!(stage, Stage::Dissimilarities(_));
@@ -82,42 +95,15 @@ impl<'a> Route<'_, 'a> {
     }
 
     fn source(&mut self) -> Stage {
-        let data = self.fold.data;
-        let mut given = |matrix: &'a Arc<Matrix>| {
-            let task = Task::new(self.fold.shared_label("matrix"), data.objects_key, &[]);
-            let node = self.graph.add(task, move |_| Ok(matrix.clone()));
-            if !self.preprocess.symmetrize {
-                return node;
-            }
-            self.unfitted("symmetrize", (), node, |matrix| Ok(symmetrize(matrix)))
-        };
-        let dissimilarities = match &data.objects {
-            Objects::Similarities(matrix) => return Stage::Similarities(given(matrix)),
-            Objects::Kernel(matrix) => return Stage::Kernel(given(matrix)),
-            Objects::Dissimilarities(matrix) => given(matrix),
-            Objects::Categories(categories) => {
-                let fold = self.fold.clone();
-                let task =
-                    Task::new(fold.label("value differences"), Key::of("vdm", fold.key), &[]);
-                self.graph.add(task.memory(self.matrix_memory()), move |_| {
-                    let sides = fold.sides();
-                    let members = members_by_class(sides.training, &sides.labels);
-                    Ok(Arc::new(value_differences(categories, &members)))
-                })
-            }
-            Objects::Strings(strings, costs) => {
-                let operation = Key::of("edit distance", data.objects_key);
-                let task = Task::new(self.fold.shared_label("edit distances"), operation, &[]);
-                // Its copy for the store lives about as long as the computation.
-                let Memory { kept, .. } = self.matrix_memory();
-                let task = task.memory(Memory { kept, working: kept });
-                let node =
-                    self.graph.add(task, move |_| Ok(Arc::new(edit_distances(strings, costs))));
-                self.graph.store(node);
-                node
-            }
-        };
-        Stage::Dissimilarities(self.raised(dissimilarities))
+        let mut matrix = self.measured();
+        if self.preprocess.symmetrize {
+            matrix = self.unfitted("symmetrize", (), matrix, |matrix| Ok(symmetrize(matrix)));
+        }
+        match &self.fold.data.objects {
+            Objects::Similarities(_) => Stage::Similarities(matrix),
+            objects if objects.larger_is_closer() => Stage::Kernel(matrix),
+            _ => Stage::Dissimilarities(self.raised(matrix)),
+        }
     }
 
     fn raised(&mut self, dissimilarities: MatrixNode) -> MatrixNode {
@@ -231,9 +217,9 @@ impl<'a> Route<'_, 'a> {
     fn subtracted_from_max(&mut self, matrix: MatrixNode) -> MatrixNode {
         let step = "max − similarity";
         let Preprocess { symmetrize, scope, .. } = self.preprocess;
-        match self.maxima.filter(|_| !symmetrize && scope == Scope::Training) {
-            Some(maxima) => {
-                let max = maxima.within(&self.outer.sides().training);
+        let maxima = self.maxima.filter(|_| !symmetrize && scope == Scope::Training);
+        match self.largest.or_else(|| Some(maxima?.within(&self.outer.sides().training))) {
+            Some(max) => {
                 self.unfitted(step, max, matrix, move |s| similarity_to_dissimilarity(s, max))
             }
             None => self.converted(step, matrix, |similarities, training| {
@@ -306,7 +292,7 @@ impl<'a> Route<'_, 'a> {
         }
     }
 
-    fn matrix_memory(&self) -> Memory {
+    pub(super) fn matrix_memory(&self) -> Memory {
         Memory { kept: Matrix::memory(self.outer.objects()), working: 0 }
     }
 }

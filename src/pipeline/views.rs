@@ -11,7 +11,6 @@ use super::{
 use crate::{
     dag::{Graph, Handle, Inputs, Key, Memory, NodeId, Schedule, Store, Task},
     data::Dataset,
-    eval::Split,
     learn::{Input, members_by_class},
     problem::Result,
     proximity::{
@@ -24,8 +23,6 @@ use crate::{
     results::{Content, LANDMARKS, PICTURE_SIDE, View, ViewName, Wanted, class_order},
     spec::exhibits::{Aspect, Subject},
 };
-
-static ALL_OBJECTS: Split = Split { repeat: 0, fold: 0, test: Vec::new() };
 
 pub struct Views<'a> {
     experiment: &'a Experiment<'a>,
@@ -44,7 +41,7 @@ impl<'a> Views<'a> {
     pub fn new(experiment: &'a Experiment<'a>, wanted: impl Iterator<Item = Wanted<'a>>) -> Self {
         let seen = |subject: &'a Subject| {
             let data = experiment.data_of(&subject.dataset)?;
-            Some(Seen { subject, fold: Fold::new(&subject.dataset, data, &ALL_OBJECTS, 0) })
+            Some(Seen { subject, fold: Fold::whole(&subject.dataset, data, 0) })
         };
         let mut graph = Graph::default();
         let nodes = wanted.unique_by(|wanted| wanted.name()).filter_map(|wanted| {
@@ -61,7 +58,7 @@ impl<'a> Views<'a> {
 
     /// The views, and what kept the others from being made.
     pub fn run(self, resources: Resources) -> Result<(Vec<View>, Vec<String>)> {
-        let outcomes = resources.run(&self.graph, self.experiment, |_| ())?;
+        let outcomes = resources.run(&self.graph, self.experiment.memory(), |_| ())?;
         let view = |(name, node): (ViewName, _)| match outcomes.get::<Content>(node) {
             Ok(content) => Ok(View { name, content: content.clone() }),
             Err(failure) => Err(format!("{}: {failure}", name.dataset)),
@@ -86,7 +83,7 @@ impl<'a> Seen<'a> {
         };
         Some(match aspect {
             Aspect::Matrix => {
-                let matrix = self.proximities(graph);
+                let matrix = self.route(graph).into_proximities();
                 of_matrix(graph, matrix)
             }
             Aspect::Ranks => {
@@ -119,20 +116,12 @@ impl<'a> Seen<'a> {
     }
 
     fn route<'r>(&'r self, graph: &'r mut Graph<'a>) -> Route<'r, 'a> {
-        let (fold, preprocess) = (&self.fold, self.subject.preprocess);
-        Route { graph, outer: fold, fold, preprocess, maxima: None }
-    }
-
-    /// In the sense of the data's own: similarities stay similarities.
-    fn proximities(&self, graph: &mut Graph<'a>) -> MatrixNode {
-        match self.fold.data.objects.larger_is_closer() {
-            true => self.route(graph).into_kernel(),
-            false => self.route(graph).to(Input::Dissimilarities),
-        }
+        Route::new(graph, &self.fold, self.subject.preprocess)
     }
 
     fn ranks(&self, graph: &mut Graph<'a>) -> MatrixNode {
-        let (matrix, sense) = (self.proximities(graph), self.fold.data.objects.larger_is_closer());
+        let (matrix, sense) =
+            (self.route(graph).into_proximities(), self.fold.data.objects.larger_is_closer());
         let task =
             Task::new(self.fold.shared_label("ranks"), Key::of("ranks", sense), &[matrix.id()]);
         let memory = Memory { kept: Matrix::memory(self.fold.objects()), working: 0 };

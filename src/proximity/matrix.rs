@@ -98,6 +98,17 @@ impl Matrix {
         }
     }
 
+    /// This matrix of a measure, unless its values are too large or too small for their precision.
+    pub(super) fn measured(self, entry: &str) -> Result<Self, String> {
+        let least = f32::MIN_POSITIVE / f32::EPSILON;
+        if self.position(|value| value.abs() >= least).is_none()
+            && self.position(|v| v != 0.0).is_some()
+        {
+            return Err(format!("each {entry} is too small for single precision"));
+        }
+        self.finite(entry)
+    }
+
     /// Two of `objects`, which are in rising order, whose entries `(i, j)` and `(j, i)` differ by
     /// more than rounding.
     pub fn asymmetry(&self, objects: &[usize]) -> Option<(usize, usize)> {
@@ -114,8 +125,8 @@ impl Matrix {
         entries.find(|&(i, j)| (self.get(i, j) - self.get(j, i)).abs() > rounding)
     }
 
-    /// Visits each `(i, j)` together with `(j, i)`.
-    pub(super) fn for_mirrored_pairs(&mut self, visit: impl Fn(&mut f32, &mut f32)) {
+    /// Visits each entry above the diagonal together with its mirror image.
+    pub fn for_mirrored_pairs(&mut self, mut visit: impl FnMut(&mut f32, &mut f32)) {
         let n = self.size;
         for left in (0..n).step_by(TILE) {
             for top in (0..=left).step_by(TILE) {

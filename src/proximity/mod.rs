@@ -1,5 +1,6 @@
 //! Proximity matrices, the measures that make them, and their conversions and corrections.
 
+pub mod compression;
 pub mod conversion;
 pub mod correction;
 pub mod edit;
@@ -7,6 +8,8 @@ pub mod eigen;
 pub mod embedding;
 mod matrix;
 pub mod ranks;
+pub mod taxonomy;
 pub mod vdm;
+pub mod vectors;
 
 pub use matrix::{MAX_OBJECTS, Matrix, ROUNDING};

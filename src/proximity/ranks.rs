@@ -31,3 +31,11 @@ pub fn rank_error(changes: &Matrix) -> f64 {
     let size = changes.size();
     changes.values().iter().copied().map(f64::from).sum::<f64>() / (size * (size * size / 2)) as f64
 }
+
+/// The k-ARE: the `changes` where the `reference` ranks below `k`, over `n·k·(n − k)`.
+pub fn near_rank_error(reference: &Matrix, changes: &Matrix, k: usize) -> f64 {
+    let (size, pairs) = (changes.size(), reference.values().iter().zip(changes.values()));
+    let near =
+        pairs.filter(|(rank, _)| (**rank as usize) < k).map(|(_, &change)| f64::from(change));
+    near.sum::<f64>() / (size * k * (size - k)) as f64
+}

@@ -1,12 +1,12 @@
 //! The value difference metric (Stanfill and Waltz, 1986) on categorical features.
 
 use ndarray::{Array2, Axis};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Matrix;
 
 /// For each feature, the value of every object, coded from 0.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Categories {
     pub features: Vec<Vec<usize>>,
 }

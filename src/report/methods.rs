@@ -7,8 +7,9 @@ use super::{
     selection::Cell,
 };
 use crate::{
+    data::Kind,
     learn::{AUTO, Setting},
-    problem::counted,
+    problem::{counted, name_of},
     results::{Record, ResolvedCandidate, ResolvedDataset},
     spec::{Preprocess, TRAIN_SIZE, shortened},
 };
@@ -65,11 +66,14 @@ pub fn paragraph(
 }
 
 pub fn dataset(ResolvedDataset { objects, classes, design, .. }: &ResolvedDataset) -> String {
-    let proximities = match (design.kind.as_str(), &design.generated) {
-        (kind, Some(generated)) => format!("generated {generated}, taken as a {kind}"),
-        ("categories", _) => "categorical features under the value difference metric".into(),
-        ("strings", _) => "strings under the edit distance".into(),
-        (kind, _) => format!("a {kind} matrix"),
+    let kind = name_of(&Kind::NAMED, design.kind);
+    let proximities = match (&design.generated, design.measure.describe()) {
+        (Some(generated), _) => format!("generated {generated}, taken as a {kind}"),
+        (_, Some(measure)) if design.kind == Kind::Categories => {
+            format!("categorical features under {measure}")
+        }
+        (_, Some(measure)) => format!("{kind} under {measure}"),
+        (None, None) => format!("a {kind} matrix"),
     };
     match (objects, classes) {
         (Some(objects), Some(classes @ 2..)) => {

@@ -4,6 +4,7 @@ mod caption;
 pub mod chart;
 mod contest;
 mod figure;
+mod inspection;
 mod latex;
 mod methods;
 mod objects;
@@ -13,6 +14,7 @@ mod selection;
 mod standings;
 mod table;
 
+pub use inspection::Inspection;
 use itertools::Itertools;
 use rayon::prelude::*;
 pub use table::plain_table;

@@ -3,6 +3,7 @@
 
 mod csv;
 mod folder;
+mod model;
 mod record;
 mod resolved;
 mod stored;
@@ -17,8 +18,9 @@ pub(crate) use self::tables::column_of;
 pub use self::{
     csv::to_csv,
     folder::{Folder, Kept, Output},
+    model::{Header, KeptObject, SavedModel},
     record::{Counts, Record},
-    resolved::{Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset},
+    resolved::{Design, Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset},
     stored::{Results, Rows},
     summary::{Status, SummaryRow},
     tables::Table,

@@ -5,10 +5,9 @@ use serde_json::{Map, Value as Json, json};
 
 use super::DatasetOutcome;
 use crate::{
-    data::{Generator, Kind},
+    data::{Generator, Kind, Measurement, Within},
     eval::Scheme,
     learn::{Setting, Value},
-    problem::name_of,
     spec::{Candidate, Cell, DatasetSpec, Spec},
 };
 
@@ -44,13 +43,11 @@ pub struct ResolvedDataset {
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Design {
     pub name: String,
-    pub kind: String,
+    pub kind: Kind,
     files: Vec<String>,
     pub generated: Option<String>,
-    variable: Option<String>,
-    labels_within: Option<String>,
-    group_column: Option<String>,
-    measure: Json,
+    within: Within,
+    pub measure: Measurement,
     validation: Json,
     inner_folds: usize,
     pub positive: Option<String>,
@@ -65,7 +62,7 @@ pub struct ResolvedCell {
     pub candidates: Vec<ResolvedCandidate>,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct ResolvedCandidate {
     /// As `tuning.csv` has it.
     pub name: String,
@@ -73,6 +70,13 @@ pub struct ResolvedCandidate {
     r#type: String,
     pub title: String,
     pub setting: Values,
+}
+
+/// A title is only wording, which a later version may change.
+impl PartialEq for ResolvedCandidate {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.model, &self.r#type, &self.setting) == (&other.model, &other.r#type, &other.setting)
+    }
 }
 
 /// A setting in plain JSON.
@@ -132,17 +136,11 @@ impl Design {
     fn new(DatasetSpec { name, description, protocol, cells }: &DatasetSpec) -> Self {
         Self {
             name: name.clone(),
-            kind: name_of(&Kind::NAMED, description.kind).into(),
+            kind: description.kind,
             files: description.files().map(|file| file.name.clone()).collect(),
             generated: description.generator.as_ref().map(Generator::describe),
-            variable: description.variable.clone(),
-            labels_within: description.labels_within.clone(),
-            group_column: description.group_column.clone(),
-            measure: match description.kind {
-                Kind::Categories => json!({ "type": "vdm" }),
-                Kind::Strings => json!({ "type": "edit", "thousandths": description.costs }),
-                _ => Json::Null,
-            },
+            within: description.within.clone(),
+            measure: description.measurement.clone(),
             validation: match &protocol.scheme {
                 Scheme::Folds { folds, repeats } => json!({ "folds": folds, "repeats": repeats }),
                 Scheme::Holdout { test_fraction, repeats } => {

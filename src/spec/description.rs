@@ -4,20 +4,26 @@ use std::{collections::BTreeMap, path::Path};
 
 use itertools::Itertools;
 
-use super::tree::{Content, Item, Table};
+use super::{
+    measure,
+    tree::{Item, Table},
+};
 use crate::{
-    data::{About, Description, Download, FileName, Generator, Home, Kind, Source, StringFormat},
+    data::{
+        About, Column, Description, Download, FileName, Generator, Home, Kind, Source,
+        StringFormat, Within,
+    },
     problem::Result,
-    proximity::edit::{COST_STEPS, EditCosts},
 };
 
 const GENERATE: &str = "generate";
 const MAX_GENERATED: usize = 10_000;
 
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 10] = [
     "name",
     "kind",
     "path",
+    "labels",
     "groups",
     "exact_spelling",
     "preprocess",
@@ -26,20 +32,28 @@ const KEYS: [&str; 9] = [
     "licence",
 ];
 
-fn keys_of(kind: Kind) -> &'static [&'static str] {
+fn keys_of(kind: Kind) -> Vec<&'static str> {
+    let of_tables =
+        ["sheet", "label_sheet", "label_column", "name_column", "group_column", "ignore_columns"];
+    let of_arrays = ["variable", "label_variable", "name_variable"];
     match kind {
         Kind::Dissimilarity | Kind::Similarity | Kind::Kernel => {
-            &["labels", "variable", "label_variable", GENERATE]
+            [&of_tables[..], &of_arrays, &[GENERATE]].concat()
         }
-        Kind::Categories => &["label_column", "group_column", "measure"],
-        Kind::Strings => &["labels", "format", "measure"],
+        Kind::Vectors | Kind::Categories => [&of_tables[..], &of_arrays, &["measure"]].concat(),
+        Kind::Strings => {
+            [&of_tables[..5], &["label_variable", "string_column", "format", "measure"]].concat()
+        }
+        Kind::Files => {
+            vec!["label_sheet", "label_column", "label_variable", "group_column", "measure"]
+        }
     }
 }
 
 /// Every key that a description can have, whatever its kind.
 pub fn all_keys() -> Vec<&'static str> {
     let of_kinds = Kind::NAMED.iter().flat_map(|(_, kind)| keys_of(*kind));
-    KEYS.iter().chain(of_kinds).copied().unique().collect()
+    KEYS.into_iter().chain(of_kinds).unique().collect()
 }
 
 pub fn read(item: &Item, home: Home) -> Result<Description> {
@@ -48,7 +62,7 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
     table.allow_only(&[&all_keys(), download_key].concat(), "a data set")?;
     let (kind_name, kind) = item.required("kind", "\"dissimilarity\"")?.choice(&Kind::NAMED)?;
     let owner = format!("a data set of kind \"{kind_name}\"");
-    table.allow_only(&[&KEYS, keys_of(kind), download_key].concat(), &owner)?;
+    table.allow_only(&[&KEYS, &keys_of(kind)[..], download_key].concat(), &owner)?;
 
     let generator = table.read(GENERATE, |item| generator(item, kind))?;
     let paths = match generator {
@@ -61,25 +75,24 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
             path => return Err(path.invalid("name one file")),
         },
     };
-    table.one_of(&["labels", "label_variable"])?;
-    table.one_of(&["groups", "group_column"])?;
+    table.one_of(&["label_column", "label_variable"])?;
     let format = table.read("format", |format| format.choice(&StringFormat::NAMED))?;
     let mut description = Description {
         kind,
         home,
         paths: paths.iter().map(file_name).collect::<Result<_>>()?,
         generator,
-        labels: table.read("labels", file_name)?,
-        labels_within: match kind {
-            Kind::Categories => Some(item.required("label_column", "\"class\"")?.name()?.into()),
-            _ => table.owned_text("label_variable")?,
-        },
+        // A sheet of labels is in the data's own workbook, unless another is named.
+        labels: table
+            .get("labels")
+            .or(table.get("label_sheet").and(paths.first()))
+            .map(file_name)
+            .transpose()?,
         groups: table.read("groups", file_name)?,
-        group_column: table.owned_text("group_column")?,
-        variable: table.owned_text("variable")?,
+        within: within(table)?,
         exact_spelling: table.read("exact_spelling", Item::flag)?.unwrap_or(false),
         format: format.map_or(StringFormat::Lines, |(_, format)| format),
-        costs: table.read("measure", |item| measure(item, kind))?.unwrap_or_default(),
+        measurement: measure::read(table.get("measure"), kind)?,
         about: About {
             summary: table.owned_text("summary")?,
             credit: table.owned_text("credit")?,
@@ -89,6 +102,28 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
     };
     description.download = table.read("download", |item| download(item, &description))?;
     Ok(description)
+}
+
+fn within(table: &Table) -> Result<Within> {
+    let column = |item: &Item| match item.text() {
+        Ok(name) => Ok(Column::Named(name.into())),
+        Err(_) => item.count(1..=1 << 30).map(Column::Number).map_err(|_| {
+            item.invalid("write the column's heading in quotes, or its number from 1")
+        }),
+    };
+    let ignored = table.get("ignore_columns").map_or(&[][..], Item::items);
+    Ok(Within {
+        sheet: table.owned_text("sheet")?,
+        label_sheet: table.owned_text("label_sheet")?,
+        variable: table.owned_text("variable")?,
+        label_variable: table.owned_text("label_variable")?,
+        name_variable: table.owned_text("name_variable")?,
+        label_column: table.read("label_column", column)?,
+        name_column: table.read("name_column", column)?,
+        group_column: table.read("group_column", column)?,
+        string_column: table.read("string_column", column)?,
+        ignore_columns: ignored.iter().map(column).collect::<Result<_>>()?,
+    })
 }
 
 fn file_name(item: &Item) -> Result<FileName> {
@@ -106,46 +141,6 @@ fn generator(item: &Item, kind: Kind) -> Result<Generator> {
     let noise = item.table()?.read("noise", |n| n.number("a standard deviation", is_noise))?;
     let objects = item.required("objects", "10")?.count(2..=MAX_GENERATED)?;
     Ok(Generator { source, objects, noise: noise.unwrap_or(0.0), seed: 0 })
-}
-
-/// Each kind has one measure, and only the edit distance has options.
-fn measure(item: &Item, kind: Kind) -> Result<EditCosts> {
-    let (name, keys): (_, &[_]) = match kind {
-        Kind::Strings => ("edit", &["type", "indel", "levels"]),
-        _ => ("vdm", &["type"]),
-    };
-    let mut costs = EditCosts::default();
-    let Content::Table(options) = &item.content else {
-        return item.choice(&[(name, costs)]).map(|(_, costs)| costs);
-    };
-    item.required("type", &format!("\"{name}\""))?.choice(&[(name, ())])?;
-    options.allow_only(keys, &format!("the measure \"{name}\""))?;
-    if let Some(indel) = options.get("indel") {
-        costs.indel = cost(indel)?;
-        if costs.indel <= 0 {
-            return Err(indel.invalid("write a number above 0"));
-        }
-    }
-    costs.levels = options.read("levels", |levels| self::levels(levels.table()?))?;
-    Ok(costs)
-}
-
-fn levels(table: &Table) -> Result<BTreeMap<char, i64>> {
-    let level = |item: &Item| match item.key.parse() {
-        Ok(symbol) => Ok((symbol, cost(item)?)),
-        Err(_) => {
-            let cause = format!("`{}` is not one symbol", item.key);
-            Err(item.key_place.problem(cause, "give each character its own level"))
-        }
-    };
-    table.0.iter().map(level).collect()
-}
-
-fn cost(item: &Item) -> Result<i64> {
-    let is_whole = |steps: f64| (steps - steps.round()).abs() < 1e-6;
-    let wanted = "a number within ±1000000 with at most three decimals";
-    let cost = item.number(wanted, |cost| cost.abs() <= 1e6 && is_whole(cost * COST_STEPS))?;
-    Ok((cost * COST_STEPS).round() as i64)
 }
 
 fn download(item: &Item, description: &Description) -> Result<Download> {

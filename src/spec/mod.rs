@@ -5,6 +5,7 @@ mod cells;
 mod datasets;
 mod description;
 pub mod exhibits;
+mod measure;
 mod model;
 mod overrides;
 mod preprocess;
@@ -31,7 +32,12 @@ use self::{
     validation::Validation,
     values::{names, parameter_section},
 };
-use crate::{data::Description, learn::Registry, metrics::Metric, problem::Result};
+use crate::{
+    data::{Description, File},
+    learn::Registry,
+    metrics::Metric,
+    problem::{Result, Source},
+};
 
 const KEYS: [&str; 10] = [
     "title",
@@ -87,7 +93,17 @@ pub struct Published {
 impl Spec {
     /// Reads the spec at `path`, changed by the `KEY=VALUE` assignments in `overrides`.
     pub fn read(path: &Path, overrides: &[String], registry: &Registry) -> Result<Self> {
-        let mut root = Item::read(path)?;
+        Self::parse(File::read(path)?.source()?, path, overrides, registry)
+    }
+
+    /// The spec with this text, as if it were at `path`.
+    pub fn parse(
+        source: Source,
+        path: &Path,
+        overrides: &[String],
+        registry: &Registry,
+    ) -> Result<Self> {
+        let mut root = Item::parse(source)?;
         overrides.iter().try_for_each(|assignment| overrides::apply(&mut root, assignment))?;
         let table = root.table()?;
         table.allow_only(&KEYS, "the spec")?;

@@ -11,6 +11,7 @@ pub const PREPROCESS: &str = "preprocess";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Preprocess {
+    pub standardize: bool,
     pub symmetrize: bool,
     pub power: f64,
     pub embedding: Embed,
@@ -42,10 +43,23 @@ impl Scope {
     const NAMED: [(&str, Self); 2] = [("training", Self::Training), ("all", Self::All)];
 }
 
+impl Default for Preprocess {
+    /// It changes nothing.
+    fn default() -> Self {
+        Self::new(&Setting::defaults(&Self::parameters()))
+    }
+}
+
 impl Preprocess {
     /// In the order of the steps.
     pub fn parameters() -> Vec<Parameter> {
         vec![
+            Parameter {
+                name: "standardize",
+                domain: Domain::Flag,
+                default: Value::Flag(false),
+                help: "gives each feature of vectors the mean 0 and the deviation 1",
+            },
             Parameter {
                 name: "symmetrize",
                 domain: Domain::Flag,
@@ -73,8 +87,9 @@ impl Preprocess {
         ]
     }
 
-    pub(super) fn new(setting: &Setting) -> Self {
+    pub fn new(setting: &Setting) -> Self {
         Self {
+            standardize: setting.flag("standardize"),
             symmetrize: setting.flag("symmetrize"),
             power: setting.number("power").expect("`power` takes no word"),
             embedding: setting.choice("embedding", &Embed::NAMED),

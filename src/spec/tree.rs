@@ -35,8 +35,7 @@ pub struct Table(pub Vec<Item>);
 
 impl Item {
     pub fn read(path: &Path) -> Result<Self> {
-        let file = File::read(path)?;
-        Self::parse(Source { text: file.text()?, name: file.name })
+        Self::parse(File::read(path)?.source()?)
     }
 
     /// The document's root table.

@@ -1,6 +1,9 @@
 //! What every registered learner promises, under each value of each of its choices.
 
-use proxlab::learn::{Domain, Learner, Prediction, Registry, Setting, Value};
+use proxlab::{
+    learn::{Domain, Learner, Prediction, Registry, Setting, Value},
+    proximity::Matrix,
+};
 
 use crate::samples::{SHAPES, Sample};
 
@@ -114,5 +117,24 @@ fn a_sweep_predicts_what_each_fit_does() {
             swept.push(predictions)
         });
         assert_eq!(swept, settings.map(|setting| outcome(learner, setting, sample).0));
+    });
+}
+
+#[test]
+fn a_model_predicts_the_same_once_saved_and_on_its_prototypes_alone() {
+    for_each_case(|learner, setting, sample| {
+        let model = learner.fit(&sample.training(), setting, 11).unwrap();
+        let expected = model.predict(&sample.matrix, &sample.test);
+        let saved = serde_json::from_str(&model.save().unwrap().to_string()).unwrap();
+        assert_eq!(
+            learner.restore(&saved).unwrap().predict(&sample.matrix, &sample.test),
+            expected
+        );
+
+        let Some(condensed) = model.condensed() else { return };
+        let kept = [model.prototypes(), sample.test.clone()].concat();
+        let matrix = Matrix::from_fn(kept.len(), |i, j| sample.matrix.get(kept[i], kept[j]));
+        let test = Vec::from_iter(model.prototypes().len()..kept.len());
+        assert_eq!(condensed.predict(&matrix, &test), expected);
     });
 }

@@ -56,7 +56,7 @@ fn a_fit_fails_alone_and_only_it_is_tried_again() {
     let text = "dataset = [{ name = 'voting' }]\nmodel = [{ type = 'flaky' }, { type = 'mnpc' }]";
     fs::write(&path, text).unwrap();
     let spec = Spec::read(&path, &[], &Registry::default().with(Flaky(0.into()))).unwrap();
-    let experiment = Experiment::load(&spec).unwrap();
+    let experiment = Experiment::load(&spec, 1 << 28).unwrap();
     let plan = Plan::new(&experiment);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let run = || {

@@ -20,7 +20,8 @@ use crate::corrections::corrected_kernels;
 
 fn load(name: &str) -> Dataset {
     let mut notices = Vec::new();
-    let data = Catalog::default().description(name).unwrap().load(&mut notices).unwrap();
+    let data =
+        Catalog::default().description(name).unwrap().load(usize::MAX, &mut notices).unwrap();
     assert_eq!(notices, [""; 0], "the files match the descriptor's checksums");
     data
 }

@@ -1,53 +1,19 @@
-//! Measures and conversions against their formulas.
-
-use std::collections::BTreeMap;
+//! Conversions against their formulas.
 
 use ndarray::Axis;
-use proptest::{collection::vec, prelude::*, sample::select};
+use proptest::prelude::*;
 use proxlab::proximity::{
     Matrix,
     conversion::{
         Maxima, dissimilarity_to_kernel, kernel_to_dissimilarity, power,
         similarity_to_dissimilarity, symmetrize,
     },
-    edit::{EditCosts, edit_distances},
-    vdm::{Categories, value_differences},
 };
 
 use crate::samples::{Sample, Shape, config};
 
-/// Wagner and Fischer's recurrence.
-fn plain_edit_distance(a: &str, b: &str, costs: &EditCosts) -> f32 {
-    let substitution = |x: char, y: char| match &costs.levels {
-        Some(levels) => (levels[&x] - levels[&y]).abs(),
-        None => 1000 * i64::from(x != y),
-    };
-    let mut row: Vec<i64> = (0..=b.chars().count() as i64).map(|j| j * costs.indel).collect();
-    for x in a.chars() {
-        let mut next = vec![row[0] + costs.indel];
-        for (j, y) in b.chars().enumerate() {
-            next.push((row[j] + substitution(x, y)).min(row[j + 1].min(next[j]) + costs.indel));
-        }
-        row = next;
-    }
-    (row[row.len() - 1] as f64 / 1000.0) as f32
-}
-
 proptest! {
     #![proptest_config(config(40))]
-
-    /// The costs are such that lanes of 16, 32 and 64 bits all occur.
-    #[test]
-    fn edit_distances_are_those_of_the_plain_recurrence(
-        strings in vec("[abcσ]{0,21}", 2..75),
-        indel in select(&[300, 1000, 4500, 4501, 999_999_999]),
-        levels in proptest::option::of(vec(-6..6i64, 4)),
-    ) {
-        let levels = levels.map(|l| BTreeMap::from_iter("abcσ".chars().zip(l.iter().map(|l| 1000 * l))));
-        let costs = EditCosts { indel, levels };
-        let expected = Matrix::from_fn(strings.len(), |i, j| plain_edit_distance(&strings[i], &strings[j], &costs));
-        prop_assert_eq!(&edit_distances(&strings, &costs), &expected);
-    }
 
     #[test]
     fn the_maximum_is_the_training_blocks(size in 5..40usize, seed: u64) {
@@ -100,12 +66,4 @@ fn similarities_above_the_training_maximum_become_zero() {
     let similarities = Matrix::from_rows(2, vec![3.0, -1.0, 5.0, 2.0]);
     let converted = similarity_to_dissimilarity(&similarities, 3.0).unwrap();
     assert_eq!(converted, Matrix::from_rows(2, vec![0.0, 4.0, 0.0, 1.0]));
-}
-
-#[test]
-fn an_unseen_category_gets_the_class_priors() {
-    // P(class | value 0) = (1, 0), P(class | value 1) = (½, ½), and the priors are (¾, ¼).
-    let categories = Categories { features: vec![vec![0, 0, 1, 1, 2]] };
-    let matrix = value_differences(&categories, &[vec![0, 1, 2], vec![3]]);
-    assert_eq!(matrix.column(0), [0.0, 0.0, 0.5, 0.5, 0.125]);
 }

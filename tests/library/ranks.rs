@@ -3,7 +3,7 @@
 use proptest::{prelude::*, sample::select};
 use proxlab::proximity::{
     Matrix,
-    ranks::{rank_changes, rank_error, ranks},
+    ranks::{near_rank_error, rank_changes, rank_error, ranks},
 };
 
 use crate::samples::{SHAPES, Sample, config};
@@ -15,6 +15,9 @@ fn reversed_ranks_have_an_error_of_one() {
         let [near, far] = [false, true].map(|sense| ranks(&matrix, sense));
         assert_eq!(rank_error(&rank_changes(&near, &far)), 1.0);
         assert_eq!(rank_error(&rank_changes(&near, &near)), 0.0);
+        for k in 1..size.div_ceil(2) {
+            assert_eq!(near_rank_error(&near, &rank_changes(&near, &far), k), 1.0);
+        }
     }
 }
 

@@ -76,7 +76,7 @@ fn each_mistake_gets_its_line_and_remedy() {
         ("folds = 3", "[[dataset]]\nname = 'songs'", &[":16:8", "two data sets"]),
         ("songs.csv", "song.csv", &[":4:8", "cannot read song.csv"]),
         ("labels = \"labels.txt\"", "", &[":4:8", "no labels"]),
-        ("labels =", "label_column =", &[":5:1", "of kind \"dissimilarity\""]),
+        ("labels =", "string_column =", &[":5:1", "of kind \"dissimilarity\""]),
         ("[[dataset]]", "[[data]]", &[":1:3", "did you mean `dataset`?"]),
         (SONGS, "", &["spec.toml", "the spec has no dataset"]),
     ] {

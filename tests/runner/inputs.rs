@@ -1,15 +1,11 @@
-//! Files as people save them give the same result as a clean one, or a message with the cause.
+//! Matrices and labels as people save them give the same result as clean ones, or a message with
+//! the cause.
 
 use std::fs;
 
-use crate::workspace::{SONGS, Workspace, input, repository};
+use itertools::{Itertools, iproduct};
 
-/// The hash of the values and classes that were read.
-#[track_caller]
-fn read_as(workspace: &Workspace, options: &[&str]) -> String {
-    workspace.run(options).ok();
-    workspace.record("results/spec")["spec"]["datasets"][0]["hash"].to_string()
-}
+use crate::workspace::{SONGS, Workspace, gzip, input, repository};
 
 /// The clean matrix with each line changed.
 fn by_line(change: impl Fn(usize, &str) -> String) -> String {
@@ -24,10 +20,10 @@ fn header(name: impl Fn(usize) -> String, separator: &str) -> String {
 #[test]
 fn every_layout_of_the_matrix_is_the_same_data() {
     let workspace = Workspace::new(SONGS);
-    let clean = read_as(&workspace, &[]);
+    let clean = workspace.read_as(&[]);
     for entry in fs::read_dir(repository("tests/inputs/same")).unwrap() {
         let path = format!("dataset.songs.path={}", entry.unwrap().path().display());
-        assert_eq!(read_as(&workspace, &["--set", &path]), clean, "{path}");
+        assert_eq!(workspace.read_as(&["--set", &path]), clean, "{path}");
     }
     let plain = by_line(|_, line| line.into());
     for text in [
@@ -48,8 +44,66 @@ fn every_layout_of_the_matrix_is_the_same_data() {
             + &by_line(|k, l| format!("\"s {k}\" {}", l.replace(',', " "))),
     ] {
         workspace.write("songs.csv", &text);
-        assert_eq!(read_as(&workspace, &[]), clean, "{text}");
+        assert_eq!(workspace.read_as(&[]), clean, "{text}");
     }
+}
+
+#[test]
+fn triangles_lists_and_other_orders_are_the_same_data() {
+    let workspace = Workspace::new(SONGS);
+    let clean = workspace.read_as(&[]);
+    let plain = by_line(|_, line| line.into());
+    let d = |i: usize, j: usize| plain.lines().nth(i).unwrap().split(',').nth(j).unwrap();
+    let rows = |row: &dyn Fn(usize) -> String| (0..12).map(row).join("\n");
+    let part = |i, columns: std::ops::Range<usize>| columns.map(|j| d(i, j)).join(" ");
+    let named = |entry: &dyn Fn(usize, usize) -> String| {
+        let row = |i| format!("s{i},{}", (0..12).map(|j| entry(i, j)).join(","));
+        format!(",{}{}", header(|k| format!("s{k}"), ","), rows(&row))
+    };
+    let filled = |is_given: fn(usize, usize) -> bool, filler: &str| {
+        named(&|i, j| if is_given(i, j) { d(i, j).into() } else { filler.into() })
+    };
+    let upper = || iproduct!(0..12, 0..12).filter(|(i, j)| i < j);
+    let reversed = |i| format!("s{i},{}", (0..12).rev().map(|j| d(i, j)).join(","));
+    for text in [
+        rows(&|i| part(i, 0..i + 1)),
+        rows(&|i| part(i, 0..i)),
+        rows(&|i| part(i, i..12)),
+        rows(&|i| part(i, i + 1..12)),
+        filled(|i, j| i >= j, ""),
+        filled(|i, j| i < j, ""),
+        filled(|i, j| i > j, "NA"),
+        filled(|i, j| i > j, "0"),
+        filled(|i, j| i != j, ""),
+        filled(|i, j| i != j, "-"),
+        format!("12\n{}", rows(&|i| format!("s{i} {}", part(i, 0..i)))),
+        format!("12\n{}", rows(&|i| format!("s{i} {}\n {}", part(i, 0..7), part(i, 7..12)))),
+        upper().map(|(i, j)| d(i, j)).join("\n"),
+        upper().map(|(i, j)| d(i, j)).join(","),
+        upper().map(|(i, j)| format!("{} {} {}", j + 1, i + 1, d(i, j))).sorted().join("\n"),
+        format!(
+            ",a,b,d\n{}",
+            upper().map(|(i, j)| format!("{j},s{i},s{j},{}", d(i, j))).join("\n")
+        ),
+        format!(",{}{}", header(|k| format!("s{}", 11 - k), ","), rows(&reversed)),
+        format!(",{}{}", header(|k| format!("X{}", 11 - k), ","), rows(&reversed).replace('s', "")),
+    ] {
+        for bytes in [gzip(&text), text.clone().into()] {
+            workspace.write("songs.csv", bytes);
+            assert_eq!(workspace.read_as(&[]), clean, "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_matrix_is_symmetric_if_only_rounding_says_otherwise() {
+    let workspace = Workspace::new(&SONGS.replace("mglvq1", "svm"));
+    workspace.edit("songs.csv", "2.823", "2.824");
+    assert!(workspace.run(&[]).ok().stderr.contains("by rounding"));
+    workspace.edit("songs.csv", "2.824", "2.9");
+    workspace.run(&[]).refused(&["symmetr"]);
+    workspace.edit("spec.toml", "svm", "knn");
+    workspace.run(&[]).ok();
 }
 
 #[test]
@@ -74,48 +128,44 @@ fn an_asymmetric_matrix_has_the_prototypes_in_its_columns() {
 fn faulty_matrices_are_refused_with_the_cause() {
     let text = |text: String| text.into_bytes();
     let with_entry = |new: &str| text(by_line(|_, line| line.into()).replacen("2.823", new, 1));
+    let without_line = |name, line| {
+        let whole = String::from_utf8(input(name)).unwrap();
+        text(whole.lines().take(line).chain(whole.lines().skip(line + 1)).join("\n"))
+    };
     let reversed = format!(",{}", header(|k| format!("s{}", 11 - k), ","));
     for (content, parts) in [
         (input("refuse/missing_value.csv"), &["no value for song03 and song08"][..]),
-        (input("refuse/not_square.csv"), &["12 rows and 11 columns"]),
+        (input("refuse/not_square.csv"), &["12 rows and 11 columns", "kind = \"vectors\""]),
         (input("refuse/short_row.csv"), &["line 6: 11 values where 12 are expected"]),
         (
             input("refuse/similarity_called_dissimilarity.csv"),
             &["largest on the diagonal", "kind = \"similarity\""],
         ),
-        (with_entry("inf"), &["line 1", "`inf` is not a finite number"]),
+        (with_entry("inf"), &["object 0 and object 1: it is not finite"]),
+        (with_entry("n.d."), &["line 1", "`n.d.`, the row's value number 2, is no number"]),
         (
             text(by_line(|_, line| line.into()).replacen("0.000", "NA", 1)),
-            &["line 1", "`NA` is not"],
+            &["no value for object 0 and object 0"],
         ),
         (text(by_line(|_, line| line.into()) + "Recorded in spring"), &["line 13: 1 values"]),
         (with_entry("1e-60"), &["objects 0 and 1 are below 1e-38", "logarithms"]),
-        (
-            text(by_line(|k, l| l[..6 * k + 5].to_owned() + &",0".repeat(11 - k))),
-            &["above the diagonal is 0"],
-        ),
-        (
-            text(
-                format!(",{}", header(|k| format!("X{}", 11 - k), ","))
-                    + &by_line(|k, l| format!("{k}-,{l}")),
-            ),
-            &["different orders"],
-        ),
-        (
-            text(
-                format!(",{}", header(|k| format!("{}", 11 - k), ","))
-                    + &by_line(|k, l| format!("{k},{l}")),
-            ),
-            &["different orders"],
-        ),
-        (with_entry("-2"), &["objects 0 and 1 is negative"]),
+        (with_entry("-2"), &["#0 and #1 is negative"]),
         (
             text(by_line(|_, l| {
                 l.replace("0.000", "0").replace(',', "\t").replace("0.", "").replace('.', ",")
             })),
             &["decimals or thousands"],
         ),
-        (text(reversed + &by_line(|k, line| format!("s{k},{line}"))), &["different orders"]),
+        (
+            text(reversed.replace("s0", "s12") + &by_line(|k, line| format!("s{k},{line}"))),
+            &["different orders", "`s0`"],
+        ),
+        (without_line("same/pairs.tsv", 3), &["no value for song01 and song04"]),
+        (without_line("same/square.phy", 3), &["promises 12 objects, but 11 follow"]),
+        (gzip(input("clean.csv"))[..99].to_vec(), &["gzip file is damaged"]),
+        (input("same/archive.npz")[..300].to_vec(), &["archive is damaged"]),
+        (input("same/version7.mat")[..300].to_vec(), &["shorter than its headers say"]),
+        (input("labelled/sheets.xlsx"), &["`Distances`, `Labels`", "`sheet`"]),
         (Vec::new(), &["no matrix"]),
         (vec![0xc3, 0x28], &["not UTF-8"]),
         (input("same/float32.npy")[..200].to_vec(), &["shorter than its header says"]),
@@ -148,8 +198,8 @@ fn a_matrix_that_seems_of_the_other_kind_gets_a_notice() {
 #[test]
 fn a_matlab_files_labels_are_never_guessed() {
     let workspace = Workspace::new(SONGS);
-    workspace.write("songs.csv", input("same/version7.mat"));
-    assert!(workspace.run(&[]).ok().stderr.contains("its only dense square matrix"));
+    workspace.write("songs.csv", input("labelled/cells.mat"));
+    assert!(workspace.run(&[]).ok().stderr.contains("its only square matrix"));
     workspace.edit("spec.toml", "labels = \"labels.txt\"", "");
     workspace.run(&[]).refused(&["no labels", "label_variable"]);
     workspace
@@ -167,13 +217,48 @@ fn a_header_that_promises_too_much_is_refused_unread() {
 }
 
 #[test]
+fn packed_content_is_held_to_the_memory_allowed() {
+    let workspace = Workspace::new(SONGS);
+    workspace.write("songs.csv", gzip("0,".repeat(2_000_000)));
+    workspace.run(&["--memory", "1MB"]).refused(&["songs.csv", "may use 1.0 MB", "--memory"]);
+    for name in
+        ["same/archive.npz", "same/version7.mat", "same/version73.mat", "same/workbook.xlsx"]
+    {
+        workspace.write("songs.csv", input(name));
+        workspace.run(&["--memory", "500B"]).refused(&["songs.csv", "may use 500 B"]);
+    }
+}
+
+#[test]
+fn labels_go_by_name_where_both_sides_have_names() {
+    let workspace = Workspace::new(SONGS);
+    let clean = workspace.read_as(&[]);
+    workspace.write("songs.csv", input("same/pandas.csv"));
+    let labels = workspace.read("labels.txt");
+    let lines =
+        labels.lines().zip(1..).map(|(label, k)| format!("song{k:02},{label}")).collect_vec();
+    for heading in ["", "name,species\n"] {
+        workspace.write("labels.txt", format!("{heading}{}", lines.iter().rev().join("\n")));
+        assert_eq!(workspace.read_as(&[]), clean);
+    }
+    workspace.edit("labels.txt", "song07", "song70");
+    workspace.run(&[]).refused(&["labels.txt", "`song07` is not listed"]);
+
+    // Pairs in no order leave nothing else to go by.
+    let pairs = String::from_utf8(input("same/pairs.tsv")).unwrap();
+    workspace.write("songs.csv", pairs.lines().skip(1).sorted_by_key(|l| &l[14..]).join("\n"));
+    workspace.write("labels.txt", labels);
+    workspace.run(&[]).refused(&["labels.txt", "listed in no order"]);
+}
+
+#[test]
 fn labels_may_have_a_heading_quotes_and_empty_lines() {
     let workspace = Workspace::new(SONGS);
-    let clean = read_as(&workspace, &[]);
+    let clean = workspace.read_as(&[]);
     let quoted: String =
         workspace.read("labels.txt").lines().map(|l| format!("\"{l}\" \r\n\r\n")).collect();
     workspace.write("labels.txt", format!("\u{feff}Species\r\n{quoted}"));
-    assert_eq!(read_as(&workspace, &[]), clean);
+    assert_eq!(workspace.read_as(&[]), clean);
     assert_eq!(workspace.column("objects.csv", "label")[0], "wren");
 }
 
@@ -186,7 +271,7 @@ fn faulty_labels_are_refused_with_the_cause() {
         ("1\n2\n1.0\n".repeat(4), "`1` and `1.0` in the labels differ only in spelling"),
         ("a\n".repeat(12), "every object has the label `a`"),
         ("a\nb\nNA\n".repeat(4), "object 2 has no label"),
-        (header(|k| format!("song{k},wren"), "\n"), "no two objects share a label"),
+        (header(|k| format!("song{k}"), "\n"), "no two objects share a label"),
     ] {
         let workspace = Workspace::new(SONGS);
         workspace.write("labels.txt", labels);
@@ -201,25 +286,6 @@ fn labels_that_differ_only_in_case_need_a_decision() {
     workspace.run(&[]).refused(&["`AA` and `Aa`", "exact_spelling = true"]);
     workspace.run(&["--set", "dataset.songs.exact_spelling=true"]).ok();
     assert_eq!(workspace.column("objects.csv", "label")[..3], ["AA", "Aa", "aa"]);
-}
-
-#[test]
-fn a_table_of_categories_may_have_a_title_and_names() {
-    let workspace = Workspace::new(&SONGS.replace("dissimilarity", "categories"));
-    workspace.edit("spec.toml", "labels = \"labels.txt\"", "label_column = 'class'");
-    let rows = ["red,a", "red,a", "blue,a", "blue,b", ",b", "blue,b"];
-    workspace.write("songs.csv", format!("colour,class\n{}", rows.join("\n")));
-    let clean = read_as(&workspace, &[]);
-    let named =
-        rows.iter().enumerate().map(|(k, row)| format!("bird {k};{};\n", row.replace(',', ";")));
-    workspace.write(
-        "songs.csv",
-        format!("Birds, 2020\n\nID;Colour;Class;\n{}", String::from_iter(named)),
-    );
-    assert_eq!(read_as(&workspace, &[]), clean);
-    assert_eq!(workspace.column("objects.csv", "name")[1], "bird 1");
-    workspace.edit("songs.csv", "red", "Red");
-    workspace.run(&[]).refused(&["`Red` and `red` in column `Colour`"]);
 }
 
 #[test]
@@ -249,18 +315,4 @@ fn a_splits_file_decides_the_test_objects() {
         workspace.write("splits.csv", format!("repeat,fold,object\n{rows}"));
         workspace.run(&[]).refused(&["splits.csv", cause]);
     }
-}
-
-#[test]
-fn strings_are_classified_by_their_edit_distance() {
-    let workspace = Workspace::new(&SONGS.replace("dissimilarity", "strings"));
-    let labels = workspace.read("labels.txt");
-    workspace.write(
-        "songs.csv",
-        String::from_iter(labels.lines().zip(0..).map(|(l, k)| format!("{l}{k}\n"))),
-    );
-    workspace.run(&[]).ok();
-    assert_eq!(workspace.column("summary.csv", "mean"), ["1.0", "1.0"]);
-    let measure = "dataset.songs.measure={ type = 'edit', levels = { w = 1 } }";
-    workspace.run(&["--set", measure]).refused(&["line 1: the symbol `r` has no level"]);
 }

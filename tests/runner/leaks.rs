@@ -135,3 +135,26 @@ fn with_shuffled_labels_every_model_scores_at_chance() {
     }
     assert!((inner.iter().sum::<f64>() / inner.len() as f64 - 0.5).abs() < 0.04);
 }
+
+#[test]
+fn standardizing_and_covariances_do_not_see_test_vectors_or_labels() {
+    for keys in [
+        "preprocess.standardize = true",
+        "measure = 'mahalanobis'",
+        "measure = { type = 'mahalanobis', class = 'odd' }",
+    ] {
+        let workspace = with_fixed_split(&format!(
+            "kind = 'vectors', path = 'x.csv', label_column = 3, {keys}"
+        ));
+        let [before, after] = [false, true].map(|changed| {
+            let row =
+                |(object, [x, y]): (usize, &[f64; 2])| match changed && [5, 11].contains(&object) {
+                    true => format!("{x},{},even", y + 64.0),
+                    false => format!("{x},{y},{}", ["even", "odd"][object % 2]),
+                };
+            workspace.write("x.csv", points(30, 2).iter().enumerate().map(row).join("\n"));
+            models(&workspace)
+        });
+        assert_eq!(after, before, "{keys}");
+    }
+}

@@ -3,6 +3,7 @@
 use std::fs;
 
 use proxlab::{
+    data::Kind,
     learn::{Parameter, Registry},
     spec::Preprocess,
 };
@@ -49,6 +50,15 @@ fn the_example_specs_run() {
         let text = page(name);
         let spec = text.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
         assert!(Workspace::new(spec).fits(&[]).0 > 0, "{name}");
+    }
+}
+
+#[test]
+fn each_kind_of_data_has_an_example_that_runs_without_a_notice() {
+    for (kind, _) in Kind::NAMED {
+        let spec = repository(&format!("experiments/examples/{kind}.toml"));
+        let stderr = Workspace::new("").runner(&["run", spec.to_str().unwrap()]).ok().stderr;
+        assert!(!stderr.contains("note:"), "{stderr}");
     }
 }
 

@@ -3,11 +3,13 @@
 use std::{
     collections::BTreeMap,
     fs,
+    io::Read,
     path::{Path, PathBuf},
     process::Command,
 };
 
 use blake3::Hash as Checksum;
+use flate2::{Compression, read::GzEncoder};
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
@@ -36,6 +38,12 @@ pub fn repository(path: &str) -> PathBuf {
 
 pub fn input(name: &str) -> Vec<u8> {
     fs::read(repository("tests/inputs").join(name)).unwrap()
+}
+
+pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packed = Vec::new();
+    GzEncoder::new(bytes.as_ref(), Compression::default()).read_to_end(&mut packed).unwrap();
+    packed
 }
 
 /// Points in the plane. Object `i` is of class `i % classes`, and the classes overlap.
@@ -144,6 +152,13 @@ impl Workspace {
         self.run(options).ok();
         let fits = &self.record("results/spec")["fits"];
         (fits["computed"].as_u64().unwrap(), fits["cached"].as_u64().unwrap())
+    }
+
+    /// Runs `spec.toml`, and returns the hash of the values and classes that were read.
+    #[track_caller]
+    pub fn read_as(&self, options: &[&str]) -> String {
+        self.run(options).ok();
+        self.record("results/spec")["spec"]["datasets"][0]["hash"].to_string()
     }
 
     pub fn record(&self, folder: &str) -> serde_json::Value {

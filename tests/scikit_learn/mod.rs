@@ -93,7 +93,11 @@ impl Grid<'_> {
     /// Writes the data and the spec, and returns the peer's job.
     fn prepare(&self, folder: &Path) -> Json {
         let Self { dataset, model, values, corrections, jobs, .. } = *self;
-        let data = Catalog::default().description(dataset).unwrap().load(&mut Vec::new()).unwrap();
+        let data = Catalog::default()
+            .description(dataset)
+            .unwrap()
+            .load(usize::MAX, &mut Vec::new())
+            .unwrap();
         let (kind, matrix) = match &data.objects {
             Objects::Strings(strings, costs) => ("dissimilarity", edit_distances(strings, costs)),
             similarities => ("similarity", similarities.matrix().unwrap().clone()),

@@ -6,9 +6,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{Optimizer, terms::Terms};
-use crate::learn::{
+use crate::{
     lanes::{LANES, vectorised},
-    neighbour::Neighbour,
+    learn::neighbour::Neighbour,
 };
 
 /// Parallel lists with an entry per object, and room for a vector more than all objects.

@@ -1,6 +1,8 @@
 //! The median classifiers as a spec names them, with their parameters.
 
-use super::{Median, Objective, Optimizer, Search, Start};
+use serde_json::Value as Json;
+
+use super::{Median, MedianModel, Objective, Optimizer, Search, Start};
 use crate::{
     dag::FINGERPRINT,
     learn::{Domain, Input, Learner, Model, Parameter, Setting, Training, Value},
@@ -87,6 +89,10 @@ impl Learner for Method {
 
     fn input(&self) -> Input {
         Input::Dissimilarities
+    }
+
+    fn restore(&self, saved: &Json) -> Option<Box<dyn Model>> {
+        crate::learn::restored::<MedianModel>(saved)
     }
 
     fn fingerprint(&self) -> String {

@@ -8,7 +8,7 @@ use std::f64::consts::LN_2;
 use fearless_simd::{Level, dispatch, f64x8, i64x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::learn::lanes::{LANES, MANTISSA_BITS, exp, ln, ln_add, map, vectorised};
+use crate::lanes::{LANES, MANTISSA_BITS, exp, ln, ln_add, map, vectorised};
 
 /// `rest` and `new` are kept within `e^±SPAN`. Past that, one of them is lost in the other's
 /// rounding, and logarithms take over.

@@ -31,7 +31,7 @@ use self::{
 use super::Training;
 
 /// What training maximises; `docs/methods.md` has the formulas.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Objective {
     /// Without `sigma`, it follows from the margins at the start.
     Rslvq {

@@ -1,12 +1,15 @@
 //! A fitted median classifier.
 
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
 use super::{Objective, Swap, search::Pricer};
 use crate::{
     learn::{Model, Prediction, Setting, Trace, Training, Value, decision::Rule},
     proximity::Matrix,
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MedianModel {
     objective: Objective,
     /// In rising order.
@@ -15,7 +18,9 @@ pub struct MedianModel {
     /// The objective's value on the training objects.
     pub value: f64,
     /// The steps that led from the start to these prototypes.
+    #[serde(skip)]
     pub swaps: Vec<Swap>,
+    #[serde(skip)]
     trace: Trace,
 }
 
@@ -55,6 +60,14 @@ impl Model for MedianModel {
 
     fn trace(&self) -> Trace {
         self.trace.clone()
+    }
+
+    fn save(&self) -> Option<Json> {
+        serde_json::to_value(self).ok()
+    }
+
+    fn condensed(&self) -> Option<Box<dyn Model>> {
+        Some(Box::new(Self { prototypes: (0..self.prototypes.len()).collect(), ..self.clone() }))
     }
 
     fn derived(&self) -> Setting {

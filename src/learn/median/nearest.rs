@@ -13,7 +13,10 @@ use super::{
     search::{Pricer, RESOLUTION},
     terms::Terms,
 };
-use crate::learn::{Training, lanes::sum, neighbour::Neighbour};
+use crate::{
+    lanes::sum,
+    learn::{Training, neighbour::Neighbour},
+};
 
 const OWN: usize = 0;
 const OTHER: usize = 1;

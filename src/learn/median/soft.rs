@@ -11,10 +11,12 @@ use super::{
     prototypes::Prototypes,
     search::{Pricer, RESOLUTION},
 };
-use crate::learn::{
-    Training,
-    cost::{beta, sigma_for_margin},
+use crate::{
     lanes::{dot, vectorised},
+    learn::{
+        Training,
+        cost::{beta, sigma_for_margin},
+    },
 };
 
 pub fn default_sigma(training: &Training, prototypes: &Prototypes) -> f64 {

@@ -2,10 +2,9 @@
 //! mGLVQ1, mGLVQ2 and mNPC.
 
 use super::Optimizer;
-use crate::learn::{
-    cost,
+use crate::{
     lanes::{ln, ln_add},
-    neighbour::Neighbour,
+    learn::{cost, neighbour::Neighbour},
 };
 
 #[inline(always)]

@@ -4,7 +4,7 @@
 use faer::Mat;
 use itertools::izip;
 
-use crate::learn::lanes::vectorised;
+use crate::lanes::vectorised;
 
 /// About how far a step moves a logit.
 const RATE: f64 = 0.3;

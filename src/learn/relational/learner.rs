@@ -1,6 +1,8 @@
 //! The relational and kernel classifiers as a spec names them, with their parameters.
 
-use super::{Family, Form, Relational};
+use serde_json::Value as Json;
+
+use super::{Family, Form, Relational, RelationalModel};
 use crate::{
     dag::FINGERPRINT,
     learn::{Domain, Input, Learner, Model, Parameter, Setting, Training, Value},
@@ -92,6 +94,10 @@ impl Learner for Method {
     /// A copy of the training block.
     fn memory(&self, objects: usize) -> usize {
         Matrix::memory(objects)
+    }
+
+    fn restore(&self, saved: &Json) -> Option<Box<dyn Model>> {
+        crate::learn::restored::<RelationalModel>(saved)
     }
 
     fn fingerprint(&self) -> String {

@@ -13,20 +13,21 @@ use itertools::Itertools;
 pub use learner::Method;
 pub use objective::{Objective, softmax};
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
 use super::{
     Model, Prediction, Setting, Trace, Training, Value,
     cost::{Cost, sigma_for_margin},
     decision::Rule,
-    lanes::ln,
     members_by_class,
 };
-use crate::proximity::Matrix;
+use crate::{lanes::ln, proximity::Matrix};
 
 /// The share of a prototype that starts on other classes' objects. None could grow from 0.
 const FOREIGN_SHARE: f64 = 0.1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     Relational,
     Kernel,
@@ -138,17 +139,20 @@ fn keep_largest(coefficients: &mut [f64], count: usize) {
     coefficients.iter_mut().for_each(|coefficient| *coefficient /= sum);
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct RelationalModel {
     form: Form,
     cost: Cost,
     objects: Vec<usize>,
     /// A row for each training object, and a column for each prototype.
+    #[serde(with = "by_columns")]
     pub coefficients: Mat<f64>,
     /// `½ aᵀ D a` of each prototype.
     spreads: Vec<f64>,
     /// The class of each prototype.
     pub labels: Vec<usize>,
     value: f64,
+    #[serde(skip)]
     trace: Trace,
 }
 
@@ -180,8 +184,33 @@ impl Model for RelationalModel {
         self.trace.clone()
     }
 
+    fn save(&self) -> Option<Json> {
+        serde_json::to_value(self).ok()
+    }
+
     fn derived(&self) -> Setting {
         let (Cost::Glvq { sigma } | Cost::Rslvq { sigma }) = self.cost;
         Setting::default().with("sigma", Value::Number(sigma))
+    }
+}
+
+/// A saved model's form must not change with the library's own.
+mod by_columns {
+    use faer::Mat;
+    use itertools::Itertools;
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(matrix: &Mat<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq((0..matrix.ncols()).map(|column| matrix.col_as_slice(column)))
+    }
+
+    pub fn deserialize<'d, D: Deserializer<'d>>(deserializer: D) -> Result<Mat<f64>, D::Error> {
+        let columns = Vec::<Vec<f64>>::deserialize(deserializer)?;
+        let rows = columns
+            .iter()
+            .map(Vec::len)
+            .all_equal_value()
+            .map_err(|_| Error::custom("no matrix"))?;
+        Ok(Mat::from_fn(rows, columns.len(), |row, column| columns[column][row]))
     }
 }

@@ -4,9 +4,9 @@
 
 use faer::{Accum, Mat, Par, linalg::matmul::matmul};
 
-use crate::learn::{
-    cost::{Cost, nearest_pair},
+use crate::{
     lanes::{add_scaled, dot, exp, largest, map, sum, vectorised},
+    learn::cost::{Cost, nearest_pair},
 };
 
 pub struct Objective<'a> {

@@ -6,13 +6,15 @@ mod smo;
 use std::ops::Range;
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
 use self::columns::Columns;
 use super::{
     AUTO, Domain, Input, Learner, Model, Parameter, Prediction, Setting, Training, Value,
-    class_count, decision::first_best, lanes::add_scaled,
+    class_count, decision::first_best,
 };
-use crate::{dag::FINGERPRINT, proximity::Matrix};
+use crate::{dag::FINGERPRINT, lanes::add_scaled, proximity::Matrix};
 
 /// Their pairs are over twelve million machines.
 const MAX_CLASSES: usize = 5000;
@@ -40,6 +42,10 @@ impl Learner for Svm {
     /// With two classes, and every object a support vector, half of them unsettled.
     fn memory(&self, objects: usize) -> usize {
         Matrix::memory(objects) + Matrix::memory(objects / 2)
+    }
+
+    fn restore(&self, saved: &Json) -> Option<Box<dyn Model>> {
+        super::restored::<SvmModel>(saved)
     }
 
     fn fingerprint(&self) -> String {
@@ -95,12 +101,14 @@ fn default_c(training: &Training) -> f64 {
 }
 
 /// Votes for the first of its classes where `bias + Σ weight · K(x, object)` is positive.
+#[derive(Serialize, Deserialize)]
 struct Machine {
     classes: [usize; 2],
     terms: Range<usize>,
     bias: f64,
 }
 
+#[derive(Serialize, Deserialize)]
 struct SvmModel {
     c: f64,
     /// In the order of their first training objects, which breaks a tied vote.
@@ -137,6 +145,14 @@ impl Model for SvmModel {
             Prediction { class, scores }
         };
         votes.into_iter().zip(leads).map(predict).collect()
+    }
+
+    fn save(&self) -> Option<Json> {
+        serde_json::to_value(self).ok()
+    }
+
+    fn reads_diagonal(&self) -> bool {
+        false
     }
 
     fn converged(&self) -> bool {

@@ -4,7 +4,7 @@
 //! With weights `w = y·α` it maximises `yᵀw − ½ wᵀK w`, where `Σ w = 0` and `0 ≤ y·w ≤ C`.
 
 use super::columns::Columns;
-use crate::learn::lanes::{add_scaled, largest, last_largest, vectorised};
+use crate::lanes::{add_scaled, largest, last_largest, vectorised};
 
 /// The largest violation of optimality that is left, in units of the margin.
 const TOLERANCE: f64 = 1e-3;

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::{Drawn, Shown};
 use crate::{
+    data::Kind,
     report::chart::{Axis, Form, Heat, Palette, Panel},
     results::PICTURE_SIDE,
     spec::exhibits::Aspect,
@@ -34,8 +35,12 @@ impl Shown<'_> {
                 "Implied distance",
                 "A kernel implies the squared distance K(i,i) − 2K(i,j) + K(j,j).".into(),
             ),
-            (_, "similarity") => ("Similarity", "The similarity of each pair of objects.".into()),
-            (_, "kernel") => ("Kernel value", "The kernel value of each pair of objects.".into()),
+            (_, Kind::Similarity) => {
+                ("Similarity", "The similarity of each pair of objects.".into())
+            }
+            (_, Kind::Kernel) => {
+                ("Kernel value", "The kernel value of each pair of objects.".into())
+            }
             _ => ("Dissimilarity", "The dissimilarity of each pair of objects.".into()),
         };
         let mut sentences = vec![sentence];

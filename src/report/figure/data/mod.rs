@@ -7,6 +7,8 @@ mod spectrum;
 use itertools::Itertools;
 
 use crate::{
+    data::{Kind, Measurement},
+    proximity::vectors::Measure,
     report::{
         Captioned, Made,
         chart::{
@@ -16,7 +18,7 @@ use crate::{
         objects::Objects,
         selection::{Selection, phrase, some},
     },
-    results::{Content, Wanted},
+    results::{Content, Design, Wanted},
     spec::exhibits::{Aspect, Subject},
 };
 
@@ -87,7 +89,7 @@ pub fn chart(
             .map(|(name, subject)| format!("For {name}, {}.", steps(subject).join(", ")))
             .unique(),
     );
-    if !prepared.is_empty() || views.iter().any(|(shown, _)| shown.kind() == "categories") {
+    if !prepared.is_empty() || views.iter().any(|(shown, _)| shown.is_fitted()) {
         caption.push("For this figure, whatever is fitted to the data saw all objects.".into());
     }
     if classes.len() > DISTINCT {
@@ -114,8 +116,20 @@ fn steps(subject: &Subject) -> impl Iterator<Item = String> {
 }
 
 impl Shown<'_> {
-    fn kind(&self) -> &str {
-        let dataset = self.selection.results.record.spec.dataset(&self.wanted.subject.dataset);
-        dataset.map_or("", |dataset| &dataset.design.kind)
+    fn design(&self) -> Option<&Design> {
+        Some(&self.selection.results.record.spec.dataset(&self.wanted.subject.dataset)?.design)
+    }
+
+    /// Dissimilarities, similarities or a kernel.
+    fn kind(&self) -> Kind {
+        self.design().map_or(Kind::Dissimilarity, |design| design.measure.gives(design.kind))
+    }
+
+    fn is_fitted(&self) -> bool {
+        let measure = self.design().map(|design| &design.measure);
+        matches!(
+            measure,
+            Some(Measurement::ValueDifferences | Measurement::Vectors(Measure::Mahalanobis(_)))
+        )
     }
 }

@@ -3,7 +3,10 @@
 use itertools::Itertools;
 
 use super::{Drawn, Shown};
-use crate::report::chart::{Axis, Form, Layer, Panel, Point, Style};
+use crate::{
+    data::Kind,
+    report::chart::{Axis, Form, Layer, Panel, Point, Style},
+};
 
 /// More eigenvalues than this are a line.
 const MAX_MARKED: usize = 60;
@@ -40,7 +43,7 @@ impl Shown<'_> {
             layers.extend((values.len() > MAX_MARKED).then_some(Layer::Line(points, style)));
             layers.push(markers);
         }
-        let kernel = if matches!(self.kind(), "similarity" | "kernel") {
+        let kernel = if self.kind() != Kind::Dissimilarity {
             "matrix"
         } else {
             "double-centred dissimilarities"

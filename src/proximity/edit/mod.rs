@@ -4,12 +4,14 @@
 //! other. A gap then saves nothing, so a cell takes one addition and two maxima, and padding
 //! leaves every lane's answer in the last cell.
 
+mod unit;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use fearless_simd::{Level, SimdIntElement, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Matrix;
 
@@ -22,26 +24,30 @@ const BATCH: usize = 32;
 const ROWS: usize = 4;
 
 /// The costs of edits, in units of 1 / [`COST_STEPS`].
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EditCosts {
     /// Of an insertion or a deletion; positive.
     pub indel: i64,
     /// A substitution costs the difference of its symbols' levels, or 1 if there are no levels.
     pub levels: Option<BTreeMap<char, i64>>,
+    /// What some substitutions cost instead, by their two symbols in rising order.
+    pub substitutions: BTreeMap<char, BTreeMap<char, i64>>,
 }
 
 impl Default for EditCosts {
     fn default() -> Self {
-        Self { indel: COST_STEPS as i64, levels: None }
+        Self { indel: COST_STEPS as i64, levels: None, substitutions: BTreeMap::new() }
     }
 }
 
 impl EditCosts {
     /// What aligning `a` with `b` saves over deleting one and inserting the other.
     fn saving(&self, a: char, b: char) -> i64 {
-        let substitution = match &self.levels {
-            Some(levels) => (levels[&a] - levels[&b]).abs(),
-            None => i64::from(a != b) * COST_STEPS as i64,
+        let listed = self.substitutions.get(&a.min(b)).and_then(|costs| costs.get(&a.max(b)));
+        let substitution = match (listed, &self.levels) {
+            (Some(&cost), _) => cost,
+            (None, Some(levels)) => (levels[&a] - levels[&b]).abs(),
+            (None, None) => i64::from(a != b) * COST_STEPS as i64,
         };
         (2 * self.indel - substitution).max(0)
     }
@@ -59,6 +65,9 @@ pub fn edit_distances(strings: &[String], costs: &EditCosts) -> Matrix {
     let mut columns: Vec<_> = task.objects.iter().filter_map(|&j| columns[j].take()).collect();
     columns.par_chunks_mut(BATCH).with_max_len(1).enumerate().for_each(|(batch, columns)| {
         let first = batch * BATCH;
+        if *costs == EditCosts::default() {
+            return unit::fill(&task, first, columns);
+        }
         dispatch!(Level::new(), simd => if i16::try_from(largest_saving).is_ok() {
             fill::<_, i16>(simd, &task, first, columns)
         } else if i32::try_from(largest_saving).is_ok() {
@@ -91,8 +100,10 @@ impl<'a> Alignments<'a> {
         objects.sort_by_cached_key(|&object| strings[object].chars().count());
         let code = |symbol| alphabet.partition_point(|&other| other < symbol);
         let strings = objects.iter().map(|&i| strings[i].chars().map(code).collect()).collect();
-        let savings = alphabet.iter().flat_map(|&a| alphabet.iter().map(move |&b| (a, b)));
-        let unit = savings.map(|(a, b)| costs.saving(a, b)).fold(2 * costs.indel, gcd);
+        let listed = costs.substitutions.values().flat_map(BTreeMap::values).copied();
+        let by_level = costs.levels.iter().flat_map(BTreeMap::values).map(|level| level.abs());
+        let usual = costs.levels.is_none().then_some(COST_STEPS as i64);
+        let unit = listed.chain(by_level).chain(usual).fold(2 * costs.indel, gcd);
         Self { costs, alphabet, strings, objects, unit }
     }
 }

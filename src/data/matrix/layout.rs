@@ -2,12 +2,13 @@
 
 use std::{borrow::Cow, collections::BTreeSet};
 
-use super::delimited::{Delimited, number};
+use crate::data::format::{
+    counts,
+    delimited::{Delimited, is_missing, number, trimmed},
+};
 
 /// Rows that vote on the table's shape, so that a faulty one is reported and not imitated.
 const VOTERS: usize = 5;
-
-type Fields<'a> = Vec<Cow<'a, str>>;
 
 pub struct Layout {
     /// The place of the first row of numbers among the table's lines.
@@ -42,7 +43,7 @@ impl Layout {
         let first_row = top_line + usize::from(names_both_sides || counts_columns);
 
         let height = lines - first_row;
-        let is_word = |field: &Cow<str>| !field.is_empty() && number(field).is_none();
+        let is_word = |field: &Cow<str>| !is_missing(field) && number(field).is_none();
         let words = first_fields(first_row).take(VOTERS).filter(is_word).count();
         let counts_rows = width == height + 1 && counts(first_fields(first_row));
         let has_row_names = names_both_sides || counts_rows || 2 * words > height.min(VOTERS);
@@ -55,24 +56,10 @@ impl Layout {
     }
 }
 
-/// Without the empty fields beyond `width` that a trailing separator leaves.
-pub fn trimmed(mut fields: Fields, width: usize) -> Fields {
-    while fields.len() > width.max(1) && fields.last().is_some_and(|field| field.is_empty()) {
-        fields.pop();
-    }
-    fields
-}
-
 /// Whether `top` has distinct whole numbers, and `side` the same ones.
 fn are_same_names<'a>(top: &[Cow<str>], side: impl Iterator<Item = Cow<'a, str>>) -> bool {
     let names: BTreeSet<_> = top.iter().map(|name| name.parse::<u64>().ok()).collect();
     names.len() == top.len()
         && !names.contains(&None)
         && names == side.map(|name| name.parse().ok()).collect()
-}
-
-/// Whether the fields are 0, 1, 2, … or 1, 2, 3, ….
-fn counts<'a>(fields: impl Iterator<Item = Cow<'a, str>>) -> bool {
-    let offsets = fields.enumerate().map(|(k, field)| field.parse::<usize>().ok()?.checked_sub(k));
-    matches!(Vec::from_iter(BTreeSet::from_iter(offsets))[..], [Some(0 | 1)])
 }

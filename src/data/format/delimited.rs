@@ -2,11 +2,18 @@
 
 use std::borrow::Cow;
 
-use super::{File, file::lines};
-use crate::problem::{Result, listed};
+use crate::{
+    data::{File, file::lines},
+    problem::Result,
+};
 
 /// By rank. Commas come late, since between the others they are decimal commas.
 const SEPARATORS: [char; 4] = ['\t', ';', '|', ','];
+
+/// What R, pandas, MATLAB, Weka and spreadsheets write for a value that is missing.
+const MISSING: [&str; 8] = ["", "NA", "NaN", "nan", "<NA>", "N/A", "#N/A", "?"];
+
+pub type Fields<'a> = Vec<Cow<'a, str>>;
 
 /// The lines of a table that hold something.
 pub struct Delimited<'a> {
@@ -23,7 +30,7 @@ impl<'a> Delimited<'a> {
         Self { separator, lines }
     }
 
-    pub fn fields(&self, line: &'a str) -> Vec<Cow<'a, str>> {
+    pub fn fields(&self, line: &'a str) -> Fields<'a> {
         let mut fields: Vec<Cow<str>> = if line.contains('"') {
             let mut reader = csv::ReaderBuilder::new();
             let mut reader = reader.delimiter(self.separator as u8).from_reader(line.as_bytes());
@@ -39,9 +46,14 @@ impl<'a> Delimited<'a> {
     }
 }
 
+pub fn is_missing(field: &str) -> bool {
+    MISSING.contains(&field)
+}
+
 /// With a decimal point or a decimal comma.
 pub fn number(field: &str) -> Option<f64> {
-    field.parse().or_else(|_| field.replacen(',', ".", 1).parse()).ok()
+    let plain = || field.replacen(',', ".", 1).replace('−', "-");
+    field.parse().or_else(|_| plain().parse()).ok()
 }
 
 /// The first separator that leaves mostly numbers, or else the one that leaves the most fields.
@@ -64,38 +76,39 @@ fn find_separator(lines: &[(usize, &str)]) -> Option<char> {
     SEPARATORS.into_iter().rev().max_by_key(|&c| merit(c)).filter(|&c| merit(c) > 1)
 }
 
-/// The rows under a header, all as wide as it.
-pub struct Table<'a> {
-    pub header: Vec<Cow<'a, str>>,
-    pub rows: Vec<(usize, Vec<Cow<'a, str>>)>,
-    /// Where each of the required columns is.
-    pub required: Vec<usize>,
+/// Without the empty fields beyond `width` that a trailing separator leaves.
+pub fn trimmed(mut fields: Fields, width: usize) -> Fields {
+    while fields.len() > width.max(1) && fields.last().is_some_and(|field| field.is_empty()) {
+        fields.pop();
+    }
+    fields
 }
 
-impl<'a> Table<'a> {
-    /// The header is the first line that names all `required` columns, in any letter case.
-    pub fn read(file: &File, text: &'a str, required: &[&str]) -> Result<Self> {
-        let delimited = Delimited::new(text);
-        let mut rows = delimited.lines.iter().map(|&(n, line)| (n, delimited.fields(line)));
-        let first = rows.clone().find(|(_, fields)| fields.len() > 1).unwrap_or_default().1;
-        let found = rows.find_map(|(_, header)| {
-            let place = |name: &&str| {
-                let exact = header.iter().position(|field| field == name);
-                exact
-                    .or_else(|| header.iter().position(|f| f.to_lowercase() == name.to_lowercase()))
-            };
-            Some((required.iter().map(place).collect::<Option<Vec<_>>>()?, header))
-        });
-        let Some((required, header)) = found else {
-            let cause = format!("no header has {}", listed(required));
-            let remedy = format!("name the columns so; the table starts with {}", listed(&first));
-            return Err(file.problem(cause, remedy));
-        };
-        let rows: Vec<_> = rows.collect();
-        if let Some((line, row)) = rows.iter().find(|(_, row)| row.len() != header.len()) {
-            let cause = format!("{} values where {} are expected", row.len(), header.len());
-            return Err(file.problem_in(*line, cause, "give each row one value per column"));
+/// Commas within these numbers were read as decimal commas. Refuses them if they may group thousands.
+pub fn check_commas(
+    file: &File,
+    separator: char,
+    fields: impl Iterator<Item = (usize, impl AsRef<str>)>,
+) -> Result<()> {
+    let (mut example, mut surely_decimal, mut has_point) = (None, false, false);
+    for (line, field) in fields {
+        let field = field.as_ref();
+        has_point |= field.contains('.');
+        if let Some((whole, rest)) = field.trim_start_matches('-').split_once(',') {
+            surely_decimal |= rest.len() != 3 || whole.len() > 3 || whole.starts_with('0');
+            example.get_or_insert_with(|| (line, field.to_owned()));
         }
-        Ok(Self { header, rows, required })
+    }
+    match example {
+        // Semicolons separate fields precisely where the comma is the decimal mark.
+        Some((line, field)) if has_point || !(surely_decimal || separator == ';') => {
+            let cause = format!("the comma in `{field}` may mark decimals or thousands");
+            Err(file.problem_in(
+                line,
+                cause,
+                "save the numbers with a decimal point and no grouping",
+            ))
+        }
+        _ => Ok(()),
     }
 }

@@ -1,0 +1,147 @@
+//! `runner fit`.
+
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use clap::Args;
+use itertools::Itertools;
+
+use super::{FITS_FAILED, SpecArgs, choose, load, machine::Machine, print, say};
+use crate::{
+    dag::Store,
+    data::Kind,
+    eval::selection::Select,
+    learn::{Registry, Setting},
+    pipeline::{Predictor, Trained, train},
+    problem::{Problem, Result, counted},
+    report::plain_table,
+    results::{Header, SavedModel},
+    spec::{Cell, Spec, exhibits::slug, shortened},
+};
+
+#[derive(Args)]
+pub struct Fit {
+    #[command(flatten)]
+    spec: SpecArgs,
+    /// Which of the spec's data sets
+    #[arg(long, value_name = "NAME")]
+    dataset: Option<String>,
+    /// Which of the spec's models
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// The file to write [default: models/<data set>-<model>.model]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+impl Fit {
+    pub fn execute(&self, registry: &Registry) -> Result<ExitCode> {
+        let (spec, pool) = (self.narrowed(self.spec.read(registry)?)?, self.machine.pool()?);
+        let experiment = pool.install(|| load(&spec, self.machine.memory()))?;
+        let store = Store::open(&self.spec.cache);
+        let Trained { saved, chosen, converged } =
+            match train(&experiment, self.machine.resources(&store, &pool))? {
+                Ok(trained) => trained,
+                Err(failure) => {
+                    say(&format!("error: the fit failed: {failure}"));
+                    return Ok(ExitCode::from(FITS_FAILED));
+                }
+            };
+        let Header { dataset, model, trained, classes, kept, .. } = &saved.header;
+        let name = format!(
+            "{}.model",
+            Some(slug(&format!("{dataset} {model}")))
+                .filter(|name| !name.is_empty())
+                .unwrap_or("model".into())
+        );
+        let out = self.out.clone().unwrap_or_else(|| Path::new("models").join(name));
+        let has_replaced = saved.write(&out)?;
+
+        print(&format!("{model} was trained on all {trained} objects of {dataset}.\n"));
+        if let Some((setting, score)) = chosen {
+            let (metric, folds) = (spec.metrics[0], spec.datasets[0].protocol.inner_folds);
+            print(&format!(
+                "{folds} inner folds chose {}. Its {metric} of {:.1}% there is optimistic; `runner run` gives a fair one.\n",
+                shortened(&setting),
+                100.0 * score
+            ));
+        }
+        let prototypes = kept.iter().filter(|object| object.is_prototype);
+        let rows = prototypes
+            .map(|object| vec![object.name(), classes[object.class].clone()])
+            .collect_vec();
+        if !rows.is_empty() {
+            print(&format!(
+                "\n{}\n",
+                plain_table(vec!["Prototype".into(), "Class".into()], rows, 0..0)
+            ));
+        }
+        if !converged {
+            say("note: the fit stopped at its step limit; a smaller `c` helps an SVM");
+        }
+        let earlier = if has_replaced { ", and the earlier one has .previous added" } else { "" };
+        say(&format!("\nThe model is in {}{earlier}.", out.display()));
+        say(&format!(
+            "`runner predict` takes it with {}.",
+            input(&saved, Predictor::new(&saved, registry)?.needs_own_values())
+        ));
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// The spec with one data set and one cell, which tunes what the spec compares too.
+    fn narrowed(&self, mut spec: Spec) -> Result<Spec> {
+        let names = spec.datasets.iter().map(|dataset| dataset.name.clone()).collect();
+        let dataset = choose("data set", "--dataset", self.dataset.as_deref(), names)?;
+        spec.datasets.retain(|other| other.name == dataset);
+        let models = spec.cells().map(|cell| cell.model.clone()).unique().collect_vec();
+        if models.is_empty() {
+            return Err(Problem::new(
+                "the spec has no model",
+                "add the lines `[[model]]` and `type = \"mglvq1\"`",
+            ));
+        }
+        let model = choose("model", "--model", self.model.as_deref(), models)?;
+        let cells = std::mem::take(&mut spec.datasets[0].cells)
+            .into_iter()
+            .filter(|cell| cell.model == model);
+        let candidates =
+            cells.flat_map(|Cell { candidates, .. }| candidates).map(|mut candidate| {
+                candidate.tuned = candidate.setting.only(|name| {
+                    spec.compare.contains(&name) || candidate.tuned.get(name).is_some()
+                });
+                candidate
+            });
+        let candidates = candidates
+            .unique_by(|candidate| (candidate.model.clone(), candidate.setting.to_string()))
+            .collect_vec();
+        let select = (candidates.len() > 1).then_some(Select::Nested);
+        spec.datasets[0].cells = vec![Cell {
+            model,
+            coordinates: Setting::default(),
+            candidates,
+            select,
+            published: None,
+        }];
+        spec.figures.clear();
+        Ok(spec)
+    }
+}
+
+/// What the model takes of a new object.
+fn input(SavedModel { header, .. }: &SavedModel, needs_own_values: bool) -> String {
+    let objects = match header.kept.len() {
+        kept if kept < header.trained => format!("its {}", counted(kept, "prototype")),
+        kept => format!("all {kept} training objects"),
+    };
+    let own = if needs_own_values { ", and to itself in a last column `self`" } else { "" };
+    match header.kind {
+        Kind::Vectors | Kind::Categories => "a table of the new objects' features".into(),
+        Kind::Strings => "the new strings".into(),
+        Kind::Files => "a new file, or a folder of them".into(),
+        _ => format!("a row for each new object, with its proximities to {objects}{own}"),
+    }
+}

@@ -1,0 +1,234 @@
+//! `runner init`.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use clap::Args;
+use itertools::Itertools;
+
+use super::{
+    file_options::{Hints, stem},
+    load,
+    machine::Machine,
+    print, say,
+};
+use crate::{
+    dag::Store,
+    data::{Dataset, Kind, Objects},
+    learn::Registry,
+    pipeline::Inspected,
+    problem::{Problem, Result, Source},
+    proximity::{correction::Correction, taxonomy::Property, vectors::Measure},
+    spec::{Preprocess, Spec},
+};
+
+/// The objects on which the matrix's nature is judged.
+const SAMPLE: usize = 400;
+/// With more objects than this, the draft has no step that takes cubic time.
+const MANY_OBJECTS: usize = 2000;
+
+#[derive(Args)]
+pub struct Init {
+    /// A matrix, a table, strings, or a folder with a folder of files for each class
+    file: PathBuf,
+    /// The spec to write [default: the file's name with .toml]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    hints: Hints,
+}
+
+impl Init {
+    pub fn execute(&self, registry: &Registry) -> Result<()> {
+        let out = self.out.clone().unwrap_or_else(|| format!("{}.toml", stem(&self.file)).into());
+        let (pool, memory) = (self.machine.pool()?, self.machine.memory());
+        let folder = out.parent().unwrap_or(Path::new(""));
+        // A spec's paths are relative to its own folder.
+        let written = |path: &Path| match path.strip_prefix(folder) {
+            Ok(within) => within.into(),
+            Err(_) => std::path::absolute(path).unwrap_or(path.into()),
+        };
+        let dataset = pool.install(|| self.hints.dataset(&self.file, memory, written))?;
+        let parse = |text: String| {
+            Spec::parse(
+                Source { name: format!("the draft of {}", out.display()), text },
+                &out,
+                &[],
+                registry,
+            )
+        };
+
+        let bare = parse(format!("{dataset}[[figure]]\ntype = \"matrix\""))?;
+        let experiment = pool.install(|| load(&bare, memory))?;
+        let data = experiment.data_of(&bare.datasets[0].name).expect("a spec's own files");
+        if data.classes.len() < 2 {
+            let remedy = "name them with `--labels FILE`, `--label-column` or `--label-variable`";
+            return Err(Problem::new(
+                format!("{}: no labels were found in it or beside it", self.file.display()),
+                remedy,
+            ));
+        }
+        let standardize = matches!(&data.objects, Objects::Vectors(_, measure) if !matches!(measure, Measure::Gamma { .. }));
+        let sample =
+            crate::eval::Population { labels: &data.labels, groups: None }.sample(SAMPLE, 0);
+        let part = Dataset::new(
+            data.objects.select(&sample),
+            sample.iter().map(|&i| data.labels[i]).collect(),
+            data.classes.clone(),
+            None,
+        );
+        let (store, preprocess) =
+            (Store::nowhere(), Preprocess { standardize, ..Preprocess::default() });
+        let inspected =
+            Inspected::new(&part, preprocess, SAMPLE, self.machine.resources(&store, &pool))?;
+        let text = format!(
+            "# A draft by `runner init`. Check the data set's lines, then give this file to `runner run`.\n\
+             # `runner inspect` says more about the data.\n\nseed = 1\n\n{dataset}{}",
+            draft(data, &inspected, standardize)?
+        );
+        let spec = parse(text.clone())?;
+        crate::pipeline::Experiment::load(&spec, memory).map(drop)?;
+
+        let write = || fs::File::create_new(&out)?.write_all(text.as_bytes());
+        write().map_err(|error| match error.kind() {
+            std::io::ErrorKind::AlreadyExists => Problem::new(
+                format!("{} exists already", out.display()),
+                "name another file with `--out`",
+            ),
+            _ => Problem::io("write to", &out, error),
+        })?;
+        print(&text);
+        let (objects, classes) = (data.labels.len(), data.classes.len());
+        say(&format!(
+            "\nRead {objects} objects in {classes} classes, and wrote {0}. Next: runner run {0}",
+            out.display()
+        ));
+        Ok(())
+    }
+}
+
+/// All that follows the data set's own lines.
+fn draft(data: &Dataset, inspected: &Inspected, standardize: bool) -> Result<String> {
+    let objects = data.labels.len();
+    let units = data.groups.as_ref().map_or(objects, |groups| groups.iter().unique().count());
+    // A class of one object is in no test set that has a chance, so it sets no limit.
+    let sizes = data.labels.iter().counts().into_values().sorted().collect_vec();
+    let smallest = sizes.iter().copied().find(|&size| size > 1).unwrap_or(2);
+    let folds = smallest.min(units).clamp(2, if objects > MANY_OBJECTS { 5 } else { 10 });
+    let (typical, training) =
+        (sizes[sizes.len() / 2] * (folds - 1) / folds, smallest - smallest.div_ceil(folds));
+    let inner_folds = training.min(units - units.div_ceil(folds)).min(5);
+    let repeats = if objects > MANY_OBJECTS / 2 { 1 } else { 5 };
+    // Without inner folds, nothing can be tuned.
+    let grid = |values: &[&str], fits: &dyn Fn(usize) -> bool| {
+        let values = values.iter().enumerate().filter(|&(place, value)| {
+            place == 0 || inner_folds > 1 && value.parse().map_or(true, fits)
+        });
+        match values.map(|(_, value)| *value).collect_vec()[..] {
+            [only] => only.to_owned(),
+            ref several => format!("[{}]", several.join(", ")),
+        }
+    };
+
+    let (spectrum, verdicts) = (inspected.spectrum(None)?, inspected.verdicts());
+    let is_asymmetric = data.objects.asymmetric_measure().is_some()
+        || data
+            .objects
+            .matrix()
+            .is_some_and(|matrix| matrix.asymmetry(&Vec::from_iter(0..objects)).is_some());
+    let is_negative = matches!(&data.objects, Objects::Dissimilarities(matrix) if matrix.position(|value| value < 0.0).is_some());
+    let is_indefinite = spectrum.negative_share > 1e-3;
+    let names = |corrections: &[Correction]| {
+        corrections
+            .iter()
+            .map(|&c| format!("\"{}\"", crate::problem::name_of(&Correction::NAMED, c)))
+            .collect_vec()
+    };
+    let corrections = |corrections: &[Correction]| {
+        grid(&names(corrections).iter().map(String::as_str).collect_vec(), &|_| true)
+    };
+    let symmetrize = if is_asymmetric {
+        "preprocess.symmetrize = true  # the matrix is asymmetric\n"
+    } else {
+        ""
+    };
+    let is_odd =
+        verdicts[Property::Principle as usize].violations > 0 && inspected.kind != Kind::Kernel;
+    let of_nearest = match () {
+        _ if is_negative || is_indefinite && inspected.kind == Kind::Kernel => {
+            format!(
+                "preprocess.correction = \"flip\"  # some dissimilarities would be negative\n{symmetrize}"
+            )
+        }
+        _ if is_odd && !is_asymmetric && objects <= MANY_OBJECTS => {
+            format!(
+                "preprocess.correction = {}  # some objects are nearer to others than to themselves\n",
+                corrections(&[Correction::None, Correction::Flip])
+            )
+        }
+        _ => String::new(),
+    };
+    let of_svm = match objects {
+        ..=MANY_OBJECTS if is_indefinite => format!(
+            "preprocess.correction = {}  # {:.1}% of the spectrum is negative\n",
+            corrections(&[Correction::Clip, Correction::Flip]),
+            100.0 * spectrum.negative_share
+        ),
+        _ if is_indefinite => "# preprocess.correction = \"clip\"  # the kernel is indefinite, but this is slow on so many objects\n".into(),
+        _ => String::new(),
+    };
+    let scale = Some(spectrum.variance)
+        .filter(|variance| variance.is_normal() && *variance > 0.0)
+        .map_or(0, |v| -v.log10().round() as i32);
+    let c = [0, -1, 1, 2].map(|step| format!("1e{}", scale + step));
+    let c = if inner_folds > 1 {
+        format!("{{ log = [{}, {}], steps = 4 }}  # around 1 over the data's variance", c[1], c[3])
+    } else {
+        "\"auto\"".into()
+    };
+    let standardize = if standardize {
+        "preprocess.standardize = true  # remove this if the features share a unit\n"
+    } else {
+        ""
+    };
+    let prototypes = grid(&["1", "2", "4"], &|count| 3 * count <= typical);
+    let k = grid(&["1", "3", "5", "9", "15"], &|k| k < typical);
+    Ok(format!(
+        r#"{standardize}
+# A list is tuned by cross-validation within each training set.
+
+[[model]]
+type = "mglvq1"  # its prototypes are objects of the data
+name = "median GLVQ"
+prototypes_per_class = {prototypes}
+{of_nearest}
+[[model]]
+type = "mrslvq"
+name = "median RSLVQ"
+prototypes_per_class = {prototypes}
+{of_nearest}
+[[model]]
+type = "knn"
+name = "k-NN"
+k = {k}
+{of_nearest}
+[[model]]
+type = "svm"
+name = "SVM"
+c = {c}
+{of_svm}{symmetrize}
+[validation]
+folds = {folds}
+repeats = {repeats}
+inner_folds = {}
+metrics = ["accuracy", "balanced-accuracy"]
+# Related objects, such as several of one person, must share a split: name their `groups` above.
+"#,
+        inner_folds.max(2)
+    ))
+}

@@ -1,0 +1,139 @@
+//! What each column of a table of objects is for.
+
+use itertools::Itertools;
+
+use super::{
+    Column, Content, File, Reading, checks,
+    format::{Table, counts, delimited::number},
+    names,
+};
+use crate::problem::{Result, listed};
+
+/// Headings of a first column that say that it names the objects, though it holds numbers.
+const NAME_HEADINGS: [&str; 5] = ["", "name", "index", "no", "unnamed: 0"];
+
+pub struct Columns<'a> {
+    pub table: Table<'a>,
+    /// The places of those that describe the objects.
+    pub features: Vec<usize>,
+    pub content: Content,
+}
+
+impl<'a> Columns<'a> {
+    /// Where the table has a header, the features are those that are `wanted`, if any are.
+    pub fn read(
+        file: &File,
+        text: &'a str,
+        wanted: Option<&[String]>,
+        reading: &mut Reading,
+    ) -> Result<Self> {
+        let within = reading.within.clone();
+        let roles = [
+            &within.label_column,
+            &within.group_column,
+            &within.name_column,
+            &within.string_column,
+        ];
+        let named = roles.into_iter().flatten().chain(&within.ignore_columns).collect_vec();
+        let first_wanted = wanted
+            .and_then(<[_]>::first)
+            .filter(|name| number(name).is_none())
+            .cloned()
+            .map(Column::Named);
+        let table = match first_wanted
+            .iter()
+            .find_map(|name| Table::read(file, text, &[&named[..], &[name]].concat()).ok())
+        {
+            Some(table) => table,
+            None => Table::read(file, text, &named)?,
+        };
+        checks::at_most(file, table.rows.len())?;
+        if table.rows.is_empty() {
+            return Err(file.problem("there is no object in it", "check that it is whole"));
+        }
+        let place =
+            |column: &Option<Column>| column.as_ref().map(|c| table.place(file, c)).transpose();
+        let taken: Vec<_> = named.iter().map(|column| table.place(file, column)).try_collect()?;
+        let mut features = (0..table.width()).filter(|place| !taken.contains(place)).collect_vec();
+
+        let mut names = place(&within.name_column)?;
+        let is_whole = wanted.is_some_and(|wanted| wanted.len() == features.len());
+        if names.is_none()
+            && !is_whole
+            && features.first().is_some_and(|&first| holds_names(&table, first))
+        {
+            names = Some(features.remove(0));
+        }
+        // Numbers that name objects often follow the classes, so as features they would give those away.
+        if wanted.is_none() && table.rows.len() > 4 {
+            features.retain(|&place| {
+                let column = table.describe(place);
+                let reason = match () {
+                    _ if counts(table.column(place)) => "only counts the rows",
+                    _ if is_called_id(&table, place) => "is called an ID",
+                    _ => return true,
+                };
+                reading.note(file, format!("{column} {reason}, so it is no feature"));
+                false
+            });
+            let is_number = |field: &str| field.parse::<u64>().is_ok();
+            if names.is_none()
+                && features.first() == Some(&0)
+                && table.rows.len() >= 30
+                && table.column(0).all(is_number)
+                && table.column(0).all_unique()
+            {
+                let remedy = "if these are IDs and no feature, set `name_column = 1`";
+                reading.note(
+                    file,
+                    format!("{} has another whole number in each row; {remedy}", table.describe(0)),
+                );
+            }
+        }
+        let headings = |places: &[usize]| {
+            let header = table.header.as_ref()?;
+            Some(places.iter().map(|&place| header[place].clone()).collect_vec())
+        };
+        if let (Some(wanted), Some(given)) = (wanted, headings(&features)) {
+            match names::places(wanted, &given) {
+                Ok(places) => features = places.into_iter().map(|place| features[place]).collect(),
+                Err(_) if counts(given.iter()) || counts(wanted.iter()) => {}
+                Err(name) => {
+                    let remedy = format!("the model takes {}", listed(wanted));
+                    return Err(
+                        file.problem(format!("`{name}` does not name exactly one column"), remedy)
+                    );
+                }
+            }
+        }
+        let texts = |place: Option<usize>| place.map(|place| table.texts(place));
+        let content = Content {
+            names: texts(names),
+            labels: texts(place(&within.label_column)?),
+            groups: texts(place(&within.group_column)?),
+            features: headings(&features),
+            ..Content::default()
+        };
+        Ok(Self { table, features, content })
+    }
+}
+
+fn holds_names(table: &Table, place: usize) -> bool {
+    let heading = table.header.as_ref().map(|header| header[place].to_lowercase());
+    let are_words = table.column(place).all(|field| number(field).is_none());
+    table.width() > 1
+        && table.column(place).all_unique()
+        && (are_words
+            || is_called_id(table, place)
+            || heading.is_some_and(|heading| NAME_HEADINGS.contains(&&*heading)))
+}
+
+/// As `ID`, `sample_id` and `PatientId` are, and `lipid` is not.
+fn is_called_id(table: &Table, place: usize) -> bool {
+    let heading = table.header.as_ref().map_or("", |header| &header[place]);
+    let is_id = |word: &str| match word.strip_suffix("Id").or(word.strip_suffix("ID")) {
+        Some(start) => !start.ends_with(char::is_uppercase),
+        None => word == "id",
+    };
+    heading.split(|symbol: char| !symbol.is_alphanumeric()).any(is_id)
+}

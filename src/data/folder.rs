@@ -1,0 +1,67 @@
+//! Files as objects, in a folder for each class.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use super::{Content, File, checks};
+use crate::{
+    problem::{Problem, Result},
+    proximity::compression::MAX_BYTES,
+};
+
+/// Folders nested deeper than this are taken for a loop of links.
+const MAX_DEPTH: usize = 16;
+
+/// The contents of all files in and under `root`, by their paths' order. Each is named by its path,
+/// and labelled by the first folder on that; one that is in none gets an empty label.
+pub fn read(root: &Path, memory: usize) -> Result<(Vec<Vec<u8>>, Content)> {
+    let whole = File::new(&root.display().to_string(), Vec::new());
+    let mut paths = Vec::new();
+    list(root, 0, &whole, &mut paths)?;
+    whole.afford(paths.iter().map(|(_, size)| size).sum(), memory)?;
+    let (mut contents, mut names, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+    for (path, size) in paths {
+        let too_large = |file: &File| {
+            file.problem(format!("it has more than {MAX_BYTES} bytes"), "use a part of it")
+        };
+        if size > MAX_BYTES {
+            return Err(too_large(&File::new(&path.display().to_string(), Vec::new())));
+        }
+        contents.push(File::read(&path)?.unpacked(MAX_BYTES)?.bytes);
+        let inside = path.strip_prefix(root).ok().filter(|inside| inside.file_name().is_some());
+        let parts: Vec<_> =
+            inside.unwrap_or(&path).iter().map(|part| part.to_string_lossy()).collect();
+        labels.push(if parts.len() > 1 { parts[0].to_string() } else { String::new() });
+        names.push(parts.join("/"));
+    }
+    Ok((contents, Content { names: Some(names), labels: Some(labels), ..Content::default() }))
+}
+
+/// Leaves out what operating systems hide in folders.
+fn list(path: &Path, depth: usize, whole: &File, paths: &mut Vec<(PathBuf, usize)>) -> Result<()> {
+    let failed = |error| Problem::io("read", path, error);
+    let metadata = fs::metadata(path).map_err(failed)?;
+    if metadata.is_file() {
+        paths.push((path.into(), metadata.len() as usize));
+    } else if depth > MAX_DEPTH {
+        return Err(whole.problem(
+            format!("its folders are over {MAX_DEPTH} deep"),
+            "remove a link that loops",
+        ));
+    } else if metadata.is_dir() {
+        let names = fs::read_dir(path)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+        let mut names: Vec<std::ffi::OsString> = names.map_err(failed)?;
+        names.retain(|name| {
+            !name.as_encoded_bytes().starts_with(b".")
+                && name != "Thumbs.db"
+                && name != "desktop.ini"
+                && name != "__MACOSX"
+        });
+        names.sort();
+        names.iter().try_for_each(|name| list(&path.join(name), depth + 1, whole, paths))?;
+    }
+    checks::at_most(whole, paths.len())
+}

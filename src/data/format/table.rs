@@ -1,0 +1,178 @@
+//! Rows of text under a header, from delimited text, ARFF or FASTA.
+
+use std::borrow::Cow;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{
+    arff,
+    delimited::{Delimited, Fields, is_missing, number, trimmed},
+    fasta,
+};
+use crate::{
+    data::{Column, File},
+    problem::{Result, listed},
+};
+
+/// Rows that vote on a table's shape, so that a faulty one is reported and not imitated.
+const VOTERS: usize = 9;
+
+pub struct Table<'a> {
+    pub header: Option<Vec<String>>,
+    /// With their lines' numbers, and all equally wide.
+    pub rows: Vec<(usize, Fields<'a>)>,
+    pub separator: char,
+}
+
+impl<'a> Table<'a> {
+    /// If some of the `wanted` columns have names, the header is the first line with all of those.
+    pub fn read(file: &File, text: &'a str, wanted: &[&Column]) -> Result<Self> {
+        let table = match arff::read(file, text)?.or_else(|| fasta::read(text)) {
+            Some(table) => table,
+            None => Self::delimited(&Delimited::new(text), wanted),
+        };
+        let width = table.width();
+        if let Some((line, row)) = table.rows.iter().find(|(_, row)| row.len() != width) {
+            let cause = format!("{} values where {width} are expected", row.len());
+            return Err(file.problem_in(*line, cause, "give each row one value per column"));
+        }
+        wanted.iter().try_for_each(|column| table.place(file, column).map(drop)).map(|()| table)
+    }
+
+    fn delimited(text: &Delimited<'a>, wanted: &[&Column]) -> Self {
+        let mut rows: Vec<_> =
+            text.lines.par_iter().map(|&(n, line)| (n, text.fields(line))).collect();
+        let last = rows.iter().rev().take(VOTERS).map(|(_, row)| row.len()).sorted().collect_vec();
+        let width = last.get(last.len() / 2).copied().unwrap_or(0);
+        let names = wanted.iter().filter(|column| matches!(column, Column::Named(_))).collect_vec();
+        let has_all =
+            |row: &Fields| names.iter().all(|name| find(row, &name.to_string()).is_some());
+        // A title fills the first field alone, or has another width. R leaves out the names' heading.
+        let is_title = |row: &Fields| {
+            width > 1 && row.iter().skip(1).all(|field| field.is_empty())
+                || !(width.saturating_sub(1)..=width + 1).contains(&row.len())
+        };
+        let named =
+            rows.iter().position(|(_, row)| !names.is_empty() && has_all(row) && !is_title(row));
+        let mut first = named.or(rows.iter().position(|(_, row)| !is_title(row))).unwrap_or(0);
+        // Of several lines of words above numbers, the last is the header.
+        let is_heading =
+            |place: usize| place + 1 < rows.len() && is_header(&rows[place].1, &rows[place + 1..]);
+        while named.is_none() && is_heading(first) && is_heading(first + 1) {
+            first += 1;
+        }
+        let has_header = named.is_some() || is_heading(first);
+        // A faulty first row is kept, to be reported.
+        let is_data = |(_, row): &(_, Fields)| {
+            2 * row.iter().filter_map(|f| number(f)).count() > width.max(2)
+        };
+        first = rows[..first].iter().position(is_data).filter(|_| !has_header).unwrap_or(first);
+        rows.drain(..first);
+
+        // Columns that are empty throughout come from trailing separators.
+        let filled = |(_, row): &(_, Fields)| {
+            row.iter().rposition(|f| !f.is_empty()).map_or(0, |last| last + 1)
+        };
+        let width = rows.iter().map(filled).fold(0, Ord::max).min(width);
+        let mut rows = rows.into_iter().map(|(line, row)| (line, trimmed(row, width)));
+        let mut header = has_header
+            .then(|| rows.next())
+            .flatten()
+            .map(|(_, row)| row.into_iter().map(Cow::into_owned).collect_vec());
+        if let Some(header) = header.as_mut().filter(|header| header.len() + 1 == width) {
+            header.insert(0, String::new());
+        }
+        Self { header, rows: rows.collect(), separator: text.separator }
+    }
+
+    pub fn width(&self) -> usize {
+        let usual = || {
+            self.rows
+                .iter()
+                .take(VOTERS)
+                .map(|(_, row)| row.len())
+                .sorted()
+                .nth(self.rows.len().min(VOTERS) / 2)
+        };
+        self.header.as_ref().map(Vec::len).or_else(usual).unwrap_or(0)
+    }
+
+    pub fn place(&self, file: &File, column: &Column) -> Result<usize> {
+        let header = self.header.as_deref().unwrap_or_default();
+        let place = match column {
+            Column::Number(number) => Some(number - 1).filter(|&place| place < self.width()),
+            Column::Named(name) => find(header, name),
+        };
+        place.ok_or_else(|| {
+            let remedy = match header {
+                [] => {
+                    format!("it has no header; write a column's number, from 1 to {}", self.width())
+                }
+                _ => format!("its columns are {}", listed(header)),
+            };
+            file.problem(format!("the table has no column `{column}`"), remedy)
+        })
+    }
+
+    pub fn column(&self, place: usize) -> impl Iterator<Item = &str> + Clone {
+        self.rows.iter().map(move |(_, row)| &*row[place])
+    }
+
+    pub fn texts(&self, place: usize) -> Vec<String> {
+        self.column(place).map(String::from).collect()
+    }
+
+    /// For a message, as in "column 3 (`weight`)".
+    pub fn describe(&self, place: usize) -> String {
+        let heading =
+            self.header.as_ref().map(|header| &header[place]).filter(|name| !name.is_empty());
+        format!(
+            "column {}{}",
+            place + 1,
+            heading.map(|name| format!(" (`{name}`)")).unwrap_or_default()
+        )
+    }
+}
+
+/// In any letter case, if not in its own.
+fn find(header: &[impl AsRef<str>], name: &str) -> Option<usize> {
+    let exact = header.iter().position(|field| field.as_ref() == name);
+    exact.or_else(|| {
+        header.iter().position(|field| field.as_ref().to_lowercase() == name.to_lowercase())
+    })
+}
+
+/// Whether `row` is unlike the rows `below`: words above numbers, new words above recurring ones,
+/// or the columns' numbers.
+fn is_header(row: &Fields, below: &[(usize, Fields)]) -> bool {
+    let numbers = row.iter().filter(|field| !field.is_empty()).map(|field| &**field).collect_vec();
+    let counted = numbers.iter().take_while(|field| number(field).is_some()).copied().collect_vec();
+    if counted.len() > 2 && counted.len() + 1 >= numbers.len() && counts(counted.into_iter()) {
+        return true;
+    }
+    let (mut numeric, mut recurring) = (Vec::new(), Vec::new());
+    for (from_end, own) in row.iter().rev().enumerate() {
+        let column =
+            below.iter().filter_map(|(_, row)| row.get(row.len().checked_sub(from_end + 1)?));
+        let sample = column.clone().filter(|field| !is_missing(field)).take(VOTERS).collect_vec();
+        if 2 * sample.iter().filter_map(|field| number(field)).count() > sample.len() {
+            numeric.extend((!is_missing(own)).then(|| number(own).is_none()));
+        } else if !column.clone().all_unique() {
+            recurring.push(!column.clone().contains(own));
+        }
+    }
+    let odd = |votes: &[bool]| votes.iter().filter(|&&is_odd| is_odd).count();
+    match (numeric.len(), recurring.len()) {
+        (0, 0) => false,
+        (0, columns) => odd(&recurring) == columns,
+        (columns, _) => 2 * odd(&numeric) > columns || odd(&numeric) > 0 && odd(&recurring) > 0,
+    }
+}
+
+/// Whether the fields are 0, 1, 2, … or 1, 2, 3, ….
+pub fn counts(fields: impl Iterator<Item: AsRef<str>>) -> bool {
+    let mut offsets =
+        fields.enumerate().map(|(k, field)| field.as_ref().parse::<usize>().ok()?.checked_sub(k));
+    matches!(offsets.all_equal_value(), Ok(Some(0 | 1)))
+}

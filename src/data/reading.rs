@@ -1,0 +1,89 @@
+//! What all readers share: where in a file things are, how much memory there is, and what the user
+//! should be told.
+
+use std::{borrow::Cow, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    File,
+    format::{self, Variables, xlsx},
+};
+use crate::problem::Result;
+
+/// The parts of a file that a data set names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Within {
+    pub sheet: Option<String>,
+    pub label_sheet: Option<String>,
+    pub variable: Option<String>,
+    pub label_variable: Option<String>,
+    pub name_variable: Option<String>,
+    pub label_column: Option<Column>,
+    pub name_column: Option<Column>,
+    pub group_column: Option<Column>,
+    pub string_column: Option<Column>,
+    pub ignore_columns: Vec<Column>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Column {
+    /// From 1.
+    Number(usize),
+    Named(String),
+}
+
+impl fmt::Display for Column {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Named(name) => name.fmt(f),
+        }
+    }
+}
+
+/// What a file holds besides the objects.
+#[derive(Default)]
+pub struct Content {
+    pub names: Option<Vec<String>>,
+    pub labels: Option<Vec<String>>,
+    pub groups: Option<Vec<String>>,
+    /// The headings of a table's features.
+    pub features: Option<Vec<String>>,
+    /// For each categorical feature, what its codes stand for.
+    pub levels: Vec<Vec<String>>,
+    /// Whether the order of the objects is arbitrary, so that only names can tell their labels.
+    pub is_unordered: bool,
+}
+
+pub struct Reading<'a> {
+    pub within: Cow<'a, Within>,
+    /// The most bytes that a file's content may take.
+    pub memory: usize,
+    pub notices: &'a mut Vec<String>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(within: &'a Within, memory: usize, notices: &'a mut Vec<String>) -> Self {
+        Self { within: Cow::Borrowed(within), memory, notices }
+    }
+
+    pub fn note(&mut self, file: &File, notice: impl fmt::Display) {
+        self.notices.push(format!("{}: {notice}", file.name));
+    }
+
+    /// The file's arrays, if it is NumPy's or MATLAB's.
+    pub fn variables<'f>(&self, file: &'f File) -> Result<Option<Variables<'f>>> {
+        format::variables(file, self.memory)
+    }
+
+    /// A workbook's sheet comes as tab-separated text, with a line for each row.
+    pub fn text<'f>(&self, file: &'f File) -> Result<Cow<'f, str>> {
+        match file.bytes.starts_with(format::ZIP) {
+            true => xlsx::text(file, self.within.sheet.as_deref(), self.memory).map(Cow::from),
+            false => file.text(),
+        }
+    }
+}

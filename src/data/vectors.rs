@@ -1,0 +1,127 @@
+//! Feature vectors from a table, an array or LIBSVM's lines, one object a row.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::{
+    Content, File, Reading, checks,
+    columns::Columns,
+    format::{
+        Values, Variable, Variables,
+        delimited::{check_commas, is_missing, number},
+        libsvm,
+    },
+};
+use crate::{problem::Result, proximity::vectors::Vectors};
+
+/// With the `wanted` features in their order, if the file names its own.
+pub fn read(
+    file: &File,
+    wanted: Option<&[String]>,
+    reading: &mut Reading,
+) -> Result<(Vectors, Content)> {
+    if let Some(variables) = reading.variables(file)? {
+        return of_array(&variables, reading);
+    }
+    let text = reading.text(file)?;
+    if libsvm::is_libsvm(&text) {
+        let (vectors, features, labels) = libsvm::read(file, &text, wanted, reading.memory)?;
+        return Ok((
+            vectors,
+            Content { labels: Some(labels), features: Some(features), ..Content::default() },
+        ));
+    }
+    let Columns { table, features, content } = Columns::read(file, &text, wanted, reading)?;
+    if features.is_empty() {
+        return Err(file.problem("the table has no feature", "give a column of numbers for each"));
+    }
+    let value = |line: usize, place: usize, field: &str| {
+        number(field).filter(|value| value.is_finite()).ok_or_else(|| {
+            let column = table.describe(place);
+            let (cause, remedy) = match field {
+                _ if is_missing(field) => (
+                    format!("no value in {column}"),
+                    "fill it in, or leave out the object or the column",
+                ),
+                _ if number(field).is_some() => (
+                    format!("{column} has `{field}`, which is not finite"),
+                    "mend it, or leave out the object",
+                ),
+                _ => (
+                    format!("{column} has `{field}`, which is no number"),
+                    "mend it, or name the column as `label_column` or in `ignore_columns`",
+                ),
+            };
+            file.problem_in(line, cause, remedy)
+        })
+    };
+    let row = |(line, row): &(usize, Vec<_>)| {
+        features
+            .iter()
+            .map(|&place| value(*line, place, std::borrow::Cow::as_ref(&row[place])))
+            .collect()
+    };
+    let rows: Vec<Result<Vec<f64>>> = table.rows.par_iter().map(row).collect();
+    let values = rows.into_iter().flatten_ok().try_collect()?;
+    let fields = table
+        .rows
+        .iter()
+        .flat_map(|(line, row)| features.iter().map(move |&place| (*line, &row[place])));
+    check_commas(file, table.separator, fields)?;
+    Ok((Vectors::new(features.len(), values), content))
+}
+
+fn of_array(variables: &Variables, reading: &mut Reading) -> Result<(Vectors, Content)> {
+    let within = reading.within.clone();
+    let is_matrix = |variable: &Variable| variable.sides().is_some();
+    let variable = variables.choose(
+        reading,
+        ("variable", within.variable.as_deref()),
+        "matrix",
+        &[&is_matrix],
+    )?;
+    let (rows, columns) = match variable.shape[..] {
+        [rows, columns] if rows.min(columns) > 0 => (rows, columns),
+        [columns] if columns > 0 => (1, columns),
+        _ => {
+            return Err(variables.problem(
+                variable,
+                "is no matrix",
+                "save one row for each object",
+            ));
+        }
+    };
+    let names = variables.texts_named(within.name_variable.as_deref())?;
+    let labels = variables.texts_named(within.label_variable.as_deref())?;
+    let is_turned = rows != columns && labels.as_ref().is_some_and(|all| all.len() == columns);
+    if is_turned {
+        reading.note(
+            variables.file,
+            "there is a label for each column, so the columns are the objects",
+        );
+    }
+    let (objects, features) = if is_turned { (columns, rows) } else { (rows, columns) };
+    checks::at_most(variables.file, objects)?;
+    let mut values = match variables.values(variable)? {
+        Values::Single(values) => values.into_iter().map(f64::from).collect(),
+        Values::Double(values) => values,
+        Values::Texts(_) => return Err(variables.problem(variable, "holds text", "save numbers")),
+    };
+    if variable.is_column_major != is_turned {
+        values = (0..values.len()).map(|k| values[k % features * objects + k / features]).collect();
+    }
+    if let Some(place) = values.iter().position(|value| !value.is_finite()) {
+        let cause = format!(
+            "has {} for object {}, feature {}",
+            values[place],
+            place / features,
+            place % features
+        );
+        return Err(variables.problem(
+            variable,
+            &cause,
+            "fill it in, or leave out the object or the feature",
+        ));
+    }
+    Ok((Vectors::new(features, values), Content { names, labels, ..Content::default() }))
+}

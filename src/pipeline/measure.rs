@@ -1,0 +1,114 @@
+//! The node at the start of a route: a data set's own matrix, or that of its measure.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{
+    fold::Fold,
+    route::{MatrixNode, Route},
+};
+use crate::{
+    dag::{Key, Memory, Task},
+    data::Objects,
+    learn::members_by_class,
+    proximity::{
+        Matrix,
+        compression::compression_distances,
+        edit::edit_distances,
+        vdm::value_differences,
+        vectors::{Covariance, Measure, Vectors},
+    },
+    spec::Scope,
+};
+
+impl<'a> Route<'_, 'a> {
+    pub(super) fn measured(&mut self) -> MatrixNode {
+        let data = self.fold.data;
+        match &data.objects {
+            Objects::Dissimilarities(matrix)
+            | Objects::Similarities(matrix)
+            | Objects::Kernel(matrix) => {
+                let task = Task::new(self.fold.shared_label("matrix"), data.objects_key, &[]);
+                self.graph.add(task, move |_| Ok(matrix.clone()))
+            }
+            Objects::Vectors(vectors, measure) => self.of_vectors(vectors, measure),
+            Objects::Categories(categories) => {
+                let fold = self.fold.clone();
+                let task =
+                    Task::new(fold.label("value differences"), Key::of("vdm", fold.key), &[]);
+                self.graph.add(task.memory(self.matrix_memory()), move |_| {
+                    let sides = fold.sides();
+                    let members = members_by_class(sides.training, &sides.labels);
+                    Ok(Arc::new(value_differences(categories, &members)))
+                })
+            }
+            Objects::Strings(strings, costs) => {
+                self.costly("edit distances", || edit_distances(strings, costs))
+            }
+            Objects::Bytes(contents) => {
+                self.costly("compression distances", || compression_distances(contents))
+            }
+        }
+    }
+
+    /// One matrix for all splits, which is worth its room in the store.
+    fn costly(
+        &mut self,
+        step: &str,
+        measure: impl Fn() -> Matrix + Send + Sync + 'a,
+    ) -> MatrixNode {
+        let task =
+            Task::new(self.fold.shared_label(step), Key::of(step, self.fold.data.objects_key), &[]);
+        // Its copy for the store lives about as long as the computation.
+        let Memory { kept, .. } = self.matrix_memory();
+        let node = self
+            .graph
+            .add(task.memory(Memory { kept, working: kept }), move |_| Ok(Arc::new(measure())));
+        self.graph.store(node);
+        node
+    }
+
+    /// Means, deviations and a covariance come from the objects of the scope. One class's covariance
+    /// reads labels, so it comes from the training objects of the fold itself.
+    fn of_vectors(&mut self, vectors: &'a Vectors, measure: &'a Measure) -> MatrixNode {
+        let (data, standardize) = (self.fold.data, self.preprocess.standardize);
+        let is_fitted = standardize || *measure == Measure::Mahalanobis(Covariance::Training);
+        let outer =
+            (is_fitted && self.preprocess.scope == Scope::Training).then(|| self.outer.clone());
+        let of_class = match measure {
+            Measure::Mahalanobis(Covariance::Class(label)) => data
+                .classes
+                .iter()
+                .position(|class| class == label)
+                .map(|class| (self.fold.clone(), class)),
+            _ => None,
+        };
+        let keys = (
+            outer.as_ref().map(|fold| fold.key),
+            of_class.as_ref().map(|(fold, class)| (fold.key, *class)),
+        );
+        let label = match keys {
+            (None, None) => self.fold.shared_label("measure"),
+            _ => self.fold.label("measure"),
+        };
+        let task = Task::new(label, Key::of("measure", (data.objects_key, standardize, keys)), &[]);
+        let working = 4 * size_of_val(vectors.values());
+        self.graph.add(task.memory(Memory { working, ..self.matrix_memory() }), move |_| {
+            let all = || (0..vectors.objects()).collect();
+            let scope: Vec<_> = outer.as_ref().map_or_else(all, |fold| fold.sides().training);
+            let standardized = standardize.then(|| vectors.standardized(&scope));
+            let members = |(fold, class): &(Fold, usize)| {
+                let sides = fold.sides();
+                sides
+                    .labels
+                    .iter()
+                    .positions(|label| label == class)
+                    .map(|at| sides.training[at])
+                    .collect()
+            };
+            let basis = of_class.as_ref().map_or(scope, members);
+            measure.matrix(standardized.as_ref().unwrap_or(vectors), &basis).map(Arc::new)
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! One model on all of a data set's objects, for use on new ones.
+
+use itertools::Itertools;
+
+use super::{
+    Experiment, Resources,
+    fits::{Tuning, batches},
+    fold::Fold,
+};
+use crate::{
+    dag::Graph,
+    data::{Dataset, Objects},
+    eval::{Scorer, selection::best},
+    learn::Training,
+    problem::{Problem, Result},
+    proximity::{
+        conversion::{Maxima, symmetrize},
+        correction::Correction,
+        vectors::{Covariance, Measure},
+    },
+    results::{Header, KeptObject, SavedModel},
+    spec::{Candidate, Cell, Embed, Preprocess},
+};
+
+pub struct Trained {
+    pub saved: SavedModel,
+    /// The candidate, if there was a choice, and its mean score on the inner folds.
+    pub chosen: Option<(String, f64)>,
+    pub converged: bool,
+}
+
+/// The `experiment` has one data set, with its data and one cell. The inner result is a failed fit.
+pub fn train(experiment: &Experiment, resources: Resources) -> Result<Result<Trained, String>> {
+    let (dataset, Some(loaded)) = (&experiment.spec.datasets[0], &experiment.datasets[0]) else {
+        return Err(Problem::new(
+            "the data set's files are absent",
+            "`runner data` says how to get them",
+        ));
+    };
+    let (cell, data) = (&dataset.cells[0], &*loaded.data);
+    let fold = Fold::whole(&dataset.name, data, experiment.spec.seed);
+    let scorer = Scorer { leaves_one_out: false, ..loaded.scorer() };
+    let tuning =
+        Tuning { folds: dataset.protocol.inner_folds, metric: experiment.spec.metrics[0], scorer };
+    let (place, score) =
+        match cell.select.map(|_| choose(cell, &fold, tuning, resources)).transpose()? {
+            Some(Err(failure)) => return Ok(Err(failure)),
+            Some(Ok((place, score))) => (place, Some(score)),
+            None => (0, None),
+        };
+    let Candidate { learner, preprocess, setting, learner_setting, .. } = &cell.candidates[place];
+    let matrix = resources.matrix(&fold, *preprocess, |route| route.to(learner.input()))?;
+    Ok(matrix.and_then(|matrix| {
+        let all = Vec::from_iter(0..data.labels.len());
+        let model =
+            learner.fit(&Training::new(&matrix, &all, &data.labels), learner_setting, fold.seed)?;
+        let (prototypes, converged, derived) =
+            (model.prototypes(), model.converged(), model.derived());
+        let (kept, model) =
+            match model.condensed().filter(|_| !is_fitted(*preprocess, &data.objects)) {
+                Some(condensed) => (prototypes.clone(), condensed),
+                None => (all, model),
+            };
+        let describe = |&number: &usize| KeptObject {
+            name: data.names.as_ref().map(|names| names[number].clone()),
+            class: data.labels[number],
+            is_prototype: prototypes.binary_search(&number).is_ok(),
+            number,
+        };
+        let diagonal = data
+            .objects
+            .matrix()
+            .map(|matrix| (0..matrix.size()).map(|i| matrix.get(i, i)).all_equal_value());
+        let header = Header {
+            dataset: dataset.name.clone(),
+            model: cell.model.clone(),
+            r#type: learner.name().into(),
+            setting: setting.clone().merged(&derived),
+            kind: dataset.description.kind,
+            measure: dataset.description.measurement.clone(),
+            classes: data.classes.clone(),
+            trained: data.labels.len(),
+            kept: kept.iter().map(describe).collect(),
+            features: match &dataset.description.within.string_column {
+                Some(column) => Some(vec![column.to_string()]),
+                None => data.features.clone(),
+            },
+            levels: data.levels.clone(),
+            largest: largest_similarity(data, *preprocess),
+            diagonal: diagonal.and_then(Result::ok),
+            state: model
+                .save()
+                .ok_or(format!("a model of type {} can't be saved", learner.name()))?,
+        };
+        let saved = SavedModel { header, objects: data.objects.select(&kept) };
+        Ok(Trained { saved, chosen: score.map(|score| (cell.describe(place), score)), converged })
+    }))
+}
+
+/// The candidate that does best on inner folds of all objects, and its mean score there.
+fn choose<'a>(
+    cell: &'a Cell,
+    fold: &Fold<'a>,
+    tuning: Tuning<'a>,
+    resources: Resources,
+) -> Result<Result<(usize, f64), String>> {
+    let (mut graph, mut nodes) = (Graph::default(), vec![Vec::new(); cell.candidates.len()]);
+    for batch in batches(std::slice::from_ref(cell)) {
+        let inner = batch.add_tuning(&mut graph, fold, tuning, None);
+        batch.members.iter().zip(inner).for_each(|(member, scores)| nodes[member.place] = scores);
+    }
+    let outcomes = resources.run(&graph, fold.data.memory(), |_| ())?;
+    let scores =
+        nodes.iter().map(|nodes| nodes.iter().map(|&node| Ok(outcomes.get(node)?.0)).collect());
+    Ok(scores.collect::<Result<Vec<Vec<_>>, &String>>().map_err(String::clone).and_then(|scores| {
+        let place = best(scores.iter().map(|scores| scores.iter().copied()));
+        match scores[place].iter().flatten().collect_vec() {
+            defined if defined.is_empty() => {
+                Err("the metric is undefined on every inner fold".into())
+            }
+            defined => Ok((place, defined.iter().copied().sum::<f64>() / defined.len() as f64)),
+        }
+    }))
+}
+
+/// Whether a new object's way to the learner depends on other objects than the prototypes.
+fn is_fitted(
+    Preprocess { standardize, embedding, correction, .. }: Preprocess,
+    objects: &Objects,
+) -> bool {
+    let is_estimated = matches!(
+        objects,
+        Objects::Categories(_)
+            | Objects::Vectors(
+                _,
+                Measure::Mahalanobis(Covariance::Training | Covariance::Class(_))
+            )
+    );
+    is_estimated || standardize || embedding != Embed::None || correction != Correction::None
+}
+
+fn largest_similarity(data: &Dataset, preprocess: Preprocess) -> Option<f32> {
+    let Objects::Similarities(matrix) = &data.objects else { return None };
+    let symmetric = preprocess.symmetrize.then(|| symmetrize(matrix));
+    Some(
+        Maxima::new(symmetric.as_ref().unwrap_or(matrix)).within(&Vec::from_iter(0..matrix.size())),
+    )
+}

@@ -1,0 +1,163 @@
+//! Measures on feature vectors. `docs/methods.md` has the formulas.
+//!
+//! All but Manhattan are a function of inner products after some change of the features, so they
+//! share one threaded matrix product.
+
+mod features;
+mod pairs;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::features::Vectors;
+use self::pairs::{by_products, manhattan, squared_distances};
+use super::Matrix;
+use crate::lanes::{exp, ln};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Measure {
+    SquaredEuclidean,
+    Euclidean,
+    Manhattan,
+    Cosine,
+    Mahalanobis(Covariance),
+    GaussianDissimilarity { sigma: f64 },
+    Sobolev { alpha: f64 },
+    Gamma { gamma: f64 },
+    Linear,
+    Polynomial { degree: usize, offset: f64 },
+    Gaussian { sigma: f64 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Covariance {
+    Given(Vec<Vec<f64>>),
+    /// That of the training objects.
+    Training,
+    /// That of the training objects with this label.
+    Class(String),
+}
+
+impl Measure {
+    pub fn is_kernel(&self) -> bool {
+        matches!(self, Self::Linear | Self::Polynomial { .. } | Self::Gaussian { .. })
+    }
+
+    pub fn is_symmetric(&self) -> bool {
+        !matches!(self, Self::Gamma { gamma } if *gamma != 1.0)
+    }
+
+    /// In a paper's words.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::SquaredEuclidean => "the squared Euclidean distance".into(),
+            Self::Euclidean => "the Euclidean distance".into(),
+            Self::Manhattan => "the Manhattan distance".into(),
+            Self::Cosine => "the cosine dissimilarity".into(),
+            Self::Mahalanobis(Covariance::Given(_)) => {
+                "the Mahalanobis distance of a given covariance".into()
+            }
+            Self::Mahalanobis(Covariance::Training) => "the Mahalanobis distance".into(),
+            Self::Mahalanobis(Covariance::Class(label)) => {
+                format!("the Mahalanobis distance of class {label}")
+            }
+            Self::GaussianDissimilarity { sigma } => {
+                format!("the Gaussian dissimilarity with σ = {sigma}")
+            }
+            Self::Sobolev { alpha } => format!("the squared Sobolev distance with α = {alpha}"),
+            Self::Gamma { gamma } => format!("the γ-divergence with γ = {gamma}"),
+            Self::Linear => "the linear kernel".into(),
+            Self::Polynomial { degree, offset } => {
+                format!("the polynomial kernel of degree {degree} and offset {offset}")
+            }
+            Self::Gaussian { sigma } => format!("the Gaussian kernel with σ = {sigma}"),
+        }
+    }
+
+    /// Why it has no value for some of the `vectors`: the object, and what is wrong with it.
+    pub fn objection(&self, vectors: &Vectors) -> Option<(usize, &'static str)> {
+        let is_gamma = matches!(self, Self::Gamma { .. });
+        vectors.rows().enumerate().find_map(|(object, row)| {
+            if is_gamma && row.iter().any(|&value| value < 0.0) {
+                return Some((object, "has a negative value"));
+            }
+            let needs_length = is_gamma || *self == Self::Cosine;
+            (needs_length && row.iter().all(|&value| value == 0.0)).then_some((object, "is all 0"))
+        })
+    }
+
+    /// Of all pairs. A covariance that is not given is that of the objects `basis`.
+    pub fn matrix(&self, vectors: &Vectors, basis: &[usize]) -> Result<Matrix, String> {
+        let gaussian = |sigma: f64| {
+            let factor = -0.5 / (sigma * sigma);
+            #[inline(always)]
+            move |distance: f64| exp(factor * distance)
+        };
+        let matrix = match *self {
+            Self::SquaredEuclidean => squared_distances(vectors, |distance| distance),
+            Self::Euclidean => squared_distances(vectors, f64::sqrt),
+            Self::Manhattan => manhattan(vectors),
+            Self::Cosine => squared_distances(&vectors.normalised(2.0), |distance| distance / 2.0),
+            Self::Mahalanobis(Covariance::Given(ref given)) => {
+                let covariance = faer::Mat::from_fn(given.len(), given.len(), |i, j| given[i][j]);
+                squared_distances(&vectors.whitened(covariance)?, f64::sqrt)
+            }
+            Self::Mahalanobis(_) => {
+                squared_distances(&vectors.whitened(vectors.covariance(basis)?)?, f64::sqrt)
+            }
+            Self::GaussianDissimilarity { sigma } => {
+                let kernel = gaussian(sigma);
+                squared_distances(
+                    vectors,
+                    #[inline(always)]
+                    |distance| (2.0 - 2.0 * kernel(distance)).sqrt(),
+                )
+            }
+            Self::Sobolev { alpha } => {
+                squared_distances(&vectors.with_slopes(alpha), |distance| distance)
+            }
+            Self::Gamma { gamma } => {
+                // At length 1 in the norm of order γ + 1, only the last term is left.
+                let rows = vectors.normalised(gamma + 1.0);
+                let columns = rows.mapped(|value| value.powf(gamma));
+                let rounding = 1.0 - 4.0 * (rows.features() as f64 + gamma) * f64::EPSILON;
+                by_products(
+                    &rows,
+                    &columns,
+                    self.is_symmetric(),
+                    #[inline(always)]
+                    |product| match product {
+                        product if product > rounding => 0.0,
+                        product if product < f64::MIN_POSITIVE => f64::INFINITY,
+                        product => -ln(product) / gamma,
+                    },
+                )
+            }
+            Self::Linear => by_products(vectors, vectors, true, |product| product),
+            Self::Polynomial { degree, offset } => by_products(
+                vectors,
+                vectors,
+                true,
+                #[inline(always)]
+                |product| power(product + offset, degree),
+            ),
+            Self::Gaussian { sigma } => squared_distances(vectors, gaussian(sigma)),
+        };
+        matrix.measured(if self.is_kernel() { "kernel value" } else { "dissimilarity" })
+    }
+}
+
+/// The highest degree of a polynomial kernel.
+pub const MAX_DEGREE: usize = 15;
+
+/// By squaring, without a loop of unknown length, so that it is vectorised.
+#[inline(always)]
+fn power(mut base: f64, degree: usize) -> f64 {
+    let mut result = 1.0;
+    for bit in 0..=MAX_DEGREE.ilog2() {
+        result *= if degree >> bit & 1 == 1 { base } else { 1.0 };
+        base *= base;
+    }
+    result
+}

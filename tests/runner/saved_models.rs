@@ -1,0 +1,162 @@
+//! `runner fit` and `runner predict` give what a run gives for the same split.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use crate::workspace::{SONGS, Workspace, input, points};
+
+const TRAINING: Range<usize> = 0..24;
+const NEW: Range<usize> = 24..30;
+const ALL: Range<usize> = 0..30;
+
+fn lines(objects: Range<usize>, line: impl Fn(usize) -> String) -> String {
+    objects.map(line).join("\n")
+}
+
+/// The columns of what `runner predict` prints.
+#[track_caller]
+fn predict(workspace: &Workspace, file: &str) -> [Vec<String>; 5] {
+    let stdout = workspace.runner(&["predict", "my.model", file]).ok().stdout;
+    let mut reader = csv::Reader::from_reader(stdout.as_bytes());
+    assert_eq!(
+        reader.headers().unwrap(),
+        vec!["object", "name", "class", "score", "nearest_prototype"]
+    );
+    let rows = reader.records().map(Result::unwrap).collect_vec();
+    std::array::from_fn(|place| rows.iter().map(|row| row[place].to_owned()).collect())
+}
+
+/// `data` gives the file of all objects or of the training objects.
+#[track_caller]
+fn check(keys: &str, model: &str, data: impl Fn(Range<usize>) -> String, new: &str) {
+    let workspace = Workspace::new(&format!(
+        "dataset = [{{ name = 'x', path = 'x.txt', labels = 'labels.txt', {keys} }}]
+         model = [{{ {model} }}]
+         validation.splits = 'splits.csv'"
+    ));
+    let write = |objects: Range<usize>| {
+        workspace.write("x.txt", data(objects.clone()));
+        workspace.write("labels.txt", lines(objects, |object| format!("c{}", object % 3)));
+    };
+    write(ALL);
+    workspace
+        .write("splits.csv", format!("repeat,fold,object\n{}", lines(NEW, |k| format!("0,0,{k}"))));
+    workspace.run(&[]).ok();
+    write(TRAINING);
+    workspace.edit("spec.toml", "validation.splits = 'splits.csv'", "");
+    let hint = workspace.runner(&["fit", "spec.toml", "--out", "my.model"]).ok().stderr;
+    // The last column is each object's proximity to itself, for the models that ask for it.
+    let cut = |line: &'_ str| line.rsplit_once(',').unwrap().0.to_owned();
+    let is_spare = !keys.contains("measure") && !hint.contains("`self`");
+    workspace.write("new.txt", if is_spare { new.lines().map(cut).join("\n") } else { new.into() });
+
+    let [_, _, classes, scores, _] = predict(&workspace, "new.txt");
+    assert_eq!(classes, workspace.column("predictions.csv", "predicted"), "{keys}, {model}");
+    for (found, expected) in scores.iter().zip(workspace.numbers("predictions.csv", "score")) {
+        let error = found.parse::<f64>().unwrap() - expected;
+        assert!(error.abs() < 1e-4, "{keys}, {model}: {found} is not {expected}");
+    }
+}
+
+#[test]
+fn a_model_on_a_matrix_keeps_its_preprocessing() {
+    let points = points(30, 3);
+    for kind in ["dissimilarity", "similarity", "kernel"] {
+        let entry = |i: usize, j: usize| {
+            let [[a, b], [c, d]] = [points[i], points[j]];
+            let distance = (a - c).abs().max((b - d).abs()).powi(3);
+            match kind {
+                "dissimilarity" => distance,
+                "similarity" => 5.0 + (a * c).abs() - distance,
+                _ => a * c + b * d + (-distance).exp(),
+            }
+        };
+        let row = |i, columns: Range<usize>| columns.map(|j| entry(i, j)).join(",");
+        let new = lines(NEW, |i| format!("{},{}", row(i, TRAINING), entry(i, i)));
+        for model in [
+            "type = 'mglvq1', prototypes_per_class = 2",
+            "type = 'mrslvq', preprocess.power = 0.5",
+            "type = 'mglvq2', preprocess.correction = 'flip'",
+            "type = 'mnpc', preprocess.correction = 'shift'",
+            "type = 'knn', k = 3, preprocess.embedding = 'rows'",
+            "type = 'svm'",
+            "type = 'svm', preprocess = { embedding = 'pseudo-euclidean', dimensions = 3, correction = 'clip' }",
+            "type = 'relational-glvq', preprocess.correction = 'square'",
+            "type = 'kernel-glvq'",
+        ] {
+            let data = |objects: Range<usize>| lines(objects.clone(), |i| row(i, objects.clone()));
+            check(&format!("kind = '{kind}'"), model, data, &new);
+        }
+    }
+}
+
+#[test]
+fn a_model_takes_raw_vectors_categories_and_strings() {
+    let points = points(30, 3);
+    let vector = |k: usize| format!("{},{}", points[k][0] + 2.0, 100.0 * points[k][1] + 200.0);
+    let levels = |k: usize| points[k].map(|value| format!("v{}", (2.0 * value) as i32)).join(",");
+    let string = |k: usize| points[k].map(|v| "ab".repeat((4.0 * v + 5.0) as usize)).join("c");
+    for (keys, line) in [
+        ("kind = 'vectors', measure = 'manhattan'", &vector as &dyn Fn(usize) -> String),
+        ("kind = 'vectors', measure = 'euclidean', preprocess.standardize = true", &vector),
+        ("kind = 'vectors', measure = { type = 'mahalanobis', class = 'c1' }", &vector),
+        ("kind = 'vectors', measure = { type = 'gamma', gamma = 0.5 }", &vector),
+        ("kind = 'vectors', measure = 'polynomial'", &vector),
+        ("kind = 'categories', measure = 'vdm'", &levels),
+        ("kind = 'strings', measure = { type = 'edit', indel = 2 }", &string),
+        ("kind = 'strings', measure = 'ncd'", &string),
+    ] {
+        for model in ["type = 'mglvq1'", "type = 'svm', preprocess.symmetrize = true"] {
+            check(keys, model, |objects| lines(objects, line), &lines(NEW, line));
+        }
+    }
+}
+
+fn on_named_songs() -> (Workspace, String) {
+    let workspace = Workspace::new(SONGS);
+    workspace.write("songs.csv", input("same/pandas.csv"));
+    let printed = workspace.runner(&["fit", "spec.toml", "--model=mglvq1", "--out=my.model"]).ok();
+    (workspace, printed.stdout)
+}
+
+#[test]
+fn a_median_model_asks_only_for_its_prototypes_by_name() {
+    let (workspace, printed) = on_named_songs();
+    let rows = printed.lines().filter_map(|line| line.strip_prefix("song")?.split_once(' '));
+    let [a, b, c] =
+        rows.map(|(k, class)| [format!("song{k}"), class.trim().into()]).collect_array().unwrap();
+    workspace.write("new.csv", format!(",{},{},{}\nx,3,9,1\n=y,1,4,4", c[0], a[0], b[0]));
+    let [_, names, classes, _, nearest] = predict(&workspace, "new.csv");
+    assert_eq!(names, ["x", "'=y"]);
+    assert_eq!([nearest, classes], [0, 1].map(|part| [&*b[part], &*c[part]]));
+
+    workspace.edit("new.csv", &a[0], "other");
+    workspace.runner(&["predict", "my.model", "new.csv"]).refused(&["new.csv", &a[0]]);
+    workspace.write("new.csv", "1,2\n3,4");
+    workspace
+        .runner(&["predict", "my.model", "new.csv"])
+        .refused(&["each row has 2 values", &a[0]]);
+}
+
+#[test]
+fn a_fit_loses_no_model_and_a_wrong_file_is_refused() {
+    let (workspace, _) = on_named_songs();
+    let first = workspace.bytes("my.model");
+    workspace.runner(&["fit", "spec.toml"]).refused(&["`mrslvq`, `mglvq1`", "--model"]);
+    workspace.runner(&["fit", "spec.toml", "--model=mrslvq", "--out=my.model"]).ok();
+    assert_eq!(workspace.bytes("my.model.previous"), first);
+
+    workspace.runner(&["predict", "songs.csv", "my.model"]).refused(&["no model", "model first"]);
+    workspace.write("my.model", &first[..first.len() / 2]);
+    workspace.runner(&["predict", "my.model", "songs.csv"]).refused(&["my.model", "damaged"]);
+}
+
+#[test]
+fn a_grid_is_tuned_on_inner_folds() {
+    let workspace =
+        Workspace::new(&SONGS.replace("type = \"mglvq1\"", "type = 'knn'\nk = [12, 1]"));
+    let printed = workspace.runner(&["fit", "spec.toml", "--model=knn"]).ok();
+    assert!(printed.stdout.contains("chose k=1.") && printed.stdout.contains("optimistic"));
+    assert!(workspace.path("models/songs-knn.model").exists(), "{}", printed.stderr);
+}
