@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::{
     data::{Column, Guess, Kind, Within},
@@ -127,8 +127,7 @@ pub fn dataset(
     );
     text.extend(labels.iter().map(|labels| format!("labels = {}\n", path_of(labels))));
     let Ok(Json::Object(keys)) = serde_json::to_value(within) else { return text };
-    let given =
-        keys.into_iter().filter(|(_, value)| value.as_array().is_none_or(|list| !list.is_empty()));
+    let given = keys.into_iter().filter(|(_, value)| ![json!([]), json!(false)].contains(value));
     text.extend(given.filter_map(|(key, value)| {
         Some(format!("{key} = {}\n", toml::Value::try_from(value).ok()?))
     }));

@@ -45,7 +45,7 @@ impl Machine {
 }
 
 /// Leaves a fifth of the machine's memory, or of its container's, to all that is no matrix.
-pub fn default_memory() -> u64 {
+fn default_memory() -> u64 {
     // Where the system does not tell, there is no limit.
     let Ok(mut system) = sysinfo::System::new() else { return u64::MAX / 2 };
     system.refresh_memory();

@@ -55,7 +55,12 @@ enum Command {
     /// Compute what is missing, print the table and write the results folder
     Run(run::Run),
     /// Check a spec and its data, and say what is cached and what would run
-    Plan(SpecArgs),
+    Plan {
+        #[command(flatten)]
+        spec: SpecArgs,
+        #[command(flatten)]
+        machine: machine::Machine,
+    },
     /// Draw the tables and figures again from the stored results; fits nothing
     Report(report::Redraw),
     /// Train one model on all objects, and save it
@@ -98,7 +103,9 @@ pub fn main(registry: &Registry) -> ExitCode {
         Command::Fit(fit) => fit.execute(registry),
         Command::Predict(predict) => predict.execute(registry),
         Command::Run(run) => run.execute(registry, cli.verbose > 0),
-        Command::Plan(spec) => plan::execute(&spec, registry).map(|()| ExitCode::SUCCESS),
+        Command::Plan { spec, machine } => {
+            plan::execute(&spec, &machine, registry).map(|()| ExitCode::SUCCESS)
+        }
         Command::Report(report) => report.execute(registry).map(|()| ExitCode::SUCCESS),
         Command::Data(data) => data.execute().map(|()| ExitCode::SUCCESS),
     };

@@ -1,6 +1,6 @@
 //! `runner plan`.
 
-use super::{SpecArgs, data, load, machine::default_memory, print};
+use super::{SpecArgs, data, load, machine::Machine, print};
 use crate::{
     dag::Store,
     learn::Registry,
@@ -9,9 +9,9 @@ use crate::{
     report::plain_table,
 };
 
-pub fn execute(arguments: &SpecArgs, registry: &Registry) -> Result<()> {
+pub fn execute(arguments: &SpecArgs, machine: &Machine, registry: &Registry) -> Result<()> {
     let spec = arguments.read(registry)?;
-    let experiment = load(&spec, default_memory() as usize)?;
+    let experiment = machine.pool()?.install(|| load(&spec, machine.memory()))?;
     let Explanation { cells, fits, memory } =
         Plan::new(&experiment).explain(&Store::open(&arguments.cache));
 

@@ -8,7 +8,7 @@ use polars::prelude::DataFrame;
 use super::{FITS_FAILED, file_options::Parts, machine::Machine, print, say};
 use crate::{
     dag::Store,
-    data::Reading,
+    data::{Reading, Within},
     learn::Registry,
     pipeline::{Predictor, Verdict},
     problem::Result,
@@ -31,7 +31,9 @@ impl Predict {
     pub fn execute(&self, registry: &Registry) -> Result<ExitCode> {
         let (pool, store, memory) = (self.machine.pool()?, Store::nowhere(), self.machine.memory());
         let saved = SavedModel::read(&self.model, memory)?;
-        let (within, mut notices) = (self.parts.within(), Vec::new());
+        let objects_in_columns = saved.header.objects_in_columns;
+        let (within, mut notices) =
+            (Within { objects_in_columns, ..self.parts.within() }, Vec::new());
         let reading = &mut Reading::new(&within, memory, &mut notices);
         let verdicts = Predictor::new(&saved, registry)?.predict(
             &self.data,

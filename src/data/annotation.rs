@@ -11,9 +11,10 @@ use super::{
 use crate::problem::Result;
 
 /// In the order of the objects that `content` names, of which there are `objects`. If it has no
-/// names, it gets the file's.
+/// names, it gets the file's. Of several columns, the one with one of the `headings` is meant.
 pub fn read(
     file: &File,
+    headings: &[&str],
     objects: usize,
     content: &mut Content,
     reading: &mut Reading,
@@ -35,7 +36,7 @@ pub fn read(
         }
         None => {
             let text = reading.text(file)?;
-            match table(file, &text, column, content)? {
+            match table(file, &text, (column, headings), content)? {
                 Some(columns) => columns,
                 None => (None, list(file, &text, objects, reading)?),
             }
@@ -62,7 +63,10 @@ pub fn read(
             return Err(file.problem(cause, "write each object's name before its label"));
         }
         if content.names.as_ref().filter(is_real).is_none() && values.len() == objects {
-            content.names = names.filter(|names| is_real(&names)).or(content.names.take());
+            if let Some(names) = names.filter(|names| is_real(&names)) {
+                reading.note(file, "the data have no names to match, so its lines go by position");
+                content.names = Some(names);
+            }
         }
         return Ok(values);
     };
@@ -89,7 +93,7 @@ type Columns = (Option<Vec<String>>, Vec<String>);
 fn table(
     file: &File,
     text: &str,
-    column: Option<&Column>,
+    (column, headings): (Option<&Column>, &[&str]),
     content: &Content,
 ) -> Result<Option<Columns>> {
     let delimited = Delimited::new(text);
@@ -115,10 +119,19 @@ fn table(
         .or(distinct.first())
         .copied();
     let others = (0..table.width()).filter(|place| !distinct.contains(place)).collect_vec();
+    let is_called_so = |&&place: &&usize| {
+        table
+            .header
+            .as_ref()
+            .is_some_and(|header| headings.contains(&&*header[place].to_lowercase()))
+    };
     let place = match (column, &others[..]) {
         (Some(column), _) => table.place(file, column)?,
         (None, &[only]) => only,
         (None, []) => return Ok(None),
+        (None, several) if let Ok(&only) = several.iter().filter(is_called_so).exactly_one() => {
+            only
+        }
         (None, several) => {
             let all = several.iter().map(|&place| table.describe(place)).join(", ");
             let remedy =
@@ -148,7 +161,7 @@ fn list(file: &File, text: &str, objects: usize, reading: &mut Reading) -> Resul
         None => label.to_owned(),
     };
     // A spreadsheet pads its lines with separators.
-    let bare = |line: &str| unquote(line.trim().trim_end_matches([',', ';']).trim_end());
+    let bare = |line: &str| unquote(line.trim().trim_matches([',', ';']).trim());
     let filled = || lines(text).filter(|(_, line)| line.contains('"') || !bare(line).is_empty());
     let mut labels = filled().map(|(_, line)| bare(line)).collect_vec();
     let (heading, rest) = labels.split_at(labels.len().saturating_sub(objects));

@@ -28,25 +28,16 @@ impl<'a> Columns<'a> {
         reading: &mut Reading,
     ) -> Result<Self> {
         let within = reading.within.clone();
-        let roles = [
-            &within.label_column,
-            &within.group_column,
-            &within.name_column,
-            &within.string_column,
-        ];
-        let named = roles.into_iter().flatten().chain(&within.ignore_columns).collect_vec();
-        let first_wanted = wanted
-            .and_then(<[_]>::first)
-            .filter(|name| number(name).is_none())
-            .cloned()
-            .map(Column::Named);
-        let table = match first_wanted
-            .iter()
-            .find_map(|name| Table::read(file, text, &[&named[..], &[name]].concat()).ok())
-        {
-            Some(table) => table,
-            None => Table::read(file, text, &named)?,
-        };
+        let named = within.columns().collect_vec();
+        // A word shows where the header is. Numbers do only if several stand together.
+        let telling = wanted.map_or(&[][..], |all| match all {
+            [first, ..] if number(first).is_none() => &all[..1],
+            [_, _, ..] => &all[..all.len().min(8)],
+            _ => &[],
+        });
+        let telling = telling.iter().cloned().map(Column::Named).collect_vec();
+        let table = Table::read(file, text, &named.iter().copied().chain(&telling).collect_vec())
+            .or_else(|_| Table::read(file, text, &named))?;
         checks::at_most(file, table.rows.len())?;
         if table.rows.is_empty() {
             return Err(file.problem("there is no object in it", "check that it is whole"));
@@ -58,11 +49,10 @@ impl<'a> Columns<'a> {
 
         let mut names = place(&within.name_column)?;
         let is_whole = wanted.is_some_and(|wanted| wanted.len() == features.len());
-        if names.is_none()
-            && !is_whole
-            && features.first().is_some_and(|&first| holds_names(&table, first))
-        {
-            names = Some(features.remove(0));
+        if names.is_none() && !is_whole {
+            let found =
+                features.iter().position(|&place| holds_names(&table, place, place == features[0]));
+            names = found.map(|at| features.remove(at));
         }
         // Numbers that name objects often follow the classes, so as features they would give those away.
         if wanted.is_none() && table.rows.len() > 4 {
@@ -99,10 +89,15 @@ impl<'a> Columns<'a> {
                 Ok(places) => features = places.into_iter().map(|place| features[place]).collect(),
                 Err(_) if counts(given.iter()) || counts(wanted.iter()) => {}
                 Err(name) => {
-                    let remedy = format!("the model takes {}", listed(wanted));
-                    return Err(
-                        file.problem(format!("`{name}` does not name exactly one column"), remedy)
+                    let remedy = format!(
+                        "the model takes {}; the columns are {}",
+                        listed(wanted),
+                        listed(&given)
                     );
+                    return Err(file.problem(
+                        format!("the column `{name}` is missing, or is there twice"),
+                        remedy,
+                    ));
                 }
             }
         }
@@ -118,14 +113,13 @@ impl<'a> Columns<'a> {
     }
 }
 
-fn holds_names(table: &Table, place: usize) -> bool {
+fn holds_names(table: &Table, place: usize, is_first: bool) -> bool {
     let heading = table.header.as_ref().map(|header| header[place].to_lowercase());
-    let are_words = table.column(place).all(|field| number(field).is_none());
+    let is_called_so =
+        is_called_id(table, place) || heading.is_some_and(|h| NAME_HEADINGS.contains(&&*h));
     table.width() > 1
+        && (table.is_wordy(place) || is_first && is_called_so)
         && table.column(place).all_unique()
-        && (are_words
-            || is_called_id(table, place)
-            || heading.is_some_and(|heading| NAME_HEADINGS.contains(&&*heading)))
 }
 
 /// As `ID`, `sample_id` and `PatientId` are, and `lipid` is not.

@@ -103,12 +103,13 @@ impl Description {
         let mut annotated = |name: &Option<FileName>,
                              within,
                              own: Option<Vec<String>>,
-                             encode: Encode| {
+                             (encode, headings): (Encode, &[&str])| {
             let reading = &mut Reading::new(within, memory, reading.notices);
             let apart = name.as_ref().map(|name| self.open(name, reading)).transpose()?;
             let mut encoded = || {
-                let read =
-                    apart.as_ref().map(|file| annotation::read(file, count, &mut content, reading));
+                let read = apart
+                    .as_ref()
+                    .map(|file| annotation::read(file, headings, count, &mut content, reading));
                 let (file, texts) = (apart.as_ref().unwrap_or(&file), read.transpose()?);
                 let objects = (count, content.names.as_deref());
                 texts
@@ -119,8 +120,18 @@ impl Description {
             encoded().map_err(|problem| problem.at(name.as_ref().map_or(place, |name| &name.place)))
         };
         let [own_labels, own_groups] = own;
-        let classes = annotated(&self.labels, &of_labels, own_labels, labels::classes)?;
-        let groups = annotated(&self.groups, &of_groups, own_groups, labels::groups)?;
+        let classes = annotated(
+            &self.labels,
+            &of_labels,
+            own_labels,
+            (labels::classes, &labels::LABEL_HEADINGS),
+        )?;
+        let groups = annotated(
+            &self.groups,
+            &of_groups,
+            own_groups,
+            (labels::groups, &labels::GROUP_HEADINGS),
+        )?;
         let dataset = match classes {
             Some((labels, classes)) => {
                 Dataset::new(objects, labels, classes, groups.map(|(codes, _)| codes))

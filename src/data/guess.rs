@@ -15,26 +15,13 @@ use super::{
         delimited::{is_missing, number},
         fasta, libsvm, xlsx,
     },
+    labels::{GROUP_HEADINGS, LABEL_HEADINGS},
     matrix,
 };
 use crate::{
     problem::{Problem, Result, listed},
     proximity::Matrix,
 };
-
-const LABEL_HEADINGS: [&str; 10] = [
-    "label",
-    "labels",
-    "class",
-    "classes",
-    "species",
-    "category",
-    "target",
-    "y",
-    "type",
-    "diagnosis",
-];
-const GROUP_HEADINGS: [&str; 4] = ["group", "subject", "patient", "individual"];
 
 /// Starts as what the user has said, and gets the rest.
 #[derive(Default)]
@@ -155,7 +142,9 @@ impl Guess {
             )?;
             let has_list =
                 |&&side: &&usize| variables.list.iter().any(|v| v.length() == Some(side));
-            variable.shape.iter().find(has_list).copied().unwrap_or(0)
+            let objects = variable.shape.iter().find(has_list);
+            self.within.objects_in_columns |= objects.is_some_and(|&n| n != variable.shape[0]);
+            objects.copied().unwrap_or(0)
         };
         let lists =
             variables.list.iter().filter(|v| v.length() == Some(objects) && !v.name.is_empty());
@@ -186,8 +175,17 @@ impl Guess {
             self.found(Kind::Vectors, "it is in LIBSVM's format");
             return Ok(());
         }
+        let has_classes = |table: &Table| {
+            (0..table.width())
+                .any(|place| table.is_wordy(place) && could_be_labels(table.column(place)))
+        };
         let as_matrix = self.may_be_matrix().then(|| self.of_matrix(file, reading));
         let table = match (as_matrix, Table::read(file, &text, &[])) {
+            (Some(Ok(objects)), Ok(table))
+                if table.rows.len() == objects && has_classes(&table) =>
+            {
+                table
+            }
             (Some(Ok(_)), _) => return Ok(()),
             (_, Ok(table)) if table.width() > 1 => table,
             (Some(Err(problem)), _)
@@ -261,9 +259,11 @@ impl Guess {
         let length = |&place: &usize| table.column(place).map(str::len).sum::<usize>();
         let varied = (0..table.width())
             .filter(|&p| !is_numeric(&table, p) && !could_be_labels(table.column(p)));
-        let longest = varied
-            .max_by_key(length)
-            .filter(|place| features.is_empty() || features.contains(place));
+        let longest = varied.max_by_key(length).filter(|place| {
+            features.is_empty()
+                || features.contains(place)
+                || length(place) >= 20 * table.rows.len()
+        });
         match longest {
             Some(_) if numeric.len() <= 1 || self.within.string_column.is_some() => {
                 self.found(Kind::Strings, "a column has long texts")

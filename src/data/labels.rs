@@ -5,6 +5,20 @@ use std::collections::HashMap;
 use super::{File, format::delimited::is_missing};
 use crate::problem::Result;
 
+pub const LABEL_HEADINGS: [&str; 10] = [
+    "label",
+    "labels",
+    "class",
+    "classes",
+    "species",
+    "category",
+    "target",
+    "y",
+    "type",
+    "diagnosis",
+];
+pub const GROUP_HEADINGS: [&str; 4] = ["group", "subject", "patient", "individual"];
+
 /// How many objects there are, and what they are called if anything.
 pub type Objects<'a> = (usize, Option<&'a [String]>);
 /// Each object's code, and each code's text.
@@ -62,7 +76,7 @@ fn check_complete(
     if texts.len() != objects {
         let cause = format!("{} {noun}s for {objects} objects", texts.len());
         let remedy = format!(
-            "give each object one {noun}, in their order or after their names; an array needs a row for each object"
+            "give each object one {noun}, in their order or after their names, under no heading that is a {noun} too; see also `objects_in_columns`"
         );
         return Err(file.problem(cause, remedy));
     }

@@ -1,12 +1,13 @@
 //! New objects for a saved model: read as its training objects were, and joined to those it keeps.
 
-use std::{ops::Range, path::Path};
+use std::{collections::HashSet, ops::Range, path::Path, slice};
 
 use itertools::Itertools;
 
 use super::{
     Column, Content, File, Kind, Objects, Reading, StringFormat, categories, checks, folder,
-    format::Table, strings, vectors,
+    format::{Table, counts},
+    strings, vectors,
 };
 use crate::{
     problem::{Result, counted, listed},
@@ -50,7 +51,7 @@ impl Known<'_> {
     }
 
     fn of_file(&self, file: File, reading: &mut Reading) -> Result<(Objects, Content)> {
-        let wanted = self.columns.as_deref();
+        let (wanted, is_turned) = (self.columns.as_deref(), reading.within.objects_in_columns);
         let check_width = |found: usize, expected: usize| match found == expected {
             true => Ok(()),
             false => {
@@ -58,10 +59,11 @@ impl Known<'_> {
                     "each object has {}, and the model takes {expected}",
                     counted(found, "feature")
                 );
-                Err(file.problem(
-                    cause,
-                    "give the features of the training data; `--ignore-columns` leaves out others",
-                ))
+                let side = if is_turned { "column" } else { "row" };
+                let remedy = format!(
+                    "give each object a {side} as in training; `--ignore-columns` leaves out others"
+                );
+                Err(file.problem(cause, remedy))
             }
         };
         // Strings that came from a table may come in one again, or as plain lines.
@@ -77,6 +79,7 @@ impl Known<'_> {
         Ok(match self.objects {
             Objects::Vectors(known, measure) => {
                 let (vectors, content) = vectors::read(&file, wanted, reading)?;
+                let vectors = of_one_object(vectors, &[known.features()]);
                 check_width(vectors.features(), known.features())?;
                 checks::measurable(&file, &vectors, measure, |object| object.to_string())?;
                 (Objects::Vectors(vectors, measure.clone()), content)
@@ -100,9 +103,14 @@ impl Known<'_> {
                 }
                 (Objects::Categories(categories), content)
             }
-            Objects::Strings(_, costs) => {
-                let (strings, content) =
-                    strings::read(&[file], StringFormat::Lines, Some(costs), reading)?;
+            Objects::Strings(known, costs) => {
+                let (strings, content) = strings::read(
+                    slice::from_ref(&file),
+                    StringFormat::Lines,
+                    Some(costs),
+                    reading,
+                )?;
+                check_symbols(&file, &strings, known)?;
                 (Objects::Strings(strings, costs.clone()), content)
             }
             Objects::Bytes(_) => {
@@ -119,6 +127,21 @@ impl Known<'_> {
         let ((numbers, trained), own) = (&self.numbers, usize::from(self.diagonal.is_none()));
         let wanted = self.columns.as_ref().map(|names| [&names[..], &[OWN.into()][..own]].concat());
         let (rows, content) = vectors::read(file, wanted.as_deref(), reading)?;
+        let rows = of_one_object(rows, &[numbers.len() + own, trained + own]);
+        // Any column too many could pass for that one.
+        let lacks_own = own == 1
+            && match &content.features {
+                Some(headings) => {
+                    !counts(headings.iter()) && headings.last().is_some_and(|last| last != OWN)
+                }
+                None => rows.objects() > 1 && counts(rows.rows().map(|row| row[0].to_string())),
+            };
+        if lacks_own {
+            let remedy = format!(
+                "add a last column `{OWN}`; `--name-column` and `--ignore-columns` set others apart"
+            );
+            return Err(file.problem("it lacks each object's proximity to itself", remedy));
+        }
         let places = match rows.features() - own {
             width if width == numbers.len() => (0..width).collect(),
             width if width == *trained => numbers.clone(),
@@ -132,7 +155,7 @@ impl Known<'_> {
                 return Err(file.problem(
                     cause,
                     format!(
-                        "give each object's proximities to the {} objects {}{last}",
+                        "give each object's proximities to the {} objects {}, or to all {trained}{last}",
                         numbers.len(),
                         listed(&which)
                     ),
@@ -189,6 +212,39 @@ impl Known<'_> {
             _ => unreachable!("they were read for this model"),
         }
     }
+}
+
+/// `numpy.savetxt` writes one object's values as a column. The model takes one of these `widths`.
+fn of_one_object(vectors: Vectors, widths: &[usize]) -> Vectors {
+    match vectors.features() == 1 && widths.contains(&vectors.objects()) {
+        true => Vectors::new(vectors.objects(), vectors.values().into()),
+        false => vectors,
+    }
+}
+
+/// Refuses strings that would be far from all `known` ones only because of how they were saved.
+fn check_symbols(file: &File, strings: &[String], known: &[String]) -> Result<()> {
+    let known: HashSet<char> = known.iter().flat_map(|string| string.chars()).collect();
+    let is_foreign =
+        |sign: &char| !known.contains(sign) && strings.iter().all(|s| s.contains(*sign));
+    if strings.len() > 1 && [',', ';', '\t'].iter().any(is_foreign) {
+        return Err(
+            file.problem("this looks like a table", "name its strings with `--string-column`")
+        );
+    }
+    let symbols = strings.iter().flat_map(|string| string.chars());
+    let is_in_other_case = |symbol: &char| {
+        !known.contains(symbol)
+            && symbol
+                .to_uppercase()
+                .chain(symbol.to_lowercase())
+                .any(|other| known.contains(&other))
+    };
+    if 2 * symbols.clone().filter(is_in_other_case).count() > symbols.count() {
+        let remedy = "write them as those are; FASTA is read in upper case";
+        return Err(file.problem("most letters are in another case than the model's", remedy));
+    }
+    Ok(())
 }
 
 impl Newcomers {

@@ -122,9 +122,7 @@ impl Objects {
             Self::Similarities(matrix) => Self::Similarities(block(matrix)),
             Self::Kernel(matrix) => Self::Kernel(block(matrix)),
             Self::Vectors(vectors, measure) => {
-                let values =
-                    objects.iter().flat_map(|&object| vectors.row(object)).copied().collect();
-                Self::Vectors(Vectors::new(vectors.features(), values), measure.clone())
+                Self::Vectors(vectors.select(objects), measure.clone())
             }
             Self::Categories(Categories { features }) => Self::Categories(Categories {
                 features: features.iter().map(|all| picked(all, objects)).collect(),

@@ -25,6 +25,17 @@ pub struct Within {
     pub group_column: Option<Column>,
     pub string_column: Option<Column>,
     pub ignore_columns: Vec<Column>,
+    /// Of an array of features.
+    pub objects_in_columns: bool,
+}
+
+impl Within {
+    /// All that a key names.
+    pub fn columns(&self) -> impl Iterator<Item = &Column> {
+        let roles =
+            [&self.label_column, &self.group_column, &self.name_column, &self.string_column];
+        roles.into_iter().flatten().chain(&self.ignore_columns)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -31,7 +31,12 @@ pub fn read(
             Content { labels: Some(labels), features: Some(features), ..Content::default() },
         ));
     }
-    let Columns { table, features, content } = Columns::read(file, &text, wanted, reading)?;
+    let Columns { table, mut features, mut content } = Columns::read(file, &text, wanted, reading)?;
+    while let Some(at) = features.iter().position(|&place| table.is_wordy(place)) {
+        let column = table.describe(features.remove(at));
+        content.features.iter_mut().for_each(|headings| drop(headings.remove(at)));
+        reading.note(file, format!("{column} holds no numbers, so it is left out"));
+    }
     if features.is_empty() {
         return Err(file.problem("the table has no feature", "give a column of numbers for each"));
     }
@@ -49,7 +54,7 @@ pub fn read(
                 ),
                 _ => (
                     format!("{column} has `{field}`, which is no number"),
-                    "mend it, or name the column as `label_column` or in `ignore_columns`",
+                    "mend it, or name the column in `ignore_columns`",
                 ),
             };
             file.problem_in(line, cause, remedy)
@@ -93,13 +98,7 @@ fn of_array(variables: &Variables, reading: &mut Reading) -> Result<(Vectors, Co
     };
     let names = variables.texts_named(within.name_variable.as_deref())?;
     let labels = variables.texts_named(within.label_variable.as_deref())?;
-    let is_turned = rows != columns && labels.as_ref().is_some_and(|all| all.len() == columns);
-    if is_turned {
-        reading.note(
-            variables.file,
-            "there is a label for each column, so the columns are the objects",
-        );
-    }
+    let is_turned = within.objects_in_columns && variable.shape.len() == 2;
     let (objects, features) = if is_turned { (columns, rows) } else { (rows, columns) };
     checks::at_most(variables.file, objects)?;
     let mut values = match variables.values(variable)? {

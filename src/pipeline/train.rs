@@ -86,6 +86,7 @@ pub fn train(experiment: &Experiment, resources: Resources) -> Result<Result<Tra
                 None => data.features.clone(),
             },
             levels: data.levels.clone(),
+            objects_in_columns: dataset.description.within.objects_in_columns,
             largest: largest_similarity(data, *preprocess),
             diagonal: diagonal.and_then(Result::ok),
             state: model

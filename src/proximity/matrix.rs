@@ -26,7 +26,7 @@ pub struct Matrix {
 
 impl Matrix {
     pub fn zeros(size: usize) -> Self {
-        Self::from_columns(size, vec![0.0; size * size])
+        Self::from_columns(size, super::pages::zeros(size * size))
     }
 
     pub fn from_fn(size: usize, mut entry: impl FnMut(usize, usize) -> f32) -> Self {

@@ -49,6 +49,7 @@ pub struct Header {
     pub kept: Vec<KeptObject>,
     pub features: Option<Vec<String>>,
     pub levels: Vec<Vec<String>>,
+    pub objects_in_columns: bool,
     /// The largest training similarity, and the value on the diagonal if that was constant.
     pub largest: Option<f32>,
     pub diagonal: Option<f32>,

@@ -40,7 +40,9 @@ fn keys_of(kind: Kind) -> Vec<&'static str> {
         Kind::Dissimilarity | Kind::Similarity | Kind::Kernel => {
             [&of_tables[..], &of_arrays, &[GENERATE]].concat()
         }
-        Kind::Vectors | Kind::Categories => [&of_tables[..], &of_arrays, &["measure"]].concat(),
+        Kind::Vectors | Kind::Categories => {
+            [&of_tables[..], &of_arrays, &["objects_in_columns", "measure"]].concat()
+        }
         Kind::Strings => {
             [&of_tables[..5], &["label_variable", "string_column", "format", "measure"]].concat()
         }
@@ -122,6 +124,7 @@ fn within(table: &Table) -> Result<Within> {
         name_column: table.read("name_column", column)?,
         group_column: table.read("group_column", column)?,
         string_column: table.read("string_column", column)?,
+        objects_in_columns: table.read("objects_in_columns", Item::flag)?.unwrap_or(false),
         ignore_columns: ignored.iter().map(column).collect::<Result<_>>()?,
     })
 }

@@ -21,6 +21,10 @@ fn the_labels_are_found_beside_a_matrix_or_in_its_file() {
     let workspace = Workspace::new(SONGS);
     let clean = workspace.read_as(&[]);
     assert_eq!(drafted(&workspace, &["songs.csv"]), clean);
+    let (matrix, labels) = (workspace.read("songs.csv"), workspace.read("labels.txt"));
+    let rows = matrix.lines().zip(labels.lines()).map(|(row, label)| format!("{row},{label}"));
+    workspace.write("own/with_labels.csv", rows.format("\n").to_string());
+    assert_eq!(drafted(&workspace, &["own/with_labels.csv"]), clean);
     for entry in fs::read_dir(repository("tests/inputs/labelled")).unwrap() {
         let path = entry.unwrap().path();
         assert_eq!(drafted(&workspace, &[path.to_str().unwrap()]), clean, "{path:?}");

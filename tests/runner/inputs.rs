@@ -86,6 +86,8 @@ fn triangles_lists_and_other_orders_are_the_same_data() {
             upper().map(|(i, j)| format!("{j},s{i},s{j},{}", d(i, j))).join("\n")
         ),
         format!(",{}{}", header(|k| format!("s{}", 11 - k), ","), rows(&reversed)),
+        header(|k| format!("s{}", 11 - k), ",").replace('\n', ",name,note\n")
+            + &rows(&|i| format!("{},s{i},fine", reversed(i).split_once(',').unwrap().1)),
         format!(",{}{}", header(|k| format!("X{}", 11 - k), ","), rows(&reversed).replace('s', "")),
     ] {
         for bytes in [gzip(&text), text.clone().into()] {
@@ -241,6 +243,9 @@ fn labels_go_by_name_where_both_sides_have_names() {
         workspace.write("labels.txt", format!("{heading}{}", lines.iter().rev().join("\n")));
         assert_eq!(workspace.read_as(&[]), clean);
     }
+    let sites = lines.iter().enumerate().map(|(k, line)| format!("{line},site {}", k % 2));
+    workspace.write("labels.txt", format!("name,Species,site\n{}", sites.rev().join("\n")));
+    assert_eq!(workspace.read_as(&[]), clean);
     workspace.edit("labels.txt", "song07", "song70");
     workspace.run(&[]).refused(&["labels.txt", "`song07` is not listed"]);
 

@@ -26,7 +26,8 @@ fn every_format_of_vectors_is_the_same_data() {
         ("a b c class\nw 0 1 4 0\nx 2 2 4 1\ny 1 0 1 0\nz 4 2 2 1".into(), by_name),
         ("SongId,a,b,c,class\n70,0,1,4,0\n90,2,2,4,1\n71,1,0,1,0\n91,4,2,2,1".into(), by_name),
         (format!("{:.18}e+00 0 1 4\n1 2 2 4\n0 1 0 1\n1 4 2 2", 0.0), "label_column = 1"),
-        (TABLE.replace('\n', ",x\n") + ",x", "label_column = 4\nignore_columns = [5]"),
+        (TABLE.replace('\n', ",x\n") + ",x", by_name),
+        (TABLE.replace('\n', ",9\n") + ",8", "label_column = 4\nignore_columns = [5]"),
         (format!("{arff}{}", &TABLE[12..]), by_name),
         (format!("{arff}{{1 1, 2 4}}\n{{0 2,1 2,2 4,3 '1'}}\n{{0 1, 2 1}}\n4,2,2,1"), by_name),
         ("0 2:1 3:4\n1 1:2 2:2 3:4 # a note\n0 1:1 3:1\n1 1:4 2:2 3:2".into(), ""),
@@ -85,6 +86,18 @@ fn numbers_that_name_the_objects_are_no_features() {
         workspace.read_as(&[]),
         workspace.read_as(&["--set=dataset.songs.ignore_columns=[2, 3]"])
     );
+}
+
+#[test]
+fn wavelengths_above_spectra_are_a_header() {
+    let workspace = of_kind("vectors", "labels = 'labels.txt'");
+    let spectra = String::from_iter((0..12).map(|k| format!("{k}.5 7 3 9 {}\n", k % 5)));
+    let hashes = ["", "400 410 420 430 440\n", "900.1 898.2 896.2 894.3 892.4\n", "# a b c d e\n"]
+        .map(|header| {
+            workspace.write("songs.csv", format!("{header}{spectra}"));
+            workspace.read_as(&[])
+        });
+    assert!(hashes.iter().all(|hash| *hash == hashes[0]), "{hashes:?}");
 }
 
 #[test]

@@ -140,6 +140,38 @@ fn a_median_model_asks_only_for_its_prototypes_by_name() {
 }
 
 #[test]
+fn names_that_are_numbers_head_the_new_objects_columns() {
+    let workspace = Workspace::new(&SONGS.replace("type = \"mglvq1\"", "type = 'knn'"));
+    workspace.write("songs.csv", ",70,31,52,9\n70,0,1,2,4\n31,1,0,3,4\n52,2,3,0,4\n9,4,4,4,0");
+    workspace.write("labels.txt", "a\nb\nb\na");
+    workspace.runner(&["fit", "spec.toml", "--model=knn", "--out=my.model"]).ok();
+    for text in
+        ["31,52,9,70\n5,6,7,1\n1,5,7,6", ",31,52,9,70\n8,5,6,7,1\n4,1,5,7,6", "1,5,6,7\n6,1,5,7"]
+    {
+        workspace.write("new.csv", text);
+        assert_eq!(predict(&workspace, "new.csv")[4], ["70", "31"], "{text}");
+    }
+}
+
+#[test]
+fn new_objects_that_would_be_misread_are_refused() {
+    let strings = lines(0..12, |k| format!(">s{k}\n{}", "ac".repeat(k + 1)));
+    let kernel = lines(0..12, |i| (1..13).map(|j| (i + 1) * j).join(","));
+    let numbered = lines(0..3, |k| format!("{k}{}", ",5".repeat(12)));
+    for (kind, data, new, cause) in [
+        ("strings", &strings, "acac\nac", "in another case"),
+        ("strings", &strings, "id,read\nx,ACAC", "--string-column"),
+        ("kernel", &kernel, &numbered, "proximity to itself"),
+    ] {
+        let workspace = Workspace::new(&SONGS.replace("dissimilarity", kind));
+        workspace.write("songs.csv", data);
+        workspace.write("new.csv", new);
+        workspace.runner(&["fit", "spec.toml", "--model=mglvq1", "--out=my.model"]).ok();
+        workspace.runner(&["predict", "my.model", "new.csv"]).refused(&["new.csv", cause]);
+    }
+}
+
+#[test]
 fn a_fit_loses_no_model_and_a_wrong_file_is_refused() {
     let (workspace, _) = on_named_songs();
     let first = workspace.bytes("my.model");

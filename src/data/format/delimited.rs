@@ -25,7 +25,15 @@ pub struct Delimited<'a> {
 impl<'a> Delimited<'a> {
     pub fn new(text: &'a str) -> Self {
         let is_filler = |c: char| c.is_whitespace() || c == '"' || SEPARATORS.contains(&c);
-        let lines: Vec<_> = lines(text).filter(|(_, line)| !line.chars().all(is_filler)).collect();
+        let mut lines: Vec<_> =
+            lines(text).filter(|(_, line)| !line.chars().all(is_filler)).collect();
+        // `numpy.savetxt` writes its header as a comment.
+        for (_, line) in &mut lines {
+            match line.strip_prefix("# ") {
+                Some(words) if words.starts_with(char::is_alphabetic) => *line = words,
+                _ => break,
+            }
+        }
         let separator = find_separator(&lines).unwrap_or(' ');
         Self { separator, lines }
     }

@@ -11,12 +11,14 @@ use super::{
     fasta,
 };
 use crate::{
-    data::{Column, File},
+    data::{Column, File, labels::LABEL_HEADINGS},
     problem::{Result, listed},
 };
 
 /// Rows that vote on a table's shape, so that a faulty one is reported and not imitated.
 const VOTERS: usize = 9;
+/// The lines among which a header with given names is looked for.
+const MAX_TITLE: usize = 100;
 
 pub struct Table<'a> {
     pub header: Option<Vec<String>>,
@@ -53,8 +55,10 @@ impl<'a> Table<'a> {
             width > 1 && row.iter().skip(1).all(|field| field.is_empty())
                 || !(width.saturating_sub(1)..=width + 1).contains(&row.len())
         };
-        let named =
-            rows.iter().position(|(_, row)| !names.is_empty() && has_all(row) && !is_title(row));
+        let named = rows
+            .iter()
+            .take(MAX_TITLE)
+            .position(|(_, row)| !names.is_empty() && has_all(row) && !is_title(row));
         let mut first = named.or(rows.iter().position(|(_, row)| !is_title(row))).unwrap_or(0);
         // Of several lines of words above numbers, the last is the header.
         let is_heading =
@@ -119,6 +123,12 @@ impl<'a> Table<'a> {
         self.rows.iter().map(move |(_, row)| &*row[place])
     }
 
+    /// Whether the column holds something, and no number.
+    pub fn is_wordy(&self, place: usize) -> bool {
+        let mut known = self.column(place).filter(|field| !is_missing(field)).peekable();
+        known.peek().is_some() && known.all(|field| number(field).is_none())
+    }
+
     pub fn texts(&self, place: usize) -> Vec<String> {
         self.column(place).map(String::from).collect()
     }
@@ -144,17 +154,31 @@ fn find(header: &[impl AsRef<str>], name: &str) -> Option<usize> {
 }
 
 /// Whether `row` is unlike the rows `below`: words above numbers, new words above recurring ones,
-/// or the columns' numbers.
+/// the columns' numbers or wavelengths, or the empty corner that pandas and R write.
 fn is_header(row: &Fields, below: &[(usize, Fields)]) -> bool {
     let numbers = row.iter().filter(|field| !field.is_empty()).map(|field| &**field).collect_vec();
     let counted = numbers.iter().take_while(|field| number(field).is_some()).copied().collect_vec();
     if counted.len() > 2 && counted.len() + 1 >= numbers.len() && counts(counted.into_iter()) {
         return true;
     }
+    let is_name = |field: &str| !field.is_empty() && number(field).is_none_or(|n| n.fract() == 0.0);
+    let firsts = below.iter().filter_map(|(_, row)| Some(&**row.first()?));
+    let has_corner = matches!(&row[..], [corner, rest @ ..] if corner.is_empty() && rest.iter().all(|f| is_name(f)) && rest.iter().all_unique())
+        && firsts.clone().all(is_name)
+        && firsts.clone().all_unique();
+    if has_corner || is_axis(row) && !below.iter().take(VOTERS).any(|(_, row)| is_axis(row)) {
+        return true;
+    }
     let (mut numeric, mut recurring) = (Vec::new(), Vec::new());
     for (from_end, own) in row.iter().rev().enumerate() {
         let column =
             below.iter().filter_map(|(_, row)| row.get(row.len().checked_sub(from_end + 1)?));
+        if LABEL_HEADINGS.contains(&&*own.to_lowercase())
+            && own.len() > 1
+            && !column.clone().contains(own)
+        {
+            return true;
+        }
         let sample = column.clone().filter(|field| !is_missing(field)).take(VOTERS).collect_vec();
         if 2 * sample.iter().filter_map(|field| number(field)).count() > sample.len() {
             numeric.extend((!is_missing(own)).then(|| number(own).is_none()));
@@ -168,6 +192,17 @@ fn is_header(row: &Fields, below: &[(usize, Fields)]) -> bool {
         (0, columns) => odd(&recurring) == columns,
         (columns, _) => 2 * odd(&numeric) > columns || odd(&numeric) > 0 && odd(&recurring) > 0,
     }
+}
+
+/// Whether its numbers rise or fall in like steps.
+fn is_axis(row: &Fields) -> bool {
+    let steps = row
+        .iter()
+        .filter_map(|field| number(field))
+        .tuple_windows()
+        .map(|(a, b)| b - a)
+        .collect_vec();
+    steps.len() >= 4 && steps.array_windows().all(|[a, b]| (0.8..=1.25).contains(&(a / b)))
 }
 
 /// Whether the fields are 0, 1, 2, … or 1, 2, 3, ….

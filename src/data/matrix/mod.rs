@@ -19,26 +19,14 @@ use crate::{problem::Result, proximity::Matrix};
 pub fn read(file: &File, kind: Kind, reading: &mut Reading) -> Result<(Matrix, Content)> {
     let (mut matrix, content) = match reading.variables(file)? {
         Some(variables) => of_array(&variables, kind, reading)?,
-        None if reading.within.label_column.is_some() || reading.within.name_column.is_some() => {
-            let (vectors, mut content) = vectors::read(file, None, reading)?;
-            checks::square(file, vectors.objects(), vectors.features())?;
-            let values = vectors.values().iter().copied().map(checks::single).collect();
-            let matrix = Matrix::from_rows(vectors.objects(), values);
-            let (rows, columns) = (content.names, content.features.take());
-            if let (Some(rows), Some(columns)) = (&rows, &columns) {
-                names::check_sides(file, rows, columns)?;
-            }
-            let matrix = in_row_order(matrix, rows.as_deref(), columns.as_deref());
-            (matrix, Content { names: rows.or(columns), ..content })
-        }
+        None if reading.within.columns().next().is_some() => of_table(file, reading)?,
         None => {
             let text = reading.text(file)?;
             let text = Text { file, table: Delimited::new(&text), kind, memory: reading.memory };
             let readers = [Text::phylip, Text::pairs, Text::condensed, Text::triangle];
-            readers
-                .iter()
-                .find_map(|read| read(&text).transpose())
-                .unwrap_or_else(|| text.square())?
+            readers.iter().find_map(|read| read(&text).transpose()).unwrap_or_else(|| {
+                text.square().or_else(|problem| of_table(file, reading).map_err(|_| problem))
+            })?
         }
     };
     let size = matrix.size();
@@ -66,9 +54,9 @@ impl<'a> Text<'a> {
     fn listed(&self, width: usize) -> impl DoubleEndedIterator<Item = (usize, Fields<'a>)> + Clone {
         let table = &self.table;
         let mut top = table.lines.iter().take(3).map(|(_, text)| trimmed(table.fields(text), 0));
-        let is_numbered = top.any(|row| row.len() == width + 1 && row[0].is_empty());
-        table.lines.iter().map(move |&(line, text)| {
-            let fields = table.fields(text).into_iter().skip(is_numbered.into());
+        let header = top.position(|row| row.len() == width + 1 && row[0].is_empty());
+        table.lines[header.map_or(0, |at| at + 1)..].iter().map(move |&(line, text)| {
+            let fields = table.fields(text).into_iter().skip(header.is_some().into());
             (line, trimmed(fields.collect(), width))
         })
     }
@@ -78,6 +66,20 @@ type Read = (Matrix, Content);
 
 fn named(matrix: Matrix, names: Option<Vec<String>>) -> Read {
     (matrix, Content { names, ..Content::default() })
+}
+
+/// With other columns than the matrix's own.
+fn of_table(file: &File, reading: &mut Reading) -> Result<Read> {
+    let (vectors, mut content) = vectors::read(file, None, reading)?;
+    checks::square(file, vectors.objects(), vectors.features())?;
+    let values = vectors.values().iter().copied().map(checks::single).collect();
+    let matrix = Matrix::from_rows(vectors.objects(), values);
+    let (rows, columns) = (content.names, content.features.take());
+    if let (Some(rows), Some(columns)) = (&rows, &columns) {
+        names::check_sides(file, rows, columns)?;
+    }
+    let matrix = in_row_order(matrix, rows.as_deref(), columns.as_deref());
+    Ok((matrix, Content { names: rows.or(columns), ..content }))
 }
 
 fn of_array(variables: &Variables, kind: Kind, reading: &mut Reading) -> Result<Read> {

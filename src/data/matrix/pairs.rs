@@ -26,9 +26,15 @@ impl Text<'_> {
         if last.iter().filter(|(_, row)| is_pair(row) && !is_word(&row[2])).count() < 2 {
             return Ok(None);
         }
-        let rows = rows
+        let mut rows = rows
             .skip_while(|(_, row)| row.len() != 3 || is_word(&row[2]) || row[1].is_empty())
             .collect_vec();
+        // pandas heads the values with 0. Unlike names, headings don't recur.
+        if let [(_, top), rest @ ..] = &rows[..]
+            && !rest.iter().any(|(_, row)| row.iter().take(2).any(|name| top[..2].contains(name)))
+        {
+            rows.remove(0);
+        }
         if let Some((line, row)) = rows.iter().find(|(_, row)| row.len() != 3 || is_word(&row[2])) {
             let cause = format!("`{}` is no pair with a value", row.join(" "));
             return Err(file.problem_in(

@@ -30,8 +30,8 @@ impl Text<'_> {
         checks::square(file, lines.len(), size)?;
         checks::room(file, size, self.memory)?;
 
-        let mut values = vec![0.0; size * size];
-        let rows = values.par_chunks_mut(size).enumerate();
+        let mut transposed = Matrix::zeros(size);
+        let rows = transposed.values_mut().par_chunks_mut(size).enumerate();
         // Collected first, so that the error reported is the earliest and not the quickest.
         let rows: Vec<_> = rows.map(|(number, row)| self.row(&layout, number, row)).collect();
         let (row_names, are_plain): (Vec<_>, Vec<_>) = rows.into_iter().collect::<Result<_>>()?;
@@ -49,8 +49,7 @@ impl Text<'_> {
         if let (Some(rows), Some(columns)) = (&rows, &columns) {
             names::check_sides(file, rows, columns)?;
         }
-        let matrix =
-            in_row_order(Matrix::from_rows(size, values), rows.as_deref(), columns.as_deref());
+        let matrix = in_row_order(transposed.transposed(), rows.as_deref(), columns.as_deref());
         Ok(named(matrix, rows.or(columns)))
     }
 

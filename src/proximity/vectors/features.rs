@@ -4,7 +4,10 @@ use faer::{Mat, MatRef};
 use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
-use crate::proximity::eigen::Eigen;
+use crate::{
+    lanes::{dot, exp, ln, map},
+    proximity::eigen::Eigen,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vectors {
@@ -35,8 +38,16 @@ impl Vectors {
         &self.values[object * self.features..][..self.features]
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &[f64]> {
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> {
         self.values.chunks(self.features)
+    }
+
+    /// These of them, in this order.
+    pub fn select(&self, objects: &[usize]) -> Self {
+        Self::new(
+            self.features,
+            objects.iter().map(|&object| self.row(object)).collect_vec().concat(),
+        )
     }
 
     /// With a column for each object.
@@ -60,38 +71,68 @@ impl Vectors {
         let units = izip!(variances, varies)
             .map(|(v, varies)| if varies { v.sqrt() } else { 1.0 })
             .collect_vec();
-        self.by_row(|row| {
-            izip!(row, &means, &units).map(|(value, mean, unit)| (value - mean) / unit).collect()
+        self.changed(|row| {
+            izip!(row, &means, &units)
+                .for_each(|(value, mean, unit)| *value = (*value - mean) / unit)
         })
     }
 
-    /// About each feature's median, which unlike the mean is subtracted from whole numbers without
-    /// rounding.
+    /// About each feature's median in a sample, which unlike a mean is subtracted from whole numbers
+    /// without rounding.
     pub(super) fn centred(&self) -> Self {
         let median = |feature: usize| {
-            let mut values = self.rows().map(|row| row[feature]).collect_vec();
-            *values.select_nth_unstable_by(self.objects() / 2, f64::total_cmp).1
+            let sample = self.rows().step_by(self.objects().div_ceil(31));
+            let mut values = sample.map(|row| row[feature]).collect_vec();
+            let middle = values.len() / 2;
+            *values.select_nth_unstable_by(middle, f64::total_cmp).1
         };
-        let medians = (0..self.features).map(median).collect_vec();
-        self.by_row(|row| izip!(row, &medians).map(|(value, median)| value - median).collect())
+        self.less(&(0..self.features).map(median).collect_vec())
     }
 
-    /// Each with length 1 in the norm of this `order`.
-    pub(super) fn normalised(&self, order: f64) -> Self {
-        self.by_row(|row| {
-            let largest = row.iter().fold(0.0, |most, value| value.abs().max(most));
-            let raised = |value: f64| if order == 2.0 { value * value } else { value.powf(order) };
-            let sum: f64 = row.iter().map(|value| raised(value.abs() / largest)).sum();
-            let length = largest * sum.powf(order.recip());
-            row.iter().map(|value| value / length).collect()
+    pub(super) fn of_unit_length(&self) -> Self {
+        self.changed(|row| {
+            scale_to_one(row);
+            scale(row, dot(row, row).sqrt().recip());
         })
     }
 
-    /// The features and their forward differences, weighted for the Sobolev distance.
+    /// Each with length 1 in the norm of order `gamma + 1`, and the same to the power of `gamma`. No
+    /// value is negative.
+    pub(super) fn with_powers(&self, gamma: f64) -> [Self; 2] {
+        let mut bases = self.changed(scale_to_one);
+        let mut powers = bases.clone();
+        map(
+            &mut powers.values,
+            #[inline(always)]
+            |value| {
+                let power = exp(gamma * ln(value));
+                if value < f64::MIN_POSITIVE { 0.0 } else { power }
+            },
+        );
+        for (base, power) in izip!(bases.rows_mut(), powers.rows_mut()) {
+            let sum = dot(base, power);
+            let length = sum.powf((gamma + 1.0).recip());
+            scale(base, length.recip());
+            scale(power, length / sum);
+        }
+        [bases, powers]
+    }
+
+    /// So that squared Euclidean distances are Sobolev's. That form is tridiagonal, so its Cholesky
+    /// factor only mixes each feature with the next.
     pub(super) fn with_slopes(&self, alpha: f64) -> Self {
-        self.by_row(|row| {
-            let slopes = row.array_windows().map(|[a, b]| alpha.sqrt() * (b - a));
-            row.iter().map(|value| (1.0 - alpha).sqrt() * value).chain(slopes).collect()
+        let mut taken = 0.0;
+        let weights = (0..self.features).map(|f| {
+            let neighbours = usize::from(f > 0) + usize::from(f + 1 < self.features);
+            let own = (1.0 - alpha + alpha * neighbours as f64 - taken).max(0.0).sqrt();
+            taken = (alpha / own).powi(2);
+            [own, alpha / own]
+        });
+        let weights = weights.collect_vec();
+        self.changed(|row| {
+            for (f, [own, next]) in weights.iter().enumerate() {
+                row[f] = own * row[f] - row.get(f + 1).map_or(0.0, |value| next * value);
+            }
         })
     }
 
@@ -100,13 +141,9 @@ impl Vectors {
             return Err("a covariance takes two training objects or more".into());
         }
         // About the first object, a constant feature has no variance even by rounding.
-        let origin = self.row(basis[0]);
-        let moved =
-            self.by_row(|row| izip!(row, origin).map(|(value, first)| value - first).collect());
-        let means = moved.means(basis);
-        let centred =
-            Mat::from_fn(self.features, basis.len(), |f, k| moved.row(basis[k])[f] - means[f]);
-        Ok(&centred * centred.transpose() / (basis.len() - 1) as f64)
+        let moved = self.select(basis).less(self.row(basis[0]));
+        let centred = moved.less(&moved.means(&Vec::from_iter(0..basis.len())));
+        Ok(centred.view() * centred.view().transpose() / (basis.len() - 1) as f64)
     }
 
     /// So that Euclidean distances are those of Mahalanobis. Directions without variance don't count.
@@ -134,13 +171,18 @@ impl Vectors {
         ))
     }
 
-    pub(super) fn mapped(&self, function: impl Fn(f64) -> f64) -> Self {
-        Self::new(self.features, self.values.iter().copied().map(function).collect())
+    fn less(&self, origin: &[f64]) -> Self {
+        self.changed(|row| izip!(row, origin).for_each(|(value, origin)| *value -= origin))
     }
 
-    fn by_row(&self, change: impl Fn(&[f64]) -> Vec<f64>) -> Self {
-        let values = self.rows().map(change).concat();
-        Self::new(values.len() / self.objects(), values)
+    fn changed(&self, change: impl Fn(&mut [f64])) -> Self {
+        let mut changed = self.clone();
+        changed.rows_mut().for_each(change);
+        changed
+    }
+
+    fn rows_mut(&mut self) -> impl Iterator<Item = &mut [f64]> {
+        self.values.chunks_mut(self.features)
     }
 
     fn means(&self, basis: &[usize]) -> Vec<f64> {
@@ -150,4 +192,15 @@ impl Vectors {
         }
         sums.into_iter().map(|sum| sum / basis.len() as f64).collect()
     }
+}
+
+fn scale(values: &mut [f64], factor: f64) {
+    values.iter_mut().for_each(|value| *value *= factor);
+}
+
+/// So that the largest is about 1, and no power overflows.
+fn scale_to_one(values: &mut [f64]) {
+    // The bits of floats that are not negative sort as their values do, and vectorise.
+    let largest = values.iter().map(|value| value.abs().to_bits()).fold(0, u64::max);
+    scale(values, f64::from_bits(largest).max(f64::MIN_POSITIVE).recip());
 }

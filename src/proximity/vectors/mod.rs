@@ -98,7 +98,7 @@ impl Measure {
             Self::SquaredEuclidean => squared_distances(vectors, |distance| distance),
             Self::Euclidean => squared_distances(vectors, f64::sqrt),
             Self::Manhattan => manhattan(vectors),
-            Self::Cosine => squared_distances(&vectors.normalised(2.0), |distance| distance / 2.0),
+            Self::Cosine => squared_distances(&vectors.of_unit_length(), |distance| distance / 2.0),
             Self::Mahalanobis(Covariance::Given(ref given)) => {
                 let covariance = faer::Mat::from_fn(given.len(), given.len(), |i, j| given[i][j]);
                 squared_distances(&vectors.whitened(covariance)?, f64::sqrt)
@@ -111,7 +111,7 @@ impl Measure {
                 squared_distances(
                     vectors,
                     #[inline(always)]
-                    |distance| (2.0 - 2.0 * kernel(distance)).sqrt(),
+                    move |distance| (2.0 - 2.0 * kernel(distance)).sqrt(),
                 )
             }
             Self::Sobolev { alpha } => {
@@ -119,18 +119,17 @@ impl Measure {
             }
             Self::Gamma { gamma } => {
                 // At length 1 in the norm of order γ + 1, only the last term is left.
-                let rows = vectors.normalised(gamma + 1.0);
-                let columns = rows.mapped(|value| value.powf(gamma));
-                let rounding = 1.0 - 4.0 * (rows.features() as f64 + gamma) * f64::EPSILON;
+                let ([rows, columns], factor) = (vectors.with_powers(gamma), -gamma.recip());
+                let rounding = 1.0 - 4.0 * (rows.features() as f64 + gamma + 2.0) * f64::EPSILON;
                 by_products(
                     &rows,
                     &columns,
                     self.is_symmetric(),
                     #[inline(always)]
-                    |product| match product {
-                        product if product > rounding => 0.0,
-                        product if product < f64::MIN_POSITIVE => f64::INFINITY,
-                        product => -ln(product) / gamma,
+                    move |product| {
+                        let value = factor * ln(product);
+                        let value = if product > rounding { 0.0 } else { value };
+                        if product < f64::MIN_POSITIVE { f64::INFINITY } else { value }
                     },
                 )
             }
@@ -140,7 +139,7 @@ impl Measure {
                 vectors,
                 true,
                 #[inline(always)]
-                |product| power(product + offset, degree),
+                move |product| power(product + offset, degree),
             ),
             Self::Gaussian { sigma } => squared_distances(vectors, gaussian(sigma)),
         };

@@ -15,6 +15,8 @@ use crate::{
 
 const COLUMNS: usize = 96;
 const ROWS: usize = 384;
+/// Manhattan distances that are summed side by side.
+const LANES: usize = 64;
 /// A squared distance below this share of the squared lengths has lost too many digits in their
 /// difference.
 const CANCELLED: f64 = 1e-6;
@@ -64,7 +66,6 @@ pub(super) fn squared_distances(vectors: &Vectors, finish: impl Fn(f64) -> f64 +
 }
 
 pub(super) fn manhattan(vectors: &Vectors) -> Matrix {
-    const LANES: usize = 64;
     // Side by side: for each group of objects, then each feature, the values of the group.
     let groups = (0..vectors.objects()).step_by(LANES).map(|first| {
         let value =
@@ -119,8 +120,10 @@ fn by_tiles(
     let strips = matrix.values_mut().par_chunks_mut(COLUMNS * size).with_max_len(1).enumerate();
     strips.for_each(|(number, strip)| {
         let across = number * COLUMNS..number * COLUMNS + strip.len() / size;
-        let (height, mut tile) =
-            (if is_symmetric { across.end } else { size }, Mat::zeros(ROWS, COLUMNS));
+        let (height, mut tile) = (
+            if is_symmetric { across.end } else { size },
+            Mat::zeros(ROWS.min(size.next_multiple_of(LANES)), across.len()),
+        );
         for down in (0..height).step_by(ROWS).map(|top| top..height.min(top + ROWS)) {
             fill(&mut tile, down.clone(), across.clone());
             vectorised(
