@@ -35,7 +35,7 @@ fn time_fits(folder: &Path) -> Outcome {
         let labels: Vec<_> = objects.iter().map(|&object| data.labels[object]).collect();
         let training = Training::new(&matrix, &objects, &labels);
         let mut fits = Map::new();
-        for learner in Method::ALL {
+        for learner in [Method::Rslvq, Method::Glvq1, Method::Glvq2, Method::Npc] {
             let mut setting = Setting::defaults(&learner.parameters())
                 .with("prototypes_per_class", Value::Count(5));
             if learner.name() == "mrslvq" {

@@ -130,6 +130,10 @@ pub fn largest(values: &[f64]) -> f64 {
     lanes.iter().chain(rest).copied().fold(f64::NEG_INFINITY, larger)
 }
 
+pub fn scale(values: &mut [f64], factor: f64) {
+    values.iter_mut().for_each(|value| *value *= factor);
+}
+
 /// Adds `factor · bᵢ` to each `aᵢ`.
 pub fn add_scaled(a: &mut [f64], factor: f64, b: &[f32]) {
     vectorised(

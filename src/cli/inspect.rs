@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     dag::Store,
-    data::{Dataset, Guess, Kind, places},
+    data::{Dataset, Guess, Kind},
     learn::Registry,
     pipeline::{Experiment, Inspected, Plan, Resources, Views},
     problem::{Problem, Result, Source, name_of},
@@ -98,7 +98,7 @@ impl Inspect {
             )?;
             let second = pool.install(|| load(&spec, memory))?;
             let other = Inspected::new(data(&second)?, Preprocess::default(), 0, resources)?;
-            let places = matched(inspected.data, other.data).map_err(|cause| {
+            let places = inspected.data.places_among(other.data).map_err(|cause| {
                 Problem::new(
                     format!("{}: {cause}", path.display()),
                     "compare matrices on the same objects",
@@ -158,22 +158,6 @@ fn data<'e>(experiment: &'e Experiment) -> Result<&'e Dataset> {
             "`runner data` says how to get them",
         )
     })
-}
-
-/// Where each of our objects is among the other's: by name if both have names, or else by position.
-fn matched(own: &Dataset, other: &Dataset) -> Result<Vec<usize>, String> {
-    let is_real = |names: &&Vec<String>| names.iter().any(|name| name.parse::<usize>().is_err());
-    match (
-        own.names.as_ref().filter(is_real),
-        other.names.as_ref().filter(is_real),
-        [own, other].map(|data| data.labels.len()),
-    ) {
-        (Some(wanted), Some(given), _) => {
-            places(wanted, given).map_err(|name| format!("it does not have `{name}` exactly once"))
-        }
-        (.., [ours, theirs]) if ours == theirs => Ok((0..ours).collect()),
-        (.., [ours, theirs]) => Err(format!("it has {theirs} objects, not {ours}")),
-    }
 }
 
 /// A report on the sample, as a spec with figures of the data would give it.

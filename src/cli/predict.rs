@@ -3,6 +3,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use clap::Args;
+use itertools::Itertools;
 use polars::prelude::DataFrame;
 
 use super::{FITS_FAILED, file_options::Parts, machine::Machine, print, say};
@@ -40,7 +41,7 @@ impl Predict {
             reading,
             self.machine.resources(&store, &pool),
         )?;
-        notices.iter().for_each(|notice| say(&format!("note: {notice}")));
+        notices.iter().unique().for_each(|notice| say(&format!("note: {notice}")));
         let verdicts = match verdicts {
             Ok(verdicts) => verdicts,
             Err(failure) => {

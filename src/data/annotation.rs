@@ -62,11 +62,11 @@ pub fn read(
                 "the pairs are listed in no order, so position can't tell whose line is whose";
             return Err(file.problem(cause, "write each object's name before its label"));
         }
-        if content.names.as_ref().filter(is_real).is_none() && values.len() == objects {
-            if let Some(names) = names.filter(|names| is_real(&names)) {
-                reading.note(file, "the data have no names to match, so its lines go by position");
-                content.names = Some(names);
-            }
+        if content.names.as_ref().filter(is_real).is_none()
+            && let Some(names) = names.filter(|names| is_real(&names) && names.len() == objects)
+        {
+            reading.note(file, "the data have no names to match, so its lines go by position");
+            content.names = Some(names);
         }
         return Ok(values);
     };

@@ -15,6 +15,7 @@ type Encode = fn(&File, Vec<String>, labels::Objects, bool) -> Result<labels::En
 /// The class of objects that have no labels.
 const UNLABELLED: &str = "all";
 
+#[derive(Clone)]
 pub struct Dataset {
     pub objects: Objects,
     /// Each object's class, numbered in order of appearance.
@@ -27,6 +28,10 @@ pub struct Dataset {
     /// The headings of a table's features, and what the codes of categorical ones stand for.
     pub features: Option<Vec<String>>,
     pub levels: Vec<Vec<String>>,
+    /// If it has several proximities, a data set for each. Its own objects are then the first one's.
+    pub parts: Vec<Dataset>,
+    /// By class and object: the true probabilities, if the data are generated.
+    pub posteriors: Vec<Vec<f32>>,
     /// Of the values, not of their spelling in the file.
     pub objects_key: Key,
     /// Of the objects, their classes and their groups.
@@ -50,6 +55,8 @@ impl Dataset {
             groups,
             features: None,
             levels: Vec::new(),
+            parts: Vec::new(),
+            posteriors: Vec::new(),
             objects_key,
             key,
         }
@@ -65,9 +72,11 @@ impl Dataset {
         Key::of("named data", (self.key, &self.classes))
     }
 
-    /// The bytes that its own matrix takes.
+    /// The bytes that its own matrices take.
     pub fn memory(&self) -> usize {
-        self.objects.matrix().map_or(0, |matrix| size_of_val(matrix.values()))
+        let matrices =
+            self.proximities(None).filter_map(|number| self.part(number).objects.matrix());
+        matrices.map(|matrix| size_of_val(matrix.values())).sum()
     }
 
     /// Or its number, where the data have no names.
@@ -80,8 +89,15 @@ impl Description {
     /// Reads the files, whose content may take `memory` bytes. Whatever the user should know besides
     /// goes into `notices`.
     pub fn load(&self, memory: usize, notices: &mut Vec<String>) -> Result<Dataset> {
+        if !self.proximities.is_empty() {
+            return self.load_several(memory, notices);
+        }
         if let Some(generator) = &self.generator {
-            return Ok(Dataset::unlabelled(Objects::of_matrix(self.kind, generator.matrix())));
+            let data = generator.dataset(self.kind, &self.measurement);
+            let file = File::new("the generated data", Vec::new());
+            return self
+                .check(&file, &data, &mut Reading::new(&self.within, memory, notices))
+                .map(|()| data);
         }
         let (place, within) = (&self.paths[0].place, &self.within);
         // Where labels or groups have a file of their own, their keys are about that.

@@ -1,8 +1,10 @@
-//! Matrices drawn at random, for illustrations.
+//! Data drawn at random: matrices for illustrations, and Gaussian classes.
 
+use itertools::Itertools;
 use rand::{RngExt, SeedableRng, distr::Open01, rngs::ChaCha8Rng};
 use statrs::distribution::{ContinuousCDF, Normal};
 
+use super::{Dataset, Gaussian, Kind, Measurement, Objects, gaussians};
 use crate::{dag::Key, proximity::Matrix};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,26 +20,81 @@ impl Source {
         [("similarities", Self::Similarities), ("distances", Self::Distances)];
 }
 
-/// A symmetric matrix of objects that are all of one class.
 #[derive(Clone, Debug)]
 pub struct Generator {
+    pub recipe: Recipe,
+    /// The spec's, and which of its draws this is, from 1.
+    pub seed: u64,
+    pub draw: u64,
+}
+
+#[derive(Clone, Debug)]
+pub enum Recipe {
+    Matrix(RandomMatrix),
+    /// They are labelled from 1.
+    Gaussians(Vec<Gaussian>),
+}
+
+/// A symmetric matrix of objects that are all of one class.
+#[derive(Clone, Debug)]
+pub struct RandomMatrix {
     pub source: Source,
     pub objects: usize,
     /// The standard deviation of what is added to each pair's value. All else is drawn the same.
     pub noise: f64,
-    pub seed: u64,
 }
 
 impl Generator {
-    pub(super) fn matrix(&self) -> Matrix {
-        let stream = |name| ChaCha8Rng::seed_from_u64(Key::of(name, self.seed).seed());
-        let (mut values, mut noise) = (stream("generated values"), stream("generated noise"));
+    pub(super) fn dataset(&self, kind: Kind, measurement: &Measurement) -> Dataset {
+        let [mut values, noise] = ["generated values", "generated noise"].map(|name| {
+            let mut stream = ChaCha8Rng::seed_from_u64(Key::of(name, self.seed).seed());
+            stream.set_stream(self.draw - 1);
+            stream
+        });
+        match (&self.recipe, measurement) {
+            (Recipe::Gaussians(classes), Measurement::Vectors(measure)) => {
+                let vectors = gaussians::draw(classes, || normal(&mut values));
+                let posteriors = gaussians::posteriors(classes, &vectors);
+                let labels =
+                    classes.iter().zip(0..).flat_map(|(class, number)| vec![number; class.objects]);
+                let names = (1..=classes.len()).map(|number| number.to_string()).collect();
+                let objects = Objects::Vectors(vectors, measure.clone());
+                Dataset { posteriors, ..Dataset::new(objects, labels.collect(), names, None) }
+            }
+            (Recipe::Matrix(matrix), _) => {
+                Dataset::unlabelled(Objects::of_matrix(kind, matrix.draw(values, noise)))
+            }
+            _ => unreachable!("Gaussians are vectors"),
+        }
+    }
+
+    /// In words, to follow "generated".
+    pub fn describe(&self) -> String {
+        let recipe = match &self.recipe {
+            Recipe::Matrix(matrix) => matrix.describe(),
+            Recipe::Gaussians(classes) => {
+                format!(
+                    "Gaussian classes of {} objects",
+                    classes.iter().map(|class| class.objects).join(" + ")
+                )
+            }
+        };
+        if self.draw > 1 { format!("{recipe}, draw {}", self.draw) } else { recipe }
+    }
+}
+
+fn normal(random: &mut ChaCha8Rng) -> f64 {
+    Normal::standard().inverse_cdf(random.sample(Open01))
+}
+
+impl RandomMatrix {
+    fn draw(&self, mut values: ChaCha8Rng, mut noise: ChaCha8Rng) -> Matrix {
         let mut points: Vec<[f64; 2]> = Vec::new();
         let mut columns: Vec<Vec<f32>> = Vec::new();
         for j in 0..self.objects {
             points.push(values.random());
             let entry = |i: usize| {
-                let error = self.noise * Normal::standard().inverse_cdf(noise.sample(Open01));
+                let error = self.noise * normal(&mut noise);
                 match self.source {
                     Source::Similarities if i == j => 1.0,
                     Source::Similarities => values.random::<f64>() + error,
@@ -53,8 +110,7 @@ impl Generator {
         Matrix::from_fn(self.objects, |i, j| columns[i.max(j)][i.min(j)])
     }
 
-    /// In words, to follow "generated".
-    pub fn describe(&self) -> String {
+    fn describe(&self) -> String {
         let source = match self.source {
             Source::Similarities => "similarities, uniform between 0 and 1",
             Source::Distances => "distances between random points of the unit square",

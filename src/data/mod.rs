@@ -9,6 +9,7 @@ mod fetch;
 mod file;
 mod folder;
 pub(crate) mod format;
+mod gaussians;
 mod generator;
 mod guess;
 mod labels;
@@ -16,6 +17,7 @@ mod matrix;
 mod names;
 mod newcomers;
 mod objects;
+mod proximities;
 mod reading;
 mod strings;
 mod vectors;
@@ -24,10 +26,11 @@ use std::{collections::BTreeMap, env, path::PathBuf};
 
 pub use dataset::Dataset;
 pub use file::File;
-pub use generator::{Generator, Source};
+pub use gaussians::Gaussian;
+pub use generator::{Generator, RandomMatrix, Recipe, Source};
 pub use guess::Guess;
+use itertools::Itertools;
 pub use labels::encode;
-pub use names::places;
 pub use newcomers::Known;
 pub use objects::{Measurement, Objects};
 pub use reading::{Column, Content, Reading, Within};
@@ -37,8 +40,10 @@ pub use strings::StringFormat;
 use crate::problem::{Place, Result};
 
 /// The data files inside the program, by descriptor and file name.
-const SHIPPED: [(&str, &str, &[u8]); 1] =
-    [("voting", "votes.csv", include_bytes!("../../datasets/voting/votes.csv"))];
+const SHIPPED: [(&str, &str, &[u8]); 2] = [
+    ("spectra", "spectra.npz", include_bytes!("../../datasets/spectra/spectra.npz")),
+    ("voting", "votes.csv", include_bytes!("../../datasets/voting/votes.csv")),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -88,6 +93,8 @@ pub struct Description {
     pub exact_spelling: bool,
     pub format: StringFormat,
     pub measurement: Measurement,
+    /// If it has several: each with its name, and read as a data set of its own.
+    pub proximities: Vec<(String, Description)>,
     pub about: About,
     pub download: Option<Download>,
 }
@@ -156,7 +163,24 @@ impl Home {
 
 impl Description {
     pub fn files(&self) -> impl Iterator<Item = &FileName> {
-        self.paths.iter().chain(&self.labels).chain(&self.groups)
+        let others = self.proximities.iter().flat_map(|(_, part)| &part.paths);
+        self.paths
+            .iter()
+            .chain(others)
+            .chain(&self.labels)
+            .chain(&self.groups)
+            .unique_by(|file| &file.name)
+    }
+
+    /// Of its proximity with this number.
+    pub fn part(&self, number: usize) -> &Self {
+        self.proximities.get(number).map_or(self, |(_, part)| part)
+    }
+
+    /// Does this to its generator, if it has one.
+    pub fn generated_with(&mut self, change: &impl Fn(&mut Generator)) {
+        self.generator.iter_mut().for_each(change);
+        self.proximities.iter_mut().for_each(|(_, part)| part.generated_with(change));
     }
 
     /// The files of a descriptor that have yet to be fetched or supplied.

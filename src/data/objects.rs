@@ -11,7 +11,7 @@ use crate::{
         Matrix,
         edit::EditCosts,
         vdm::Categories,
-        vectors::{Measure, Vectors},
+        vectors::{Covariance, Measure, Vectors},
     },
 };
 
@@ -48,6 +48,15 @@ impl Measurement {
         }
     }
 
+    /// Whether it is fitted to the training objects.
+    pub fn is_estimated(&self) -> bool {
+        use Covariance::{Class, Training};
+        matches!(
+            self,
+            Self::ValueDifferences | Self::Vectors(Measure::Mahalanobis(Training | Class(_)))
+        )
+    }
+
     /// In a paper's words.
     pub fn describe(&self) -> Option<String> {
         Some(match self {
@@ -67,6 +76,26 @@ impl Objects {
             Kind::Similarity => Self::Similarities(matrix.into()),
             Kind::Kernel => Self::Kernel(matrix.into()),
             _ => Self::Dissimilarities(matrix.into()),
+        }
+    }
+
+    /// The same vectors or strings under another measure.
+    pub fn measured_by(&self, measurement: &Measurement) -> Self {
+        let text = |bytes: &Vec<u8>| String::from_utf8_lossy(bytes).into_owned();
+        match (self, measurement.clone()) {
+            (Self::Vectors(vectors, _), Measurement::Vectors(measure)) => {
+                Self::Vectors(vectors.clone(), measure)
+            }
+            (Self::Strings(strings, _), Measurement::Edit(costs)) => {
+                Self::Strings(strings.clone(), costs)
+            }
+            (Self::Strings(strings, _), Measurement::Compression) => {
+                Self::Bytes(strings.iter().cloned().map(String::into_bytes).collect())
+            }
+            (Self::Bytes(contents), Measurement::Edit(costs)) => {
+                Self::Strings(contents.iter().map(text).collect(), costs)
+            }
+            _ => self.clone(),
         }
     }
 

@@ -5,6 +5,9 @@ use std::hint::select_unpredictable;
 
 use crate::lanes::{exp, ln, ln_add};
 
+/// The usual σ of `sig(κ)`.
+pub const SIGMOID_WIDTH: f64 = 0.1;
+
 /// `κ = (d⁺ − d⁻) / (|d⁺| + |d⁻|)`, and 0 where both are 0. It stays within ±1 even for the
 /// negative distances that non-Euclidean data can give.
 #[inline(always)]

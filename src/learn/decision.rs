@@ -4,12 +4,9 @@ use itertools::Itertools;
 
 use super::{
     Prediction, class_count,
-    cost::{beta, kappa, nearest_pair, sigmoid},
+    cost::{SIGMOID_WIDTH, beta, kappa, nearest_pair, sigmoid},
 };
 use crate::lanes::exp;
-
-/// The width of the sigmoid that turns a nearest-prototype decision's `κ` into a score.
-const SCORE_SIGMA: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Rule {
@@ -44,7 +41,7 @@ fn by_nearest(distances: &[f64], labels: &[usize], scores: &mut [f64]) -> usize 
     }
     for (label, own) in nearest.into_iter().enumerate() {
         let rival = distances[if label == class { second } else { first }];
-        scores[label] = own.map_or(0.0, |own| sigmoid(-kappa(own, rival) * SCORE_SIGMA.recip()));
+        scores[label] = own.map_or(0.0, |own| sigmoid(-kappa(own, rival) * SIGMOID_WIDTH.recip()));
     }
     class
 }

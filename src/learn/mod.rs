@@ -1,5 +1,6 @@
 //! Classifiers: the [`Learner`] trait, what a learner may see, and the registry of known ones.
 
+pub mod bayes;
 pub mod cost;
 mod decision;
 pub mod knn;
@@ -10,15 +11,15 @@ pub mod relational;
 pub mod svm;
 mod trace;
 
-use std::sync::Arc;
+use std::{borrow::Cow, sync::Arc};
 
-pub use parameter::{ALL, AUTO, Domain, Parameter, Setting, Value};
+pub use parameter::{ALL, AUTO, Domain, MIXTURE, POSITIVE, Parameter, Setting, Value};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 pub use trace::Trace;
 
 pub use crate::metrics::Prediction;
-use crate::proximity::Matrix;
+use crate::proximity::{Matrix, mixture::Mixture};
 
 /// What a learner takes. The data are converted to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +29,8 @@ pub enum Input {
     SymmetricDissimilarities,
     /// Symmetric, but not always positive semi-definite. The origin of its space is arbitrary.
     Kernel,
+    /// Column `c` has each object's true probability of being of class `c`, as only generated data do.
+    Posteriors,
 }
 
 /// Passes on, for each of the settings in turn, what a fit would predict for the objects.
@@ -44,6 +47,16 @@ pub trait Learner: Send + Sync {
 
     /// Checking a spec, cache keys and the manual's table all follow from this list.
     fn parameters(&self) -> Vec<Parameter>;
+
+    /// Those that it takes besides on a data set with several proximities, if it can mix them.
+    fn mixture_parameters(&self) -> Vec<Parameter> {
+        Vec::new()
+    }
+
+    /// Why these values don't go together, and the remedy.
+    fn objection(&self, _setting: &Setting) -> Option<[&'static str; 2]> {
+        None
+    }
 
     fn input(&self) -> Input;
 
@@ -84,6 +97,11 @@ fn restored<M: Model + DeserializeOwned + 'static>(saved: &Json) -> Option<Box<d
 pub trait Model {
     /// `matrix` is the one that it was fitted on, whose rows include `objects`.
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction>;
+
+    /// How it mixes the components that it was fitted on. It then predicts from the mixed matrix.
+    fn mixture(&self) -> Option<&Mixture> {
+        None
+    }
 
     /// The objects that serve as prototypes, in rising order.
     fn prototypes(&self) -> Vec<usize> {
@@ -131,6 +149,17 @@ pub trait Model {
     }
 }
 
+/// The matrix that `model` predicts from: the only one of the `components`, or their mixture.
+pub fn seen_by<'m>(
+    model: &dyn Model,
+    components: &'m [Arc<Matrix>],
+) -> Result<Cow<'m, Matrix>, String> {
+    let components = Vec::from_iter(components.iter().map(|matrix| &**matrix));
+    let Some(mixture) = model.mixture() else { return Ok(Cow::Borrowed(components[0])) };
+    let mut mixed = Matrix::zeros(components[0].size());
+    mixture.fill(&mut mixed, &components, &model.prototypes()).map(|()| Cow::Owned(mixed))
+}
+
 /// The training objects as a view of a matrix over all objects. It holds no other object's label.
 #[derive(Clone, Copy)]
 pub struct Training<'a> {
@@ -139,12 +168,24 @@ pub struct Training<'a> {
     pub objects: &'a [usize],
     /// The class of each of `objects`.
     pub labels: &'a [usize],
+    /// The class that a learner's [`POSITIVE`] parameter names.
+    pub positive: Option<usize>,
+    /// Each proximity's matrix, for a learner with a [`MIXTURE`].
+    pub components: &'a [&'a Matrix],
 }
 
 impl<'a> Training<'a> {
     pub fn new(matrix: &'a Matrix, objects: &'a [usize], labels: &'a [usize]) -> Self {
         assert_eq!(objects.len(), labels.len(), "one label per training object");
-        Self { matrix, objects, labels }
+        Self { matrix, objects, labels, positive: None, components: &[] }
+    }
+
+    pub fn with_positive(self, positive: Option<usize>) -> Self {
+        Self { positive, ..self }
+    }
+
+    pub fn with_components(self, components: &'a [&'a Matrix]) -> Self {
+        Self { components, ..self }
     }
 
     /// The length of a column, which has rows for test objects too. Learners must ignore those.
@@ -204,7 +245,7 @@ impl Default for Registry {
     fn default() -> Self {
         let registry = median::Method::ALL.into_iter().fold(Self(Vec::new()), Self::with);
         let registry = relational::Method::ALL.into_iter().fold(registry, Self::with);
-        registry.with(knn::Knn).with(svm::Svm)
+        registry.with(knn::Knn).with(svm::Svm).with(bayes::Bayes)
     }
 }
 

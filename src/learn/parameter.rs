@@ -4,12 +4,17 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
+use super::cost::SIGMOID_WIDTH;
 use crate::{problem::listed, proximity::MAX_OBJECTS};
 
 /// The value of a parameter that is to follow from the training data.
 pub const AUTO: &str = "auto";
 /// The value of a count that sets no limit.
 pub const ALL: &str = "all";
+/// The parameter with the label of [`Training::positive`](super::Training::positive).
+pub const POSITIVE: &str = "positive";
+/// The parameter that asks for [`Training::components`](super::Training::components).
+pub const MIXTURE: &str = "mixture";
 
 #[derive(Clone, Debug)]
 pub struct Parameter {
@@ -49,7 +54,12 @@ impl Parameter {
 
     pub(super) fn sigmoid_width() -> Self {
         let help = "width of the sigmoid of `κ`";
-        Self { name: "sigma", domain: Domain::Above(0.0), default: Value::Number(0.1), help }
+        Self {
+            name: "sigma",
+            domain: Domain::Above(0.0),
+            default: Value::Number(SIGMOID_WIDTH),
+            help,
+        }
     }
 }
 
@@ -64,6 +74,8 @@ pub enum Domain {
     Above(f64),
     Choice(Vec<&'static str>),
     Flag,
+    /// Of a class or of a proximity.
+    Name,
 }
 
 impl fmt::Display for Domain {
@@ -73,6 +85,7 @@ impl fmt::Display for Domain {
             Self::Above(limit) => write!(f, "a number above {limit}"),
             Self::Choice(words) => write!(f, "one of {}", listed(words)),
             Self::Flag => write!(f, "`true` or `false`"),
+            Self::Name => write!(f, "a name"),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The four counts of one class against the rest, and the rates that follow from them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Confusion {
@@ -10,7 +10,7 @@ pub struct Confusion {
     pub true_negatives: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Rate {
     Tpr,
     Tnr,

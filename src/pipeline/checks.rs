@@ -57,8 +57,18 @@ impl Experiment<'_> {
         }
         for Wanted { subject, aspect, first } in Wanted::by(self.spec) {
             let Some(data) = self.data_of(&subject.dataset) else { continue };
+            let data = data.part(subject.preprocess.proximity.unwrap_or(0));
+            if aspect == Aspect::Features
+                && !matches!(&data.objects, Objects::Vectors(all, _) if all.features() > 1)
+            {
+                let cause =
+                    format!("`{}` is not vectors with two features or more", subject.dataset);
+                return Err(subject
+                    .place
+                    .problem(cause, "draw an `embedding`, or choose with `only.dataset`"));
+            }
             let (name, objects) = (&subject.dataset, data.labels.len());
-            if aspect == Aspect::RankChanges
+            if aspect.compares_ranks()
                 && self.data_of(&first.dataset).is_some_and(|d| d.labels != data.labels)
             {
                 let cause = format!("`{name}` has other objects than `{}`", first.dataset);
@@ -110,9 +120,28 @@ impl Loaded {
         Ok(classes.smallest)
     }
 
+    /// Refuses models that these data don't suit.
+    pub(super) fn check_models(&self, dataset: &DatasetSpec) -> Result<()> {
+        for candidate @ Candidate { model, place, learner, .. } in candidates(dataset) {
+            if let Some(label) = candidate.positive() {
+                class(&dataset.name, &self.data, &(label, place.clone()))?;
+            }
+            if learner.input() == Input::Posteriors && self.data.posteriors.is_empty() {
+                let cause =
+                    format!("model `{model}` needs the true distribution of `{}`", dataset.name);
+                return Err(place.problem(cause, "use it only on generated Gaussians"));
+            }
+        }
+        self.data.proximities(None).try_for_each(|proximity| {
+            self.check_symmetry(dataset, proximity)
+                .and_then(|()| self.check_values(dataset, proximity))
+        })
+    }
+
     /// Refuses an asymmetric matrix where only a symmetric one has a meaning.
-    pub(super) fn check_symmetry(&self, dataset: &DatasetSpec) -> Result<()> {
-        let demanding = candidates(dataset).filter_map(|c| {
+    fn check_symmetry(&self, dataset: &DatasetSpec, proximity: usize) -> Result<()> {
+        let data = self.data.part(proximity);
+        let demanding = users(dataset, proximity).filter_map(|c| {
             let is_choosy = c.learner.input() != Input::Dissimilarities;
             let model = is_choosy.then(|| format!("model `{}`", c.model));
             Some((c, needs_symmetry(c.preprocess, model)?))
@@ -123,9 +152,8 @@ impl Loaded {
         else {
             return Ok(());
         };
-        let Some(matrix) = self.data.objects.matrix() else {
-            return asymmetric_measure(&who, &self.data)
-                .map_err(|problem| problem.at(&candidate.place));
+        let Some(matrix) = data.objects.matrix() else {
+            return asymmetric_measure(&who, data).map_err(|problem| problem.at(&candidate.place));
         };
         let mut pair = matrix.asymmetry(&Vec::from_iter(0..matrix.size()));
         if pair.is_some() && candidate.preprocess.scope == Scope::Training {
@@ -137,13 +165,13 @@ impl Loaded {
     }
 
     /// Refuses values that a model or its preprocessing can't take.
-    pub(super) fn check_values(&self, dataset: &DatasetSpec) -> Result<()> {
-        let data = &*self.data;
+    fn check_values(&self, dataset: &DatasetSpec, proximity: usize) -> Result<()> {
+        let data = self.data.part(proximity);
         let negative = match &data.objects {
             Objects::Dissimilarities(matrix) => matrix.position(|value| value < 0.0),
             _ => None,
         };
-        for Candidate { model, place, learner, preprocess, .. } in candidates(dataset) {
+        for Candidate { model, place, learner, preprocess, .. } in users(dataset, proximity) {
             standardizable(*preprocess, data).map_err(|problem| problem.at(place))?;
             let is_direct =
                 (preprocess.correction, preprocess.embedding) == (Correction::None, Embed::None);
@@ -155,7 +183,7 @@ impl Loaded {
                 _ => "`power`".into(),
             };
             if let (Some((i, j)), [FileName { name, place }, ..]) =
-                (negative, &dataset.description.paths[..])
+                (negative, &dataset.description.part(proximity).paths[..])
             {
                 let [a, b] = [i.min(j), i.max(j)].map(|object| data.name(object));
                 let cause = format!(
@@ -229,11 +257,14 @@ impl Loaded {
 
     fn idle_power(&self, dataset: &DatasetSpec) -> Option<String> {
         let is_idle = |candidate: &&Candidate| {
-            candidate.preprocess.power != 1.0 && candidate.learner.input() == Input::Kernel
+            let Candidate { preprocess, learner, .. } = candidate;
+            let objects = &self.data.part(preprocess.proximity.unwrap_or(0)).objects;
+            preprocess.power != 1.0
+                && learner.input() == Input::Kernel
+                && objects.larger_is_closer()
         };
         let Candidate { model, .. } = candidates(dataset).find(is_idle)?;
-        (self.data.objects.larger_is_closer())
-            .then(|| format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
+        Some(format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
     }
 }
 
@@ -277,6 +308,14 @@ impl Classes {
 
 fn candidates(dataset: &DatasetSpec) -> impl Iterator<Item = &Candidate> {
     dataset.cells.iter().flat_map(|cell| &cell.candidates)
+}
+
+/// The candidates that take this proximity.
+fn users(dataset: &DatasetSpec, proximity: usize) -> impl Iterator<Item = &Candidate> {
+    candidates(dataset).filter(move |Candidate { preprocess, learner, .. }| {
+        preprocess.proximity.is_none_or(|own| own == proximity)
+            && learner.input() != Input::Posteriors
+    })
 }
 
 fn class_sizes<'l>(data: &Dataset, labels: impl IntoIterator<Item = &'l usize>) -> Vec<usize> {

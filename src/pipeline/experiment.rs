@@ -67,8 +67,7 @@ impl<'a> Experiment<'a> {
                 positive.map(|named| checks::class(&dataset.name, &data, named)).transpose()?;
             let loaded = Loaded { data, splits, positive, leaves_one_out };
             let smallest = loaded.check_folds(dataset, spec.seed)?;
-            loaded.check_symmetry(dataset)?;
-            loaded.check_values(dataset)?;
+            loaded.check_models(dataset)?;
             experiment.notices.extend(loaded.notices(spec, dataset, &smallest));
             experiment.datasets.push(Some(loaded));
         }

@@ -8,18 +8,19 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{
-    fold::Fold,
+    fold::{Fold, Sides},
     route::{MatrixNode, Route},
 };
 use crate::{
     dag::{Graph, Handle, Inputs, Key, Memory, Task},
+    data::Dataset,
     eval::{
         Scorer,
         selection::{Select, best},
     },
-    learn::{Input, Model, Prediction, Training},
+    learn::{Input, Model, Prediction, Training, seen_by},
     metrics::Metric,
-    proximity::{Matrix, conversion::Maxima},
+    proximity::{Matrix, conversion::Maxima, mixture::Mixture},
     results::{Fit, InnerScore},
     spec::{Candidate, Cell},
 };
@@ -43,6 +44,16 @@ pub struct Member<'a> {
     key: Key,
     step: Arc<str>,
 }
+
+impl Member<'_> {
+    /// The data's key does not say what the classes are called.
+    fn key_on(&self, data: &Dataset) -> (Key, Option<usize>) {
+        (self.key, positive(self.candidate, data))
+    }
+}
+
+/// One, or for a mixture one for each proximity.
+type Matrices = Arc<[MatrixNode]>;
 
 /// The batches of a data set's cells. Those on the same matrix come together, so it is soon freed.
 pub fn batches(cells: &[Cell]) -> Vec<Batch<'_>> {
@@ -128,8 +139,8 @@ impl<'a> Batch<'a> {
     ) -> Nodes {
         let outer = split.with_train_size(self.train_size);
         let inner = self.add_tuning(graph, &outer, tuning, maxima);
-        let matrix = self.add_matrix(graph, [&outer, &outer], maxima);
-        let fit = self.add_outer(graph, outer, matrix, &inner);
+        let matrices = self.add_matrices(graph, [&outer, &outer], maxima);
+        let fit = self.add_outer(graph, outer, matrices, &inner);
         graph.target(fit);
         Nodes { inner, fit }
     }
@@ -144,38 +155,41 @@ impl<'a> Batch<'a> {
     ) -> Vec<Vec<Handle<InnerScore>>> {
         let mut inner = vec![Vec::new(); self.members.len()];
         for fold in outer.inner(if self.is_nested { tuning.folds } else { 0 }) {
-            let matrix = self.add_matrix(graph, [outer, &fold], maxima);
-            let scores = self.add_inner(graph, Arc::new(fold), matrix, tuning);
+            let matrices = self.add_matrices(graph, [outer, &fold], maxima);
+            let scores = self.add_inner(graph, Arc::new(fold), matrices, tuning);
             inner.iter_mut().zip(scores).for_each(|(all, score)| all.push(score));
         }
         inner
     }
 
-    fn add_matrix(
+    fn add_matrices(
         &self,
         graph: &mut Graph<'a>,
         [outer, fold]: [&Fold<'a>; 2],
         maxima: Option<&Maxima<'a>>,
-    ) -> MatrixNode {
+    ) -> Matrices {
         let Candidate { preprocess, learner, .. } = self.first();
-        Route { fold, maxima, ..Route::new(graph, outer, *preprocess) }.to(learner.input())
+        Route { fold, maxima, ..Route::new(graph, outer, *preprocess) }
+            .into_each(learner.input())
+            .into()
     }
 
     fn add_inner(
         &self,
         graph: &mut Graph<'a>,
         fold: Arc<Fold<'a>>,
-        matrix: MatrixNode,
+        matrices: Matrices,
         tuning: Tuning<'a>,
     ) -> Vec<Handle<InnerScore>> {
+        let (ids, first) = (matrices.iter().map(|matrix| matrix.id()).collect_vec(), matrices[0]);
         let common = Key::of("inner fit", (fold.seeded_key(), tuning.key()));
         let sweep = self.first().learner.sweep().map(|sweep| {
             let operation = Key::of("sweep", (common, self.key));
             let label = fold.label(format!("{} (all settings)", self.first().model));
-            let task = Task::new(label, operation, &[matrix.id()]).memory(self.memory(&fold));
+            let task = Task::new(label, operation, &ids).memory(self.memory(&fold));
             let (fold, members) = (fold.clone(), self.members.clone());
             graph.add(task, move |inputs| {
-                let (matrix, sides, mut scores) = (inputs.get(matrix), fold.sides(), Vec::new());
+                let (matrix, sides, mut scores) = (inputs.get(first), fold.sides(), Vec::new());
                 let settings = members.iter().map(|m| &m.candidate.learner_setting).collect_vec();
                 let training = Training::new(&matrix, &sides.training, &sides.labels);
                 sweep(&training, &settings, &sides.test, &mut |predictions| {
@@ -185,16 +199,16 @@ impl<'a> Batch<'a> {
             })
         });
         let add = |(place, member): (usize, &Member<'a>)| {
-            let operation = Key::of("inner score", (common, member.key));
-            let task = Task::new(fold.label(member.step.clone()), operation, &[matrix.id()]);
-            let (fold, candidate) = (fold.clone(), member.candidate);
+            let operation = Key::of("inner score", (common, member.key_on(fold.data)));
+            let task = Task::new(fold.label(member.step.clone()), operation, &ids);
+            let (fold, candidate, matrices) = (fold.clone(), member.candidate, matrices.clone());
             let score = match sweep {
                 Some(all) => {
                     graph.add(task.helper(all.id()), move |inputs| Ok(inputs.get(all)[place]))
                 }
                 None => graph.add(task.memory(self.memory(&fold)), move |inputs| {
                     let (_, test, predictions) =
-                        train_and_test(candidate, &fold, &inputs.get(matrix))?;
+                        train_and_test(candidate, &fold, &get(inputs, &matrices))?;
                     Ok(tuning.score(&test, &predictions))
                 }),
             };
@@ -208,21 +222,22 @@ impl<'a> Batch<'a> {
         &self,
         graph: &mut Graph<'a>,
         fold: Fold<'a>,
-        matrix: MatrixNode,
+        matrices: Matrices,
         inner: &[Vec<Handle<InnerScore>>],
     ) -> Handle<Fit> {
-        let operation = |member: &Member| Key::of("fit", (fold.seeded_key(), member.key));
+        let ids = matrices.iter().map(|matrix| matrix.id()).collect_vec();
+        let operation =
+            |member: &Member| Key::of("fit", (fold.seeded_key(), member.key_on(fold.data)));
         let memory = self.memory(&fold);
         if let [member] = &self.members[..] {
-            let task =
-                Task::new(fold.label(member.step.clone()), operation(member), &[matrix.id()]);
+            let task = Task::new(fold.label(member.step.clone()), operation(member), &ids);
             let candidate = member.candidate;
             return graph.add(task.memory(memory), move |inputs| {
-                fit(candidate, &fold, &inputs.get(matrix))
+                fit(candidate, &fold, &get(inputs, &matrices))
             });
         }
 
-        let inputs = inner.iter().flatten().map(|score| score.id()).chain([matrix.id()]);
+        let inputs = inner.iter().flatten().map(|score| score.id()).chain(ids.iter().copied());
         let label = fold.label(format!("{} (the best setting)", self.first().model));
         let task = Task::new(label, Key::of("refit", fold.seeded_key()), &inputs.collect_vec());
         let inner = Arc::<[_]>::from(inner);
@@ -230,12 +245,11 @@ impl<'a> Batch<'a> {
             best(inner.iter().map(|scores| scores.iter().map(|&score| inputs.get(score).0)))
         };
         // A grid that has grown mostly keeps its choice, and then that fit is cached.
-        let keys =
-            self.members.iter().map(|m| graph.key(operation(m), &[matrix.id()])).collect_vec();
+        let keys = self.members.iter().map(|m| graph.key(operation(m), &ids)).collect_vec();
         let (members, chosen) = (self.members.clone(), choose.clone());
         let task = task.memory(memory).alias(move |inputs| keys[chosen(inputs)]);
         graph.add(task, move |inputs| {
-            fit(members[choose(inputs)].candidate, &fold, &inputs.get(matrix))
+            fit(members[choose(inputs)].candidate, &fold, &get(inputs, &matrices))
         })
     }
 
@@ -244,12 +258,14 @@ impl<'a> Batch<'a> {
     }
 
     fn memory(&self, fold: &Fold) -> Memory {
-        Memory { kept: 0, working: self.first().learner.memory(fold.size()) }
+        let Candidate { learner, preprocess, .. } = self.first();
+        let of_mixture = preprocess.proximity.map_or(Matrix::memory(fold.objects()), |_| 0);
+        Memory { kept: 0, working: learner.memory(fold.size()) + of_mixture }
     }
 }
 
-fn fit(candidate: &Candidate, fold: &Fold, matrix: &Matrix) -> Result<Fit, String> {
-    let (model, _, predictions) = train_and_test(candidate, fold, matrix)?;
+fn fit(candidate: &Candidate, fold: &Fold, matrices: &[Arc<Matrix>]) -> Result<Fit, String> {
+    let (model, _, predictions) = train_and_test(candidate, fold, matrices)?;
     let (prototypes, size, objective) = (model.prototypes(), model.size(), model.objective());
     Ok(Fit {
         predictions,
@@ -259,17 +275,43 @@ fn fit(candidate: &Candidate, fold: &Fold, matrix: &Matrix) -> Result<Fit, Strin
         trace: model.trace(),
         converged: model.converged(),
         derived: model.derived(),
+        weights: model.mixture().map(Mixture::weights).unwrap_or_default(),
     })
+}
+
+pub fn train(
+    candidate: &Candidate,
+    fold: &Fold,
+    sides: &Sides,
+    matrices: &[Arc<Matrix>],
+) -> Result<Box<dyn Model>, String> {
+    let components = matrices.iter().map(|matrix| &**matrix).collect_vec();
+    let training = Training::new(components[0], &sides.training, &sides.labels);
+    let training =
+        training.with_components(&components).with_positive(positive(candidate, fold.data));
+    candidate.learner.fit(&training, &candidate.learner_setting, fold.seed)
+}
+
+fn positive(candidate: &Candidate, data: &Dataset) -> Option<usize> {
+    let label = candidate.positive()?;
+    data.classes.iter().position(|class| *class == label)
+}
+
+fn get(inputs: &Inputs, matrices: &[MatrixNode]) -> Vec<Arc<Matrix>> {
+    matrices.iter().map(|&matrix| Arc::clone(&*inputs.get(matrix))).collect()
 }
 
 type Tested = (Box<dyn Model>, Vec<usize>, Vec<Prediction>);
 
 /// The model, the test objects and its predictions for them.
-fn train_and_test(candidate: &Candidate, fold: &Fold, matrix: &Matrix) -> Result<Tested, String> {
+fn train_and_test(
+    candidate: &Candidate,
+    fold: &Fold,
+    matrices: &[Arc<Matrix>],
+) -> Result<Tested, String> {
     let sides = fold.sides();
-    let training = Training::new(matrix, &sides.training, &sides.labels);
-    let model = candidate.learner.fit(&training, &candidate.learner_setting, fold.seed)?;
-    let predictions = model.predict(matrix, &sides.test);
+    let model = train(candidate, fold, &sides, matrices)?;
+    let predictions = model.predict(&*seen_by(&*model, matrices)?, &sides.test);
     if predictions.len() != sides.test.len() {
         return Err("the model did not give one prediction per test object".into());
     }

@@ -64,6 +64,11 @@ impl<'a> Fold<'a> {
         Self { train_size, key, place, ..self.clone() }
     }
 
+    /// The same fold on one of the data's proximities.
+    pub fn on(&self, proximity: usize) -> Self {
+        Self { data: self.data.part(proximity), ..self.clone() }
+    }
+
     /// The folds of a cross-validation on this one's training objects.
     pub fn inner(&self, folds: usize) -> impl Iterator<Item = Self> {
         (0..folds).map(move |fold| Self {

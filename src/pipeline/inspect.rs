@@ -159,7 +159,9 @@ fn matrix<'d>(
     preprocess: Preprocess,
     end: impl for<'r> FnOnce(Route<'r, 'd>) -> super::route::MatrixNode,
 ) -> Result<Arc<Matrix>> {
-    resources.matrix(&Fold::whole("the data", data, 0), preprocess, end)?.map_err(failed)
+    let matrices = resources
+        .matrices(&Fold::whole("the data", data, 0), preprocess, |route| vec![end(route)])?;
+    Ok(matrices.map_err(failed)?.remove(0))
 }
 
 fn failed(failure: String) -> Problem {

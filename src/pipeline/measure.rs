@@ -52,6 +52,17 @@ impl<'a> Route<'_, 'a> {
         }
     }
 
+    pub(super) fn posteriors(&mut self) -> MatrixNode {
+        let (posteriors, size) = (&self.fold.data.posteriors, self.fold.objects());
+        let task =
+            Task::new(self.fold.shared_label("posteriors"), Key::of("posteriors", posteriors), &[]);
+        self.graph.add(task.memory(self.matrix_memory()), move |_| {
+            let mut matrix = Matrix::zeros(size);
+            matrix.values_mut()[..posteriors.len() * size].copy_from_slice(&posteriors.concat());
+            Ok(Arc::new(matrix))
+        })
+    }
+
     /// One matrix for all splits, which is worth its room in the store.
     fn costly(
         &mut self,

@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::{Resources, fold::Fold, route::Route};
 use crate::{
-    data::{Dataset, Kind, Known, Reading},
+    data::{Dataset, Kind, Known, Objects, Reading},
     eval::Split,
-    learn::{Input, Learner, Model, Prediction, Registry, Setting},
+    learn::{Input, Learner, Model, Prediction, Registry, Setting, seen_by},
     problem::{Problem, Result},
     proximity::correction::Correction,
     results::{Header, SavedModel},
@@ -51,7 +51,7 @@ impl<'a> Predictor<'a> {
             saved,
             learner,
             model,
-            preprocess: Preprocess { scope: Scope::Training, ..preprocess },
+            preprocess: Preprocess { proximity: None, scope: Scope::Training, ..preprocess },
         })
     }
 
@@ -68,15 +68,9 @@ impl<'a> Predictor<'a> {
             && self.model.reads_diagonal()
     }
 
-    /// The inner result is a failed step.
-    pub fn predict(
-        &self,
-        path: &Path,
-        reading: &mut Reading,
-        resources: Resources,
-    ) -> Result<Result<Vec<Verdict>, String>> {
-        let SavedModel { header, objects } = self.saved;
-        let known = Known {
+    fn known<'k>(&'k self, objects: &'k Objects) -> Known<'k> {
+        let header = &self.saved.header;
+        Known {
             objects,
             kind: header.kind,
             columns: match objects.matrix() {
@@ -86,8 +80,28 @@ impl<'a> Predictor<'a> {
             levels: &header.levels,
             numbers: (header.kept.iter().map(|object| object.number).collect(), header.trained),
             diagonal: (!self.needs_own_values()).then_some(header.diagonal.unwrap_or(0.0)),
+        }
+    }
+
+    /// The inner result is a failed step.
+    pub fn predict(
+        &self,
+        path: &Path,
+        reading: &mut Reading,
+        resources: Resources,
+    ) -> Result<Result<Vec<Verdict>, String>> {
+        let SavedModel { header, objects } = self.saved;
+        let further = header
+            .further_measures
+            .iter()
+            .map(|measure| objects.measured_by(measure))
+            .collect_vec();
+        let read = |objects| {
+            let known = self.known(objects);
+            known.read(path, reading).map(|new| (known, new))
         };
-        let (new, kept) = (known.read(path, reading)?, header.kept.len());
+        let components: Vec<_> = [objects].into_iter().chain(&further).map(read).try_collect()?;
+        let (new, kept) = (&components[0].1, header.kept.len());
         let mut references = self.model.prototypes();
         if self.model.size() == 0 && self.learner.input() == Input::Dissimilarities {
             references = (0..kept).collect();
@@ -102,20 +116,29 @@ impl<'a> Predictor<'a> {
                 .iter()
                 .map(|object| object.class)
                 .chain(part.clone().map(|_| 0))
-                .collect();
-            let data = Dataset::new(
-                known.joined(&new, part.clone()),
-                labels,
-                header.classes.clone(),
-                None,
-            );
-            let to_learner =
-                |route: Route| Route { largest: header.largest, ..route }.to(self.learner.input());
-            let matrix = match resources.matrix(
+                .collect_vec();
+            let joined = components.iter().map(|(known, new)| {
+                Dataset::new(
+                    known.joined(new, part.clone()),
+                    labels.clone(),
+                    header.classes.clone(),
+                    None,
+                )
+            });
+            let data = Dataset::of_parts(joined.collect());
+            let to_learner = |route: Route| {
+                Route { largest: header.largest, ..route }.into_each(self.learner.input())
+            };
+            let matrices = resources.matrices(
                 &Fold::new(&header.dataset, &data, &split, 0),
                 self.preprocess,
                 to_learner,
-            )? {
+            )?;
+            let matrix = match matrices
+                .as_ref()
+                .map_err(String::clone)
+                .and_then(|all| seen_by(&*self.model, all))
+            {
                 Ok(matrix) => matrix,
                 Err(failure) => return Ok(Err(failure)),
             };

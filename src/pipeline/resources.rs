@@ -44,17 +44,21 @@ impl Resources<'_> {
             .map_err(|error| Problem::io("write to the cache", store.folder(), error))
     }
 
-    /// The matrix at the `end` of one fold's route. The inner result is a failed step.
-    pub(super) fn matrix<'a>(
+    /// The matrices at the `end` of one fold's route. The inner result is a failed step.
+    pub(super) fn matrices<'a>(
         self,
         fold: &Fold<'a>,
         preprocess: Preprocess,
-        end: impl FnOnce(Route<'_, 'a>) -> MatrixNode,
-    ) -> Result<Result<Arc<Matrix>, String>> {
+        end: impl FnOnce(Route<'_, 'a>) -> Vec<MatrixNode>,
+    ) -> Result<Result<Vec<Arc<Matrix>>, String>> {
         let mut graph = Graph::default();
-        let node = end(Route::new(&mut graph, fold, preprocess));
-        graph.ask_for(node);
-        Ok(self.run(&graph, fold.data.memory(), |_| ())?.get(node).cloned().map_err(String::clone))
+        let nodes = end(Route::new(&mut graph, fold, preprocess));
+        nodes.iter().for_each(|&node| graph.ask_for(node));
+        let outcomes = self.run(&graph, fold.data.memory(), |_| ())?;
+        Ok(nodes
+            .into_iter()
+            .map(|node| outcomes.get(node).cloned().map_err(String::clone))
+            .collect())
     }
 }
 

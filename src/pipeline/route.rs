@@ -64,7 +64,21 @@ impl<'r, 'a> Route<'r, 'a> {
         }
     }
 
+    /// The matrix of the proximity that `preprocess` names, or else that of each.
+    pub fn into_each(self, input: Input) -> Vec<MatrixNode> {
+        let Self { graph, outer, fold, preprocess, maxima, largest } = self;
+        let route = |number| {
+            let (outer, fold, maxima) =
+                (&outer.on(number), &fold.on(number), maxima.filter(|_| number == 0));
+            Route { graph, outer, fold, preprocess, maxima, largest }.to(input)
+        };
+        fold.data.proximities(preprocess.proximity).map(route).collect()
+    }
+
     pub fn to(mut self, input: Input) -> MatrixNode {
+        if input == Input::Posteriors {
+            return self.posteriors();
+        }
         let stage = self.source();
         let raised = matches!(stage, Stage::Dissimilarities(_));
         let stage = self.preprocessed(stage);

@@ -4,19 +4,17 @@ use itertools::Itertools;
 
 use super::{
     Experiment, Resources,
-    fits::{Tuning, batches},
+    fits::{self, Tuning, batches},
     fold::Fold,
 };
 use crate::{
     dag::Graph,
-    data::{Dataset, Objects},
+    data::{Dataset, Measurement, Objects},
     eval::{Scorer, selection::best},
-    learn::Training,
     problem::{Problem, Result},
     proximity::{
         conversion::{Maxima, symmetrize},
         correction::Correction,
-        vectors::{Covariance, Measure},
     },
     results::{Header, KeptObject, SavedModel},
     spec::{Candidate, Cell, Embed, Preprocess},
@@ -48,19 +46,28 @@ pub fn train(experiment: &Experiment, resources: Resources) -> Result<Result<Tra
             Some(Ok((place, score))) => (place, Some(score)),
             None => (0, None),
         };
-    let Candidate { learner, preprocess, setting, learner_setting, .. } = &cell.candidates[place];
-    let matrix = resources.matrix(&fold, *preprocess, |route| route.to(learner.input()))?;
-    Ok(matrix.and_then(|matrix| {
-        let all = Vec::from_iter(0..data.labels.len());
-        let model =
-            learner.fit(&Training::new(&matrix, &all, &data.labels), learner_setting, fold.seed)?;
+    let candidate @ Candidate { learner, preprocess, setting, .. } = &cell.candidates[place];
+    let (whole, used) = (data, data.proximities(preprocess.proximity));
+    let (data, description) = (whole.part(used.start), dataset.description.part(used.start));
+    if preprocess.proximity.is_none() && data.objects.matrix().is_some() {
+        let remedy =
+            "name one `proximity`; mixtures of measures on vectors or strings can be saved";
+        return Err(candidate.place.problem("a mixture of given matrices can't be saved", remedy));
+    }
+    let matrices =
+        resources.matrices(&fold, *preprocess, |route| route.into_each(learner.input()))?;
+    Ok(matrices.and_then(|matrices| {
+        let sides = fold.sides();
+        let model = fits::train(candidate, &fold, &sides, &matrices)?;
+        let needs_all = used
+            .clone()
+            .any(|number| is_fitted(*preprocess, &dataset.description.part(number).measurement));
         let (prototypes, converged, derived) =
             (model.prototypes(), model.converged(), model.derived());
-        let (kept, model) =
-            match model.condensed().filter(|_| !is_fitted(*preprocess, &data.objects)) {
-                Some(condensed) => (prototypes.clone(), condensed),
-                None => (all, model),
-            };
+        let (kept, model) = match model.condensed().filter(|_| !needs_all) {
+            Some(condensed) => (prototypes.clone(), condensed),
+            None => (sides.training, model),
+        };
         let describe = |&number: &usize| KeptObject {
             name: data.names.as_ref().map(|names| names[number].clone()),
             class: data.labels[number],
@@ -76,8 +83,12 @@ pub fn train(experiment: &Experiment, resources: Resources) -> Result<Result<Tra
             model: cell.model.clone(),
             r#type: learner.name().into(),
             setting: setting.clone().merged(&derived),
-            kind: dataset.description.kind,
-            measure: dataset.description.measurement.clone(),
+            kind: description.kind,
+            measure: description.measurement.clone(),
+            further_measures: used
+                .skip(1)
+                .map(|number| dataset.description.part(number).measurement.clone())
+                .collect(),
             classes: data.classes.clone(),
             trained: data.labels.len(),
             kept: kept.iter().map(describe).collect(),
@@ -127,17 +138,12 @@ fn choose<'a>(
 /// Whether a new object's way to the learner depends on other objects than the prototypes.
 fn is_fitted(
     Preprocess { standardize, embedding, correction, .. }: Preprocess,
-    objects: &Objects,
+    measure: &Measurement,
 ) -> bool {
-    let is_estimated = matches!(
-        objects,
-        Objects::Categories(_)
-            | Objects::Vectors(
-                _,
-                Measure::Mahalanobis(Covariance::Training | Covariance::Class(_))
-            )
-    );
-    is_estimated || standardize || embedding != Embed::None || correction != Correction::None
+    measure.is_estimated()
+        || standardize
+        || embedding != Embed::None
+        || correction != Correction::None
 }
 
 fn largest_similarity(data: &Dataset, preprocess: Preprocess) -> Option<f32> {

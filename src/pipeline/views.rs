@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     dag::{Graph, Handle, Inputs, Key, Memory, NodeId, Schedule, Store, Task},
-    data::Dataset,
+    data::{Dataset, Objects},
     learn::{Input, members_by_class},
     problem::Result,
     proximity::{
@@ -41,7 +41,10 @@ impl<'a> Views<'a> {
     pub fn new(experiment: &'a Experiment<'a>, wanted: impl Iterator<Item = Wanted<'a>>) -> Self {
         let seen = |subject: &'a Subject| {
             let data = experiment.data_of(&subject.dataset)?;
-            Some(Seen { subject, fold: Fold::whole(&subject.dataset, data, 0) })
+            Some(Seen {
+                subject,
+                fold: Fold::whole(&subject.dataset, data, 0).on(subject.preprocess.proximity?),
+            })
         };
         let mut graph = Graph::default();
         let nodes = wanted.unique_by(|wanted| wanted.name()).filter_map(|wanted| {
@@ -90,13 +93,25 @@ impl<'a> Seen<'a> {
                 let ranks = self.ranks(graph);
                 of_matrix(graph, ranks)
             }
-            Aspect::RankChanges => {
+            Aspect::RankChanges | Aspect::RankErrors => {
                 let (before, after) = (first?.ranks(graph), self.ranks(graph));
                 let memory = Matrix::memory(self.fold.objects());
-                self.add(graph, "rank changes", &[before.id(), after.id()], memory, move |inputs| {
-                    let changes = rank_changes(&inputs.get(before), &inputs.get(after));
-                    Ok(picture(data, |i, j| changes.get(i, j), Some(rank_error(&changes))))
-                })
+                let is_drawn = aspect == Aspect::RankChanges;
+                self.add(
+                    graph,
+                    if is_drawn { "rank changes" } else { "rank error" },
+                    &[before.id(), after.id()],
+                    memory,
+                    move |inputs| {
+                        let changes = rank_changes(&inputs.get(before), &inputs.get(after));
+                        let error = rank_error(&changes);
+                        Ok(if is_drawn {
+                            picture(data, |i, j| changes.get(i, j), Some(error))
+                        } else {
+                            Content::RankError(error)
+                        })
+                    },
+                )
             }
             Aspect::KernelDistances => {
                 let kernel = self.route(graph).into_kernel();
@@ -112,6 +127,12 @@ impl<'a> Seen<'a> {
                 })
             }
             Aspect::Embedding => self.plane(graph),
+            Aspect::Features => {
+                let Objects::Vectors(vectors, _) = &data.objects else { return None };
+                self.add(graph, "features", &[], 0, |_| {
+                    Ok(Content::Points(vectors.rows().map(|row| [row[0], row[1]]).collect()))
+                })
+            }
         })
     }
 

@@ -7,6 +7,7 @@ pub mod edit;
 pub mod eigen;
 pub mod embedding;
 mod matrix;
+pub mod mixture;
 mod pages;
 pub mod ranks;
 pub mod taxonomy;

@@ -7,10 +7,10 @@ use super::{
     selection::Cell,
 };
 use crate::{
-    data::Kind,
+    data::{Kind, Measurement},
     learn::{AUTO, Setting},
     problem::{counted, name_of},
-    results::{Record, ResolvedCandidate, ResolvedDataset},
+    results::{Record, ResolvedCandidate, ResolvedDataset, ResolvedProximity},
     spec::{Preprocess, TRAIN_SIZE, shortened},
 };
 
@@ -67,7 +67,15 @@ pub fn paragraph(
 
 pub fn dataset(ResolvedDataset { objects, classes, design, .. }: &ResolvedDataset) -> String {
     let kind = name_of(&Kind::NAMED, design.kind);
-    let proximities = match (&design.generated, design.measure.describe()) {
+    let part = |part: &ResolvedProximity| {
+        let matrix = || format!("a {} matrix", name_of(&Kind::NAMED, part.kind));
+        format!("{} ({})", part.measure.describe().unwrap_or_else(matrix), part.name)
+    };
+    let several =
+        (!design.proximities.is_empty()).then(|| and(design.proximities.iter().map(part)));
+    let proximities = match (&design.generated, several.or(design.measure.describe())) {
+        (Some(generated), Some(measure)) => format!("generated {generated}, under {measure}"),
+        (_, Some(matrices)) if design.measure == Measurement::Given => matrices,
         (Some(generated), _) => format!("generated {generated}, taken as a {kind}"),
         (_, Some(measure)) if design.kind == Kind::Categories => {
             format!("categorical features under {measure}")

@@ -7,6 +7,7 @@ mod figure;
 mod inspection;
 mod latex;
 mod methods;
+mod mixtures;
 mod objects;
 mod page;
 mod pivot;

@@ -20,7 +20,9 @@ pub use self::{
     folder::{Folder, Kept, Output},
     model::{Header, KeptObject, SavedModel},
     record::{Counts, Record},
-    resolved::{Design, Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset},
+    resolved::{
+        Design, Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset, ResolvedProximity,
+    },
     stored::{Results, Rows},
     summary::{Status, SummaryRow},
     tables::Table,
@@ -47,6 +49,8 @@ pub struct Fit {
     pub trace: Trace,
     pub converged: bool,
     pub derived: Setting,
+    /// Of its mixture, if it has one.
+    pub weights: Vec<f64>,
 }
 
 /// What is kept of one model on one inner fold, unless the metric is undefined there.

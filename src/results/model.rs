@@ -42,6 +42,8 @@ pub struct Header {
     pub setting: Setting,
     pub kind: Kind,
     pub measure: Measurement,
+    /// The other components of a mixture.
+    pub further_measures: Vec<Measurement>,
     pub classes: Vec<String>,
     /// How many objects it was trained on.
     pub trained: usize,

@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::DatasetOutcome;
 use crate::{
-    data::{Generator, Kind, Measurement, Within},
+    data::{Description, Generator, Kind, Measurement, Within},
     eval::Scheme,
     learn::{Setting, Value},
     spec::{Candidate, Cell, DatasetSpec, Spec},
@@ -48,10 +48,20 @@ pub struct Design {
     pub generated: Option<String>,
     within: Within,
     pub measure: Measurement,
+    /// If it has several. Its own kind and measure are then the first one's.
+    pub proximities: Vec<ResolvedProximity>,
     validation: Json,
     inner_folds: usize,
     pub positive: Option<String>,
     pub cells: Vec<ResolvedCell>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub struct ResolvedProximity {
+    pub name: String,
+    pub kind: Kind,
+    within: Within,
+    pub measure: Measurement,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -134,6 +144,12 @@ impl Design {
     }
 
     fn new(DatasetSpec { name, description, protocol, cells }: &DatasetSpec) -> Self {
+        let proximity = |(name, part): &(String, Description)| ResolvedProximity {
+            name: name.clone(),
+            kind: part.kind,
+            within: part.within.clone(),
+            measure: part.measurement.clone(),
+        };
         Self {
             name: name.clone(),
             kind: description.kind,
@@ -141,6 +157,7 @@ impl Design {
             generated: description.generator.as_ref().map(Generator::describe),
             within: description.within.clone(),
             measure: description.measurement.clone(),
+            proximities: description.proximities.iter().map(proximity).collect(),
             validation: match &protocol.scheme {
                 Scheme::Folds { folds, repeats } => json!({ "folds": folds, "repeats": repeats }),
                 Scheme::Holdout { test_fraction, repeats } => {

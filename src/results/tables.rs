@@ -197,6 +197,7 @@ impl<'a> Builder<'a> {
             column_of!("parameters", rows, |f| setting(f).to_string()),
             column_of!("objective", rows, |f| f.choice.fit.objective),
             column_of!("prototypes", rows, |f| f.choice.fit.prototypes.iter().join(" ")),
+            column_of!("weights", rows, |f| f.choice.fit.weights.iter().join(" ")),
             column_of!("converged", rows, |f| f.choice.fit.converged),
             column_of!("chosen", rows, |f| f
                 .cell

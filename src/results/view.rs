@@ -49,6 +49,7 @@ pub enum Content {
         values: Vec<f32>,
         rank_error: Option<f64>,
     },
+    RankError(f64),
     Eigenvalues(Vec<f64>),
     /// By object.
     Points(Vec<[f64; 2]>),
@@ -59,7 +60,7 @@ pub enum Content {
 pub struct Wanted<'a> {
     pub subject: &'a Subject,
     pub aspect: Aspect,
-    /// The figure's first subject.
+    /// The subject that ranks are compared with.
     pub first: &'a Subject,
 }
 
@@ -73,13 +74,23 @@ impl<'a> Wanted<'a> {
 
     /// Subject by subject.
     pub fn all(subjects: &'a [Subject], aspects: &[Aspect]) -> Vec<Self> {
+        if let [aspect @ Aspect::RankErrors] = *aspects {
+            return subjects
+                .iter()
+                .array_combinations()
+                .map(|[first, subject]| Self { subject, aspect, first })
+                .collect();
+        }
         let wanted = |(subject, &aspect)| Self { subject, aspect, first: &subjects[0] };
         iproduct!(subjects, aspects).map(wanted).collect()
     }
 
     pub fn name(self) -> ViewName {
-        let parts = |subject: &Subject| [subject.dataset.clone(), subject.steps.to_string()];
-        let against = (self.aspect == Aspect::RankChanges).then(|| parts(self.first));
+        let parts = |subject: &Subject| {
+            let proximity = subject.proximity.as_ref().map(|name| format!("proximity={name} "));
+            [subject.dataset.clone(), format!("{}{}", proximity.unwrap_or_default(), subject.steps)]
+        };
+        let against = self.aspect.compares_ranks().then(|| parts(self.first));
         let [dataset, preprocess] = parts(self.subject);
         ViewName { dataset, preprocess, aspect: self.aspect, against }
     }

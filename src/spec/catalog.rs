@@ -14,12 +14,15 @@ use crate::{
 
 const FOLDER: &str = "datasets";
 
-const BUILT_IN: [(&str, &str); 7] = [
+const BUILT_IN: [(&str, &str); 10] = [
     ("aural", include_str!("../../datasets/aural.toml")),
     ("chromosomes", include_str!("../../datasets/chromosomes.toml")),
+    ("coffee", include_str!("../../datasets/coffee.toml")),
     ("facerec", include_str!("../../datasets/facerec.toml")),
     ("protein", include_str!("../../datasets/protein.toml")),
     ("sonatas", include_str!("../../datasets/sonatas.toml")),
+    ("spectra", include_str!("../../datasets/spectra.toml")),
+    ("triangle", include_str!("../../datasets/triangle.toml")),
     ("voting", include_str!("../../datasets/voting.toml")),
     ("voting_chen", include_str!("../../datasets/voting_chen.toml")),
 ];

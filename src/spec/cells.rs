@@ -8,13 +8,14 @@ use super::{
     datasets::Entry,
     model::{Method, Model, Shared},
     preprocess::Embed,
+    proximities::PROXIMITY,
     tree::Item,
     validation::{BUDGET, SELECT, TRAIN_SIZE, train_size_parameter},
     values::{lacks_steps, names, values, without_repeats},
 };
 use crate::{
     eval::{Grid, selection::Select},
-    learn::{ALL, Domain, Learner, Parameter, Setting, Value},
+    learn::{ALL, Domain, Learner, MIXTURE, POSITIVE, Parameter, Setting, Value},
     problem::{Place, Result, name_of, suggest},
 };
 
@@ -48,6 +49,13 @@ pub struct Candidate {
     pub tuned: Setting,
     /// Whether a random search drew it from a larger grid.
     pub is_drawn: bool,
+}
+
+impl Candidate {
+    /// The label of the class that its learner sets against the rest, if it does so.
+    pub fn positive(&self) -> Option<String> {
+        self.learner_setting.get(POSITIVE).map(Value::to_string)
+    }
 }
 
 impl Cell {
@@ -111,17 +119,24 @@ impl Builder<'_> {
         let budget = budget.unwrap_or(usize::MAX);
         self.take(compared.size().saturating_mul(others.size().min(budget)), model)?;
 
-        let own = names(&learner.parameters());
+        let own = names(&[learner.parameters(), learner.mixture_parameters()].concat());
+        let proximities = &self.dataset.description.proximities;
         let is_tuned = |name: &str| others.0.iter().any(|(n, all)| *n == name && all.len() > 1);
         let settings = others.sample(budget, self.shared.seed);
         let point = |coordinates: Setting| {
             let candidate = |setting: &Setting| {
                 let setting = coordinates.only(|name| name != TRAIN_SIZE).merged(setting);
+                let is_named =
+                    |(name, _): &(String, _)| setting.get(PROXIMITY) == Some(&name.as_str().into());
+                let proximity = setting
+                    .get(MIXTURE)
+                    .is_none()
+                    .then(|| proximities.iter().position(is_named).unwrap_or(0));
                 Candidate {
                     model: model.name.into(),
                     place: model.item.place.clone(),
                     learner: learner.clone(),
-                    preprocess: Preprocess::new(&setting),
+                    preprocess: Preprocess { proximity, ..Preprocess::new(&setting) },
                     learner_setting: setting.only(|name| own.contains(&name)),
                     tuned: setting.only(is_tuned),
                     is_drawn: budget < others.size(),
@@ -131,7 +146,14 @@ impl Builder<'_> {
             let candidates = settings.iter().map(candidate).collect();
             (coordinates, candidates)
         };
-        Ok(compared.settings().into_iter().map(point).collect())
+        let points: Vec<Point> = compared.settings().into_iter().map(point).collect();
+        let mut candidates = points.iter().flat_map(|(_, candidates)| candidates);
+        match candidates.find_map(|candidate| learner.objection(&candidate.learner_setting)) {
+            Some([cause, remedy]) => {
+                Err(model.item.place.problem(format!("model `{}`: {cause}", model.name), remedy))
+            }
+            None => Ok(points),
+        }
     }
 
     /// The compared axes in the order of `compare`, and the other parameters.

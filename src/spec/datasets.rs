@@ -8,6 +8,8 @@ use crate::{
     problem::Result,
 };
 
+const DRAW: &str = "draw";
+
 #[derive(Clone)]
 pub struct Entry {
     /// Its name, then that of the data set that it is `from`, and so on.
@@ -30,7 +32,8 @@ pub fn read(items: &[Item], folder: &Path, seed: u64) -> Result<Vec<Entry>> {
     let mut entries: Vec<Entry> = Vec::new();
     for item in items {
         let table = item.table()?;
-        table.allow_only(&[&description::all_keys()[..], &["from"]].concat(), "[[dataset]]")?;
+        table
+            .allow_only(&[&description::all_keys()[..], &["from", DRAW]].concat(), "[[dataset]]")?;
         let name = item.required("name", "\"songs\"")?;
         let named = |name: &str| entries.iter().find(|entry| entry.lineage[0] == name);
         if named(name.name()?).is_some() {
@@ -39,19 +42,31 @@ pub fn read(items: &[Item], folder: &Path, seed: u64) -> Result<Vec<Entry>> {
         }
 
         let is_reference = table.get("from").is_some()
-            || table.0.iter().all(|item| ["name", PREPROCESS].contains(&item.key.as_str()));
+            || table.0.iter().all(|item| ["name", DRAW, PREPROCESS].contains(&item.key.as_str()));
         let mut entry = if is_reference {
-            table.allow_only(&["name", "from", PREPROCESS], "a data set with `from`")?;
+            table.allow_only(&["name", "from", DRAW, PREPROCESS], "a data set with `from`")?;
             let source = table.get("from").unwrap_or(name);
             match named(source.name()?) {
                 Some(earlier) => earlier.clone(),
-                None => described(&catalog, source.name()?).map_err(|p| p.at(&source.place))?,
+                None => {
+                    described(&catalog, source.name()?, seed).map_err(|p| p.at(&source.place))?
+                }
             }
         } else {
             let mut description = description::read(item, Home::Spec(folder.into()))?;
-            description.generator.iter_mut().for_each(|generator| generator.seed = seed);
+            description.generated_with(&|generator| generator.seed = seed);
             Entry { lineage: Vec::new(), description: description.into(), preprocess: Vec::new() }
         };
+        if let Some(item) = table.get(DRAW) {
+            if entry.description.generator.is_none() {
+                return Err(item
+                    .key_place
+                    .problem("only generated data can be drawn again", "remove `draw`"));
+            }
+            let draw = item.count(1..=1 << 30)? as u64;
+            Arc::make_mut(&mut entry.description)
+                .generated_with(&|generator| generator.draw = draw);
+        }
         entry.lineage.insert(0, name.name()?.into());
         entry.preprocess.splice(..0, table.get(PREPROCESS).cloned());
         for item in &entry.preprocess {
@@ -73,8 +88,9 @@ pub fn read(items: &[Item], folder: &Path, seed: u64) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn described(catalog: &Catalog, name: &str) -> Result<Entry> {
-    let (description, document) = catalog.find(name)?;
+fn described(catalog: &Catalog, name: &str, seed: u64) -> Result<Entry> {
+    let (mut description, document) = catalog.find(name)?;
+    description.generated_with(&|generator| generator.seed = seed);
     let preprocess = Vec::from_iter(document.table()?.get(PREPROCESS).cloned());
     Ok(Entry { lineage: Vec::new(), description: Arc::new(description), preprocess })
 }

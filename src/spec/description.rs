@@ -5,27 +5,27 @@ use std::{collections::BTreeMap, path::Path};
 use itertools::Itertools;
 
 use super::{
+    generate::{self, GENERATE},
     measure,
+    proximities::{self, PROXIMITIES},
     tree::{Item, Table},
 };
 use crate::{
     data::{
-        About, Column, Description, Download, FileName, Generator, Home, Kind, Source,
-        StringFormat, Within,
+        About, Column, Description, Download, FileName, Home, Kind, Measurement, StringFormat,
+        Within,
     },
     problem::Result,
 };
 
-const GENERATE: &str = "generate";
-const MAX_GENERATED: usize = 10_000;
-
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "name",
     "kind",
     "path",
     "labels",
     "groups",
     "exact_spelling",
+    PROXIMITIES,
     "preprocess",
     "summary",
     "credit",
@@ -40,7 +40,8 @@ fn keys_of(kind: Kind) -> Vec<&'static str> {
         Kind::Dissimilarity | Kind::Similarity | Kind::Kernel => {
             [&of_tables[..], &of_arrays, &[GENERATE]].concat()
         }
-        Kind::Vectors | Kind::Categories => {
+        Kind::Vectors => [keys_of(Kind::Categories), vec![GENERATE]].concat(),
+        Kind::Categories => {
             [&of_tables[..], &of_arrays, &["objects_in_columns", "measure"]].concat()
         }
         Kind::Strings => {
@@ -66,17 +67,29 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
     let owner = format!("a data set of kind \"{kind_name}\"");
     table.allow_only(&[&KEYS, &keys_of(kind)[..], download_key].concat(), &owner)?;
 
-    let generator = table.read(GENERATE, |item| generator(item, kind))?;
+    let generator = table.read(GENERATE, |item| generate::read(item, kind))?;
+    let is_matrix = measure::read(None, kind)? == Measurement::Given;
     let paths = match generator {
         Some(_) => {
-            let keys = ["name", "kind", GENERATE, "preprocess", "summary"];
+            let keys = [
+                "name",
+                "kind",
+                GENERATE,
+                "measure",
+                PROXIMITIES,
+                "preprocess",
+                "summary",
+                "credit",
+            ];
             table.allow_only(&keys, "a generated data set").map(|()| &[][..])?
         }
+        None if is_matrix && table.get(PROXIMITIES).is_some() && table.get("path").is_none() => &[],
         None => match item.required("path", "\"matrix.csv\"")? {
             path if path.items().len() == 1 || kind == Kind::Strings => path.some_items()?,
             path => return Err(path.invalid("name one file")),
         },
     };
+    table.one_of(&["measure", PROXIMITIES])?;
     table.one_of(&["label_column", "label_variable"])?;
     let format = table.read("format", |format| format.choice(&StringFormat::NAMED))?;
     let mut description = Description {
@@ -95,6 +108,7 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
         exact_spelling: table.read("exact_spelling", Item::flag)?.unwrap_or(false),
         format: format.map_or(StringFormat::Lines, |(_, format)| format),
         measurement: measure::read(table.get("measure"), kind)?,
+        proximities: Vec::new(),
         about: About {
             summary: table.owned_text("summary")?,
             credit: table.owned_text("credit")?,
@@ -102,7 +116,12 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
         },
         download: None,
     };
+    table.get(PROXIMITIES).map_or(Ok(()), |item| proximities::read(item, &mut description))?;
     description.download = table.read("download", |item| download(item, &description))?;
+    description
+        .proximities
+        .iter_mut()
+        .for_each(|(_, part)| part.download.clone_from(&description.download));
     Ok(description)
 }
 
@@ -129,21 +148,8 @@ fn within(table: &Table) -> Result<Within> {
     })
 }
 
-fn file_name(item: &Item) -> Result<FileName> {
+pub fn file_name(item: &Item) -> Result<FileName> {
     Ok(FileName { name: item.name()?.into(), place: item.place.clone() })
-}
-
-fn generator(item: &Item, kind: Kind) -> Result<Generator> {
-    item.table()?.allow_only(&["type", "objects", "noise"], "`generate`")?;
-    let source_item = item.required("type", "\"similarities\"")?;
-    let (_, source) = source_item.choice(&Source::NAMED)?;
-    if (source, kind) == (Source::Similarities, Kind::Dissimilarity) {
-        return Err(source_item.invalid("write \"distances\", or change `kind`"));
-    }
-    let is_noise = |noise| (0.0..=1e6).contains(&noise);
-    let noise = item.table()?.read("noise", |n| n.number("a standard deviation", is_noise))?;
-    let objects = item.required("objects", "10")?.count(2..=MAX_GENERATED)?;
-    Ok(Generator { source, objects, noise: noise.unwrap_or(0.0), seed: 0 })
 }
 
 fn download(item: &Item, description: &Description) -> Result<Download> {

@@ -97,7 +97,7 @@ pub fn read(item: Option<&Item>, kind: Kind) -> Result<Measurement> {
     }))
 }
 
-fn covariance(item: &Item) -> Result<Vec<Vec<f64>>> {
+pub fn covariance(item: &Item) -> Result<Vec<Vec<f64>>> {
     let row =
         |row: &Item| row.items().iter().map(|value| value.number("a number", |_| true)).collect();
     let rows: Vec<Vec<f64>> = item.some_items()?.iter().map(row).collect::<Result<_>>()?;

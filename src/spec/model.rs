@@ -6,14 +6,15 @@ use super::{
     Preprocess, Published,
     datasets::Entry,
     preprocess::PREPROCESS,
+    proximities::{self, PROXIMITY},
     section::{Section, per_dataset},
     tree::Item,
     validation::{Validation, budget_parameter, select_parameter},
     values::{parameter_section, value},
 };
 use crate::{
-    learn::{Learner, Parameter, Registry, Setting},
-    problem::Result,
+    learn::{Input, Learner, MIXTURE, POSITIVE, Parameter, Registry, Setting},
+    problem::{Result, listed},
 };
 
 const BEST_OF: &str = "best_of";
@@ -44,6 +45,11 @@ pub struct Model<'a> {
     published: &'a [Item],
 }
 
+/// On any data set.
+fn parameters_of(learner: &dyn Learner) -> Vec<Parameter> {
+    [learner.parameters(), vec![proximities::parameter()], learner.mixture_parameters()].concat()
+}
+
 impl<'a> Model<'a> {
     pub fn read(item: &'a Item, registry: &Registry, datasets: &[&str]) -> Result<Self> {
         let table = item.table()?;
@@ -63,7 +69,7 @@ impl<'a> Model<'a> {
                 let kind = item.required("type", "\"mglvq1\"")?;
                 let (type_name, learner) =
                     kind.choice(&Vec::from_iter(registry.learners().iter().map(named)))?;
-                parameters.splice(..0, learner.parameters());
+                parameters.splice(..0, parameters_of(&*learner));
                 parameters.push(budget_parameter());
                 keys.extend(["type", PREPROCESS]);
                 let name = table.get("name").unwrap_or(kind);
@@ -84,7 +90,7 @@ impl<'a> Model<'a> {
     /// The learner's parameters, if it has a learner.
     pub fn parameters(&self) -> Vec<Parameter> {
         match &self.method {
-            Method::Learner(learner) => learner.parameters(),
+            Method::Learner(learner) => parameters_of(&**learner),
             Method::BestOf(_) => Vec::new(),
         }
     }
@@ -98,9 +104,7 @@ impl<'a> Model<'a> {
     ) -> Result<Vec<(Parameter, Option<&'s Item>)>> {
         let lineage = &dataset.lineage;
         let mut sources = Vec::new();
-        if let Method::BestOf(_) = self.method {
-            return Ok(sources);
-        }
+        let Method::Learner(learner) = &self.method else { return Ok(sources) };
         for parameter in Preprocess::parameters() {
             let name = parameter.name;
             let of_dataset = dataset.preprocessing(name);
@@ -115,12 +119,64 @@ impl<'a> Model<'a> {
             let item = of_dataset.or(of_model).or(shared.preprocess.get(name, lineage));
             sources.push((parameter, item));
         }
-        for parameter in self.parameters() {
+        for parameter in learner.parameters() {
             let name = parameter.name;
-            let item = self.parameters.get(name, lineage).or(shared.defaults.get(name, lineage));
+            let mut item =
+                self.parameters.get(name, lineage).or(shared.defaults.get(name, lineage));
+            if name == POSITIVE {
+                item = Some(item.or(shared.validation.get(name, lineage)).ok_or_else(|| {
+                    let cause =
+                        format!("model `{}` needs a positive class on `{}`", self.name, lineage[0]);
+                    self.item
+                        .place
+                        .problem(cause, "add `positive = \"LABEL\"` here or under [validation]")
+                })?);
+            }
             sources.push((parameter, item));
         }
+        let of_proximities = self.of_proximities(&**learner, dataset)?.into_iter();
+        sources
+            .extend(of_proximities.map(|parameter| {
+                (parameter.clone(), self.parameters.get(parameter.name, lineage))
+            }));
         Ok(sources)
+    }
+
+    /// The parameters that say what it does with a data set's several proximities.
+    fn of_proximities(&self, learner: &dyn Learner, dataset: &Entry) -> Result<Vec<Parameter>> {
+        let Entry { lineage, description, .. } = dataset;
+        let (name, names) =
+            (&lineage[0], Vec::from_iter(description.proximities.iter().map(|(name, _)| name)));
+        let mixing = learner.mixture_parameters();
+        let get = |key| self.parameters.get(key, lineage);
+        let of_mixture = mixing.iter().find_map(|parameter| get(parameter.name));
+        match (get(PROXIMITY), of_mixture) {
+            (None, None) if names.is_empty() || learner.input() == Input::Posteriors => {
+                Ok(Vec::new())
+            }
+            (Some(item), _) | (_, Some(item)) if names.is_empty() => Err(item.key_place.problem(
+                format!("data set `{name}` has one proximity"),
+                "give it `proximities`, or set this only `for` the data sets that have them",
+            )),
+            (Some(_), Some(item)) => Err(item.key_place.problem(
+                format!("model `{}` has both a `proximity` and a mixture", self.name),
+                "give each its own model",
+            )),
+            (Some(item), None) => {
+                item.items()
+                    .iter()
+                    .try_for_each(|item| proximities::number(name, description, item).map(drop))?;
+                Ok(vec![proximities::parameter()])
+            }
+            _ if get(MIXTURE).is_some() => Ok(mixing),
+            _ => Err(self.item.place.problem(
+                format!("data set `{name}` has the proximities {}", listed(&names)),
+                format!(
+                    "name one with `proximity`{}",
+                    if mixing.is_empty() { "" } else { ", or set a `mixture`" }
+                ),
+            )),
+        }
     }
 
     /// How its grid is searched on one data set: `select` and `budget`, its own or the validation's.

@@ -11,6 +11,8 @@ pub const PREPROCESS: &str = "preprocess";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Preprocess {
+    /// The number of the data set's proximity that it starts from, or `None` for each of them.
+    pub proximity: Option<usize>,
     pub standardize: bool,
     pub symmetrize: bool,
     pub power: f64,
@@ -89,6 +91,7 @@ impl Preprocess {
 
     pub fn new(setting: &Setting) -> Self {
         Self {
+            proximity: Some(0),
             standardize: setting.flag("standardize"),
             symmetrize: setting.flag("symmetrize"),
             power: setting.number("power").expect("`power` takes no word"),

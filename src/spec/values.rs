@@ -48,6 +48,7 @@ pub fn values(parameter: &Parameter, item: &Item) -> Result<Vec<Value>> {
 
 pub fn value(parameter: &Parameter, item: &Item) -> Result<Value> {
     if let Value::Word(word) = &parameter.default
+        && !matches!(parameter.domain, Domain::Name)
         && item.choice(&[(word, ())]).is_ok()
     {
         return Ok(parameter.default.clone());
@@ -61,6 +62,7 @@ pub fn value(parameter: &Parameter, item: &Item) -> Result<Value> {
             item.choice(&Vec::from_iter(words.iter().map(|&word| (word, ()))))?.0.into()
         }
         Domain::Flag => Value::Flag(item.flag()?),
+        Domain::Name => item.label()?.into(),
     })
 }
 

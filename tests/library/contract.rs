@@ -1,7 +1,7 @@
 //! What every registered learner promises, under each value of each of its choices.
 
 use proxlab::{
-    learn::{Domain, Learner, Prediction, Registry, Setting, Value},
+    learn::{Domain, Input, Learner, Prediction, Registry, Setting, Value},
     proximity::Matrix,
 };
 
@@ -24,7 +24,9 @@ fn check_indifferent(change: impl Fn(&Sample) -> Sample, rename: impl Fn(usize) 
 }
 
 fn for_each_case(check: impl Fn(&dyn Learner, &Setting, &Sample)) {
-    for learner in Registry::default().learners() {
+    // The Bayes classifier learns nothing.
+    for learner in Registry::default().learners().iter().filter(|l| l.input() != Input::Posteriors)
+    {
         let parameters = learner.parameters();
         let mut base = Setting::defaults(&parameters);
         let mut settings = vec![base.clone()];
@@ -39,6 +41,7 @@ fn for_each_case(check: impl Fn(&dyn Learner, &Setting, &Sample)) {
                 settings.extend(words.iter().map(|&w| base.clone().with(parameter.name, w.into())));
             }
         }
+        settings.retain(|setting| learner.objection(setting).is_none());
         // With 9 classes among 15 objects, several have one member.
         for (shape, (size, classes)) in
             SHAPES.into_iter().flat_map(|s| [(s, (60, 3)), (s, (15, 9))])

@@ -29,12 +29,12 @@ const EXTREME: [Objective; 4] = [
     Objective::Glvq2 { sigma: 0.001 },
 ];
 
-fn samples(shapes: &'static [Shape]) -> impl Strategy<Value = Sample> {
+pub fn samples(shapes: &'static [Shape]) -> impl Strategy<Value = Sample> {
     (select(shapes), 6..45usize, 2..5usize, any::<u64>())
         .prop_map(|(shape, size, classes, seed)| Sample::new(shape, size, classes, seed))
 }
 
-fn medians(objectives: Vec<Objective>) -> impl Strategy<Value = Median> {
+pub fn medians(objectives: Vec<Objective>) -> impl Strategy<Value = Median> {
     let choices = (select(&Optimizer::NAMED), select(&Search::NAMED), select(&Start::NAMED));
     (select(objectives), choices, 1..5usize).prop_map(
         |(objective, ((_, optimizer), (_, search), (_, start)), prototypes_per_class)| Median {
@@ -48,12 +48,12 @@ fn medians(objectives: Vec<Objective>) -> impl Strategy<Value = Median> {
     )
 }
 
-fn plain<'a>(sample: &'a Sample, median: &Median) -> Plain<'a> {
+pub fn plain<'a>(sample: &'a Sample, median: &Median) -> Plain<'a> {
     Plain { sample, objective: median.objective, optimizer: median.optimizer }
 }
 
 /// Undoes the swaps one by one, and checks each of them and the end of the fit.
-fn check_fit(plain: &Plain, model: &MedianModel) {
+pub fn check_fit(plain: &Plain, model: &MedianModel) {
     let mut prototypes = model.prototypes();
     let slack = ROUNDING * (1.0 + model.value.abs());
     assert!((plain.objective(&prototypes) - model.value).abs() < slack);

@@ -1,7 +1,11 @@
 //! The median classifiers exactly as `docs/methods.md` states them, with nothing remembered from
 //! one evaluation to the next. `prototypes` lists the object in each slot.
 
-use proxlab::learn::median::{Objective, Optimizer, Swap};
+use itertools::iproduct;
+use proxlab::{
+    learn::median::{Form, Goal, Objective, Optimizer, Swap},
+    metrics::Rate,
+};
 
 use crate::samples::Sample;
 
@@ -21,7 +25,70 @@ fn ln_sum_exp(values: &[f64]) -> f64 {
 
 impl Plain<'_> {
     fn is_own(&self, i: usize, j: usize) -> bool {
-        self.sample.label(i) == self.sample.label(j)
+        match self.objective {
+            Objective::Measure { .. } => self.is_positive(i) == self.is_positive(j),
+            _ => self.sample.label(i) == self.sample.label(j),
+        }
+    }
+
+    pub fn is_positive(&self, i: usize) -> bool {
+        self.sample.label(i) == self.sample.labels[0]
+    }
+
+    /// The logarithm of a training object's odds of being positive.
+    pub fn log_odds(&self, i: usize, prototypes: &[usize], form: Form, sigma: f64) -> f64 {
+        let [positive, negative] = [true, false].map(|side| {
+            let distances = prototypes
+                .iter()
+                .filter(|&&j| self.is_positive(j) == side)
+                .map(|&j| self.sample.d(i, j));
+            match form {
+                Form::Glvq => distances.fold(f64::INFINITY, f64::min),
+                Form::Rslvq => {
+                    ln_sum_exp(&Vec::from_iter(distances.map(|d| -d / (2.0 * sigma * sigma))))
+                }
+            }
+        });
+        match form {
+            Form::Glvq if positive == negative => 0.0,
+            Form::Glvq => (negative - positive) / (positive + negative) / sigma,
+            Form::Rslvq => positive - negative,
+        }
+    }
+
+    /// A measure's terms: each object's share of the numerator over the whole denominator. The two
+    /// without a bound are one term.
+    fn shares(&self, prototypes: &[usize], goal: Goal, form: Form, sigma: f64) -> Vec<f64> {
+        let [positive, negative] = [true, false].map(|side| {
+            let objects = self.sample.objects.iter().filter(|&&i| self.is_positive(i) == side);
+            Vec::from_iter(objects.map(|&i| self.log_odds(i, prototypes, form, sigma)))
+        });
+        let Goal::Rate(rate) = goal else {
+            let order =
+                |(a, b): (&f64, &f64)| if (a - b).abs() < 1e-11 { 0.5 } else { f64::from(a > b) };
+            let ordered: f64 = iproduct!(&positive, &negative).map(order).sum();
+            return vec![ordered / (positive.len() * negative.len()) as f64];
+        };
+        let scores = |odds: &[f64], sign: f64| {
+            Vec::from_iter(odds.iter().map(|z| 1.0 / (1.0 + (-sign * z).exp())))
+        };
+        let (hits, rejections) = (scores(&positive, 1.0), scores(&negative, -1.0));
+        let [tp, tn, fp, fn_] =
+            [&hits, &rejections, &scores(&negative, 1.0), &scores(&positive, -1.0)]
+                .map(|all| all.iter().sum::<f64>());
+        let (terms, denominator) = match rate {
+            Rate::Tpr => (hits, tp + fn_),
+            Rate::Tnr => (rejections, tn + fp),
+            Rate::Ppv => (hits, tp + fp),
+            Rate::Npv => (rejections, tn + fn_),
+            Rate::F { beta } => (hits, tp + (beta * beta * fn_ + fp) / (1.0 + beta * beta)),
+            Rate::Jaccard => (hits, tp + fn_ + fp),
+            Rate::GMeasure => (hits, ((tp + fp) * (tp + fn_)).sqrt()),
+            Rate::Matthews => {
+                (vec![tp * tn - fp * fn_], ((tp + fp) * (tp + fn_) * (tn + fp) * (tn + fn_)).sqrt())
+            }
+        };
+        terms.iter().map(|term| term / denominator).collect()
     }
 
     /// Equal distances go to the lowest object number.
@@ -53,6 +120,14 @@ impl Plain<'_> {
 
     /// The logarithms of the terms `G`, in the groups within which the weights sum to 1.
     fn ln_terms(&self, prototypes: &[usize]) -> Vec<Vec<f64>> {
+        if let Objective::Measure { goal, form, sigma } = self.objective {
+            return vec![
+                self.shares(prototypes, goal, form, sigma.unwrap())
+                    .iter()
+                    .map(|g| g.ln())
+                    .collect(),
+            ];
+        }
         let of_object = |&i: &usize| -> Vec<f64> {
             let (plus, minus) = self.fractions(i, prototypes);
             match self.objective {
@@ -64,7 +139,7 @@ impl Plain<'_> {
                     vec![(alpha / 2.0 - plus).ln(), (alpha / 2.0 + minus).ln()]
                 }
                 Objective::Glvq2 { sigma } => vec![-ln_sum_exp(&[0.0, (plus - minus) / sigma])],
-                Objective::Npc => {
+                _ => {
                     let winner = self.nearest(i, prototypes);
                     let wins = |j| f64::from(j == winner && self.is_own(i, j));
                     prototypes
@@ -78,8 +153,11 @@ impl Plain<'_> {
         if let Objective::Glvq2 { .. } = self.objective { vec![groups.concat()] } else { groups }
     }
 
-    /// `Σ ln ΣG`, which for mNPC counts `ln 2` per correct object.
+    /// `Σ ln ΣG`, which for mNPC counts `ln 2` per correct object; or a measure.
     pub fn objective(&self, prototypes: &[usize]) -> f64 {
+        if let Objective::Measure { goal, form, sigma } = self.objective {
+            return self.shares(prototypes, goal, form, sigma.unwrap()).iter().sum();
+        }
         let sum: f64 = self.ln_terms(prototypes).iter().map(|group| ln_sum_exp(group)).sum();
         match self.objective {
             Objective::Npc => sum / 2f64.ln() / self.sample.objects.len() as f64,

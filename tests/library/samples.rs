@@ -67,7 +67,7 @@ impl Sample {
     /// The same sample with the matrix that a learner of this `input` gets.
     pub fn converted(&self, input: Input) -> Self {
         let matrix = match input {
-            Input::Dissimilarities => self.matrix.clone(),
+            Input::Dissimilarities | Input::Posteriors => self.matrix.clone(),
             Input::SymmetricDissimilarities => symmetrize(&self.matrix),
             Input::Kernel => {
                 dissimilarity_to_kernel(&symmetrize(&self.matrix), &self.objects).unwrap()
@@ -76,8 +76,9 @@ impl Sample {
         Self { matrix, ..self.clone() }
     }
 
+    /// The first object's class is the positive one.
     pub fn training(&self) -> Training<'_> {
-        Training::new(&self.matrix, &self.objects, &self.labels)
+        Training::new(&self.matrix, &self.objects, &self.labels).with_positive(Some(self.labels[0]))
     }
 
     pub fn label(&self, object: usize) -> usize {

@@ -55,6 +55,9 @@ fn the_listing_has_the_built_in_data_sets_and_the_users() {
     let listing = workspace.runner(&["data"]).ok().stdout;
     let names = listing.lines().skip(2).filter_map(|line| line.split(' ').next());
     let names = Vec::from_iter(names.filter(|name| !name.is_empty())).join(" ");
-    assert_eq!(names, "aural birds chromosomes facerec protein sonatas voting voting_chen");
+    assert_eq!(
+        names,
+        "aural birds chromosomes coffee facerec protein sonatas spectra triangle voting voting_chen"
+    );
     assert!(listing.contains("CC BY 4.0") && listing.contains("runner data fetch protein"));
 }

@@ -60,14 +60,19 @@ fn conversions_and_corrections_do_not_see_test_proximities() {
     }
 }
 
-/// Every registered learner, each under whichever correction it scores best with, and the best of them.
+/// Every learner that learns, each under whichever correction it scores best with, and the best of them.
 fn all_models() -> String {
     let registry = Registry::default();
-    let names = registry.learners().iter().map(|learner| learner.name()).collect_vec();
+    let names = registry
+        .learners()
+        .iter()
+        .map(|learner| learner.name())
+        .filter(|&name| name != "bayes")
+        .collect_vec();
     let models = names.iter().map(|name| format!("{{ type = '{name}' }},")).join("\n");
     format!(
         "model = [{models} {{ name = 'best', best_of = {names:?} }}]
-         defaults = {{ k = [1, 3], c = ['auto', 1], epochs = 10 }}
+         defaults = {{ k = [1, 3], c = ['auto', 1], epochs = 10, positive = '1' }}
          preprocess.correction = ['none', 'clip', 'flip', 'shift', 'square']"
     )
 }

@@ -13,6 +13,8 @@ mod layout;
 mod leaks;
 mod manual;
 mod metrics;
+mod mixtures;
+mod objectives;
 mod objects;
 mod preprocessing;
 mod publishing;

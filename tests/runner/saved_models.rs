@@ -48,7 +48,7 @@ fn check(keys: &str, model: &str, data: impl Fn(Range<usize>) -> String, new: &s
     let hint = workspace.runner(&["fit", "spec.toml", "--out", "my.model"]).ok().stderr;
     // The last column is each object's proximity to itself, for the models that ask for it.
     let cut = |line: &'_ str| line.rsplit_once(',').unwrap().0.to_owned();
-    let is_spare = !keys.contains("measure") && !hint.contains("`self`");
+    let is_spare = hint.contains("proximities to") && !hint.contains("`self`");
     workspace.write("new.txt", if is_spare { new.lines().map(cut).join("\n") } else { new.into() });
 
     let [_, _, classes, scores, _] = predict(&workspace, "new.txt");
@@ -108,6 +108,29 @@ fn a_model_takes_raw_vectors_categories_and_strings() {
         ("kind = 'strings', measure = 'ncd'", &string),
     ] {
         for model in ["type = 'mglvq1'", "type = 'svm', preprocess.symmetrize = true"] {
+            check(keys, model, |objects| lines(objects, line), &lines(NEW, line));
+        }
+    }
+}
+
+#[test]
+fn a_model_keeps_its_mixture_or_its_one_proximity() {
+    let points = points(30, 3);
+    let vector = |k: usize| points[k].map(|value| value + 2.0).iter().join(",");
+    let string = |k: usize| points[k].map(|v| "ab".repeat((4.0 * v + 5.0) as usize)).join("c");
+    for (keys, line) in [
+        (
+            "kind = 'vectors', proximities = { a = 'cosine', b = 'manhattan' }",
+            &vector as &dyn Fn(usize) -> String,
+        ),
+        ("kind = 'vectors', proximities = { a = 'linear', b = 'mahalanobis' }", &vector),
+        ("kind = 'strings', proximities = { a = 'ncd', b = 'edit' }", &string),
+    ] {
+        for model in [
+            "type = 'mglvq2', mixture = 'bilinear'",
+            "type = 'knn', proximity = 'b'",
+            "type = 'median-measure', positive = 'c1', mixture = 'linear'",
+        ] {
             check(keys, model, |objects| lines(objects, line), &lines(NEW, line));
         }
     }

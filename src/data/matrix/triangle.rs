@@ -71,6 +71,10 @@ impl Text<'_> {
             }
             fields.extend(own.pop().map(|field| (line, field)));
         }
+        // pandas heads a column with 0.
+        if !is_row && fields[0].1 == "0" && condensed_size(fields.len() - 1).is_some() {
+            fields.remove(0);
+        }
         let Some(size) = condensed_size(fields.len()) else { return Ok(None) };
         checks::room(self.file, size, self.memory)?;
         let values = fields

@@ -2,11 +2,27 @@
 
 use serde_json::Value as Json;
 
-use super::{Median, MedianModel, Objective, Optimizer, Search, Start};
+use super::{Form, Goal, Median, MedianModel, Objective, Optimizer, Search, Start};
 use crate::{
     dag::FINGERPRINT,
-    learn::{Domain, Input, Learner, Model, Parameter, Setting, Training, Value},
+    learn::{
+        AUTO, Domain, Input, Learner, MIXTURE, Model, POSITIVE, Parameter, Setting, Training, Value,
+    },
+    metrics::Rate,
+    proximity::mixture::{Mixing, Mixture},
 };
+
+const GOALS: [(&str, Goal); 9] = [
+    ("fbeta", Goal::Rate(Rate::F { beta: 1.0 })),
+    ("tpr", Goal::Rate(Rate::Tpr)),
+    ("tnr", Goal::Rate(Rate::Tnr)),
+    ("ppv", Goal::Rate(Rate::Ppv)),
+    ("npv", Goal::Rate(Rate::Npv)),
+    ("jaccard", Goal::Rate(Rate::Jaccard)),
+    ("g-measure", Goal::Rate(Rate::GMeasure)),
+    ("mcc", Goal::Rate(Rate::Matthews)),
+    ("auroc", Goal::Auroc),
+];
 
 #[derive(Clone, Copy, Debug)]
 pub enum Method {
@@ -14,34 +30,61 @@ pub enum Method {
     Glvq1,
     Glvq2,
     Npc,
+    Measure,
 }
 
 impl Method {
-    pub const ALL: [Self; 4] = [Self::Rslvq, Self::Glvq1, Self::Glvq2, Self::Npc];
+    pub const ALL: [Self; 5] = [Self::Rslvq, Self::Glvq1, Self::Glvq2, Self::Npc, Self::Measure];
 
-    fn own_parameter(self) -> Option<Parameter> {
+    fn own_parameters(self) -> Vec<Parameter> {
+        let number = |name, above, default, help| Parameter {
+            name,
+            domain: Domain::Above(above),
+            default,
+            help,
+        };
         match self {
-            Self::Rslvq => Some(Parameter::gaussian_width()),
-            Self::Glvq1 => Some(Parameter {
-                name: "alpha",
-                domain: Domain::Above(2.0),
-                default: Value::Number(4.0),
-                help: "offset in `ln(α − κ)`",
-            }),
-            Self::Glvq2 => Some(Parameter::sigmoid_width()),
-            Self::Npc => None,
+            Self::Rslvq => vec![Parameter::gaussian_width()],
+            Self::Glvq1 => vec![number("alpha", 2.0, Value::Number(4.0), "offset in `ln(α − κ)`")],
+            Self::Glvq2 => vec![Parameter::sigmoid_width()],
+            Self::Npc => Vec::new(),
+            Self::Measure => vec![
+                Parameter::choice("objective", &GOALS, "the measure that training raises"),
+                number(
+                    "beta",
+                    0.0,
+                    Value::Number(1.0),
+                    "how much more recall counts than precision in `fbeta`",
+                ),
+                Parameter::choice("form", &Form::NAMED, "how an object gets its score"),
+                number("sigma", 0.0, AUTO.into(), "as for mglvq2 or mrslvq, by the `form`"),
+                Parameter {
+                    name: POSITIVE,
+                    domain: Domain::Name,
+                    default: "validation.positive".into(),
+                    help: "the class that is set against the rest",
+                },
+            ],
         }
     }
 
     /// The classifier that a full `setting` describes.
     pub fn configure(self, setting: &Setting) -> Median {
-        let number = |name| setting.number(name).expect("only mrslvq takes `auto`");
+        let number = |name| setting.number(name).expect("it takes no word");
         Median {
             objective: match self {
                 Self::Rslvq => Objective::Rslvq { sigma: setting.number("sigma") },
                 Self::Glvq1 => Objective::Glvq1 { alpha: number("alpha") },
                 Self::Glvq2 => Objective::Glvq2 { sigma: number("sigma") },
                 Self::Npc => Objective::Npc,
+                Self::Measure => Objective::Measure {
+                    goal: match setting.choice("objective", &GOALS) {
+                        Goal::Rate(Rate::F { .. }) => Goal::Rate(Rate::F { beta: number("beta") }),
+                        goal => goal,
+                    },
+                    form: setting.choice("form", &Form::NAMED),
+                    sigma: setting.number("sigma"),
+                },
             },
             optimizer: setting.choice("optimizer", &Optimizer::NAMED),
             search: setting.choice("search", &Search::NAMED),
@@ -59,6 +102,7 @@ impl Learner for Method {
             Self::Glvq1 => "mglvq1",
             Self::Glvq2 => "mglvq2",
             Self::Npc => "mnpc",
+            Self::Measure => "median-measure",
         }
     }
 
@@ -68,13 +112,20 @@ impl Learner for Method {
             Self::Glvq1 => "median generalized LVQ with the logarithmic objective",
             Self::Glvq2 => "median generalized LVQ with the sigmoid objective",
             Self::Npc => "the median nearest-prototype classifier",
+            Self::Measure => "median LVQ for a measure of one class against the rest",
         }
     }
 
     fn parameters(&self) -> Vec<Parameter> {
+        let mut optimizer =
+            Parameter::choice("optimizer", &Optimizer::NAMED, "what a swap has to raise");
+        // Not every measure has a bound.
+        if let Self::Measure = self {
+            optimizer.default = "direct".into();
+        }
         let shared = [
             Parameter::prototypes_per_class(),
-            Parameter::choice("optimizer", &Optimizer::NAMED, "what a swap has to raise"),
+            optimizer,
             Parameter::choice("search", &Search::NAMED, "which improving swap is taken"),
             Parameter::choice("start", &Start::NAMED, "the first prototypes"),
             Parameter {
@@ -84,7 +135,27 @@ impl Learner for Method {
                 help: "further fits from random starts; the highest training objective wins",
             },
         ];
-        shared.into_iter().chain(self.own_parameter()).collect()
+        shared.into_iter().chain(self.own_parameters()).collect()
+    }
+
+    fn mixture_parameters(&self) -> Vec<Parameter> {
+        let help = "gives each component the mean 1 on the training objects";
+        vec![
+            Parameter::choice(MIXTURE, &Mixing::NAMED, "how all proximities are mixed"),
+            Parameter { name: "rescale", domain: Domain::Flag, default: Value::Flag(true), help },
+        ]
+    }
+
+    fn objection(&self, setting: &Setting) -> Option<[&'static str; 2]> {
+        let Median { objective, optimizer, .. } = self.configure(setting);
+        if optimizer == Optimizer::Gem && !objective.has_bound() {
+            return Some(["gEM can't climb `mcc` or `auroc`", "set `optimizer = \"direct\"`"]);
+        }
+        let is_learned = mixing(setting).is_some_and(|mixing| mixing != Mixing::Equal);
+        (is_learned && !objective.has_gradient()).then_some([
+            "this objective has no gradient from which to learn a mixture",
+            "set `mixture = \"equal\"`, or use a model such as mglvq2",
+        ])
     }
 
     fn input(&self) -> Input {
@@ -105,6 +176,16 @@ impl Learner for Method {
         setting: &Setting,
         seed: u64,
     ) -> Result<Box<dyn Model>, String> {
-        Ok(Box::new(self.configure(setting).fit(training, seed)?))
+        let median = self.configure(setting);
+        let Some(mixing) = mixing(setting) else {
+            return Ok(Box::new(median.fit(training, seed)?));
+        };
+        let basis = if setting.flag("rescale") { training.objects } else { &[] };
+        let first = Mixture::new(mixing, training.components, basis);
+        Ok(Box::new(median.fit_mixture(training, &first, seed)?))
     }
+}
+
+fn mixing(setting: &Setting) -> Option<Mixing> {
+    setting.get(MIXTURE).map(|_| setting.choice(MIXTURE, &Mixing::NAMED))
 }

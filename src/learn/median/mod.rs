@@ -2,49 +2,43 @@
 //! prototypes are training objects, improved by swapping one at a time.
 //!
 //! The swap engine in `search` asks a pricer what each swap would gain. `nearest` prices the
-//! objectives in `terms`, which see only an object's nearest prototypes; `soft` prices mRSLVQ's.
+//! objectives in `terms`, which see only an object's nearest prototypes; `soft` prices mRSLVQ's;
+//! `nearest_rate`, `soft_rate` and `area` price the measures. `weights` learns a mixture between
+//! the climbs.
 
+mod area;
 mod batch;
+mod ground;
 mod learner;
 mod log_sums;
 mod model;
 mod nearest;
+mod nearest_rate;
+mod objective;
+mod ordered_pairs;
 mod prototypes;
+mod pulls;
 mod search;
 mod soft;
+mod soft_counts;
+mod soft_rate;
 mod start;
 mod terms;
+mod weights;
 
 pub use learner::Method;
 pub use model::MedianModel;
+pub use objective::{Form, Goal, Objective};
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 pub use search::{Search, Swap};
 pub use start::Start;
 
-use self::{
-    nearest::NearestPricer,
-    prototypes::Prototypes,
-    search::Pricer,
-    soft::SoftPricer,
-    terms::{Glvq1, Glvq2, Npc},
-};
+use self::{ground::Ground, objective::sides, prototypes::Prototypes};
 use super::Training;
+use crate::proximity::mixture::Mixture;
 
-/// What training maximises; `docs/methods.md` has the formulas.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum Objective {
-    /// Without `sigma`, it follows from the margins at the start.
-    Rslvq {
-        sigma: Option<f64>,
-    },
-    Glvq1 {
-        alpha: f64,
-    },
-    Glvq2 {
-        sigma: f64,
-    },
-    Npc,
-}
+/// The most turns of weights and prototypes. Each raises the objective, and most fits take a few.
+const MAX_TURNS: usize = 50;
 
 /// What a swap has to raise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,75 +68,51 @@ pub struct Median {
 
 impl Median {
     pub fn fit(&self, training: &Training, seed: u64) -> Result<MedianModel, String> {
-        let members = training.members()?;
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        self.fit_on(Ground::given(*training), seed)
+    }
+
+    /// On a mixture of the training data's components, whose weights are learned from the `first` on.
+    pub fn fit_mixture(
+        &self,
+        training: &Training,
+        first: &Mixture,
+        seed: u64,
+    ) -> Result<MedianModel, String> {
+        self.fit_on(Ground::mixed(*training, first), seed)
+    }
+
+    fn fit_on(&self, mut ground: Ground, seed: u64) -> Result<MedianModel, String> {
+        let (classes, positive) = self.objective.classes(&ground.training())?;
+        let (members, mut random) =
+            (sides(classes.clone(), positive), ChaCha8Rng::seed_from_u64(seed));
         let mut objective = self.objective;
         let mut best: Option<MedianModel> = None;
         for attempt in 0..=self.restarts {
+            ground.reset()?;
             let start = if attempt == 0 { self.start } else { Start::Random };
-            let chosen = start.choose(training, &members, self.prototypes_per_class, &mut random);
-            let prototypes = Prototypes::new(&members, chosen);
+            let chosen =
+                start.choose(&ground.training(), &classes, self.prototypes_per_class, &mut random);
+            let mut prototypes = Prototypes::new(&members, sides(chosen, positive));
             // Restarts share the first one's σ, or their objectives could not be compared.
-            objective = objective.with_sigma(training, &prototypes);
-            let mut pricer = objective.pricer(training, prototypes, self.optimizer)?;
-            let course = self.search.climb(&mut *pricer, &members, &mut random);
-            let model = MedianModel::new(training, objective, &*pricer, course);
-            if best.as_ref().is_none_or(|best| model.value > best.value) {
-                best = Some(model);
+            objective = objective.with_sigma(&ground.training(), &prototypes);
+            let mut course = Default::default();
+            for turn in 0..=MAX_TURNS {
+                let training = ground.training();
+                let mut pricer = objective.pricer(&training, prototypes.clone(), self.optimizer)?;
+                course = self.search.climb(&mut *pricer, &members, &mut random, course);
+                let model = MedianModel::new(&training, objective, &*pricer, course.clone());
+                if best.as_ref().is_none_or(|best| model.value > best.value) {
+                    best = Some(model.with(ground.mixture()));
+                }
+                let moved = Prototypes::new(&members, pricer.prototypes().by_class());
+                let has_settled = turn > 0 && moved.objects() == prototypes.objects();
+                drop(pricer);
+                prototypes = moved;
+                if has_settled || !ground.adapt(objective, &prototypes)? {
+                    break;
+                }
             }
         }
         Ok(best.expect("there is a first attempt"))
-    }
-}
-
-impl Objective {
-    /// The model with the given prototypes, which are training objects, one or more of each class.
-    pub fn model(self, training: &Training, prototypes: &[usize]) -> Result<MedianModel, String> {
-        let members = training.members()?;
-        let among = |class: &Vec<usize>| {
-            prototypes.iter().copied().filter(|object| class.contains(object)).collect()
-        };
-        let prototypes = Prototypes::new(&members, members.iter().map(among).collect());
-        let objective = self.with_sigma(training, &prototypes);
-        let pricer = objective.pricer(training, prototypes, Optimizer::Direct)?;
-        Ok(MedianModel::new(training, objective, &*pricer, Default::default()))
-    }
-
-    fn with_sigma(self, training: &Training, prototypes: &Prototypes) -> Self {
-        match self {
-            Self::Rslvq { sigma: None } => {
-                Self::Rslvq { sigma: Some(soft::default_sigma(training, prototypes)) }
-            }
-            settled => settled,
-        }
-    }
-
-    fn pricer<'a>(
-        self,
-        training: &Training<'a>,
-        prototypes: Prototypes<'a>,
-        optimizer: Optimizer,
-    ) -> Result<Box<dyn Pricer + 'a>, String> {
-        let training = *training;
-        let pricer: Box<dyn Pricer> = match self {
-            Self::Rslvq { sigma } => {
-                let sigma = sigma.expect("σ was settled");
-                Box::new(SoftPricer::new(training, prototypes, optimizer, sigma))
-            }
-            Self::Glvq1 { alpha } => {
-                Box::new(NearestPricer::new(training, prototypes, optimizer, Glvq1 { alpha }))
-            }
-            Self::Glvq2 { sigma } => {
-                Box::new(NearestPricer::new(training, prototypes, optimizer, Glvq2::new(sigma)))
-            }
-            Self::Npc => {
-                let terms = Npc { prototypes: prototypes.objects().len() as f64 };
-                Box::new(NearestPricer::new(training, prototypes, optimizer, terms))
-            }
-        };
-        if !pricer.objective().is_finite() {
-            return Err("the objective is not finite, so `sigma` is too small for this data".into());
-        }
-        Ok(pricer)
     }
 }

@@ -3,10 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::{Objective, Swap, search::Pricer};
+use super::{Form, Objective, Swap, search::Pricer};
 use crate::{
-    learn::{Model, Prediction, Setting, Trace, Training, Value, decision::Rule},
-    proximity::Matrix,
+    learn::{
+        Model, Prediction, Setting, Trace, Training, Value,
+        decision::{Rule, first_best},
+    },
+    proximity::{Matrix, mixture::Mixture},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,6 +18,9 @@ pub struct MedianModel {
     /// In rising order.
     prototypes: Vec<usize>,
     labels: Vec<usize>,
+    /// The class that a measure sets against the rest.
+    positive: Option<usize>,
+    mixture: Option<Mixture>,
     /// The objective's value on the training objects.
     pub value: f64,
     /// The steps that led from the start to these prototypes.
@@ -36,18 +42,42 @@ impl MedianModel {
         let labels = prototypes.iter().map(|&object| training.label(object)).collect();
         let value = pricer.objective();
         trace.end(swaps.len(), value);
-        Self { objective, prototypes, labels, value, swaps, trace }
+        let positive = training.positive.filter(|_| matches!(objective, Objective::Measure { .. }));
+        Self { objective, prototypes, labels, positive, mixture: None, value, swaps, trace }
+    }
+
+    pub(super) fn with(self, mixture: Option<&Mixture>) -> Self {
+        Self { mixture: mixture.cloned(), ..self }
     }
 }
 
 impl Model for MedianModel {
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction> {
         let rule = match self.objective {
-            Objective::Rslvq { sigma: Some(sigma) } => Rule::Soft { sigma },
+            Objective::Rslvq { sigma: Some(sigma) }
+            | Objective::Measure { form: Form::Rslvq, sigma: Some(sigma), .. } => {
+                Rule::Soft { sigma }
+            }
             _ => Rule::Nearest,
         };
         let distances = |i| self.prototypes.iter().map(move |&j| matrix.get(i, j).into());
-        objects.iter().map(|&object| rule.decide(distances(object), &self.labels)).collect()
+        let predict = |&object: &usize| {
+            let mut prediction = rule.decide(distances(object), &self.labels);
+            // Against the rest it takes half, not just the largest share.
+            if matches!(rule, Rule::Soft { .. })
+                && self.positive == Some(prediction.class)
+                && prediction.score(prediction.class) < 0.5
+            {
+                let others = self.labels.iter().copied().filter(|&label| label != prediction.class);
+                prediction.class = first_best(others, &prediction.scores);
+            }
+            prediction
+        };
+        objects.iter().map(predict).collect()
+    }
+
+    fn mixture(&self) -> Option<&Mixture> {
+        self.mixture.as_ref()
     }
 
     fn prototypes(&self) -> Vec<usize> {
@@ -72,7 +102,8 @@ impl Model for MedianModel {
 
     fn derived(&self) -> Setting {
         match self.objective {
-            Objective::Rslvq { sigma: Some(sigma) } => {
+            Objective::Rslvq { sigma: Some(sigma) }
+            | Objective::Measure { sigma: Some(sigma), .. } => {
                 Setting::default().with("sigma", Value::Number(sigma))
             }
             _ => Setting::default(),

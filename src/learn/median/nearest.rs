@@ -135,6 +135,11 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
         pricer
     }
 
+    /// The sum of what the optimizer climbs.
+    pub fn total(&self) -> f64 {
+        self.training.objects.iter().map(|&object| self.stakes[object].value).sum()
+    }
+
     /// The expectation step for one object.
     fn stake(&self, sides: [Pair; 2]) -> Stake {
         let [own, other] = sides;

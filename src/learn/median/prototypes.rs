@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 /// Slots are numbered class after class, and a swap keeps a slot's class.
+#[derive(Clone)]
 pub struct Prototypes<'a> {
     /// The training objects of each class.
     pub members: &'a [Vec<usize>],
@@ -20,6 +21,11 @@ impl<'a> Prototypes<'a> {
             objects.extend(class);
         }
         Self { members, objects, slots }
+    }
+
+    /// The objects of each class.
+    pub fn by_class(&self) -> Vec<Vec<usize>> {
+        (0..self.members.len()).map(|class| self.of_class(class).into()).collect()
     }
 
     /// The object in each slot.

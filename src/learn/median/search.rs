@@ -61,15 +61,17 @@ impl Search {
     pub const NAMED: [(&str, Self); 3] =
         [("first", Self::First), ("best", Self::Best), ("secretary", Self::Secretary)];
 
-    /// Ends after a round over all candidates that finds no swap.
+    /// Ends after a round over all candidates that finds no swap. It goes on from `swaps` and `trace`.
     pub(super) fn climb(
         self,
         pricer: &mut dyn Pricer,
         members: &[Vec<usize>],
         random: &mut impl Rng,
+        (mut swaps, mut trace): (Vec<Swap>, Trace),
     ) -> (Vec<Swap>, Trace) {
-        let (mut swaps, mut trace) = (Vec::new(), Trace::default());
-        trace.pass(0, || pricer.objective());
+        if trace.0.is_empty() {
+            trace.pass(0, || pricer.objective());
+        }
         let prices =
             |class: usize| Prices::new(&members[class], pricer.prototypes().of_class(class).len());
         let mut prices: Vec<_> = (0..members.len()).map(prices).collect();

@@ -5,7 +5,7 @@ use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    lanes::{dot, exp, ln, map},
+    lanes::{dot, exp, ln, map, scale},
     proximity::eigen::Eigen,
 };
 
@@ -192,10 +192,6 @@ impl Vectors {
         }
         sums.into_iter().map(|sum| sum / basis.len() as f64).collect()
     }
-}
-
-fn scale(values: &mut [f64], factor: f64) {
-    values.iter_mut().for_each(|value| *value *= factor);
 }
 
 /// So that the largest is about 1, and no power overflows.

@@ -9,6 +9,7 @@ mod observations;
 mod scores;
 mod thresholds;
 mod training;
+mod weights;
 
 use super::{
     Captioned, Made, caption,
@@ -44,6 +45,7 @@ pub fn make(selection: &Selection, figure: &Figure) -> Made<Captioned<Drawing>> 
         Plot::Curve { x, log, spread } => draw(curve::chart(selection, x, log, spread)?),
         Plot::HeatMap { x, y } => draw(heat_map::chart(selection, [x, y])?),
         Plot::Training => draw(training::chart(selection)?),
+        Plot::Weights => draw(weights::chart(selection)?),
         Plot::Confusion => draw(confusion::chart(selection)?),
         Plot::Roc { ref positive } => draw(thresholds::ROC.chart(selection, positive.as_ref())?),
         Plot::PrecisionRecall { ref positive } => {

@@ -7,6 +7,7 @@ mod prototypes;
 mod scores;
 mod significance;
 mod text;
+mod weights;
 mod winners;
 
 use std::collections::HashSet;
@@ -80,6 +81,7 @@ pub fn make(selection: &Selection, table: &Table) -> Made<Captioned<Sheet>> {
     match table {
         Table::Scores(layout) => scores::table(selection, layout),
         Table::Chosen => chosen::table(selection),
+        Table::Weights => weights::table(selection),
         Table::Tests { among } => significance::pairs(selection, among),
         Table::Ranks => significance::ranks(selection),
         Table::Prototypes { top } => prototypes::table(selection, *top),

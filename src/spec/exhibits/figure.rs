@@ -5,7 +5,10 @@ use itertools::Itertools;
 use super::{Aspect, Context, Exhibit, METRIC, Spread, Subject, allow_keys};
 use crate::{
     problem::{Place, Result, name_of, suggest},
-    spec::{TRAIN_SIZE, preprocess::PREPROCESS, tree::Item, values::without_repeats},
+    spec::{
+        TRAIN_SIZE, preprocess::PREPROCESS, proximities::PROXIMITY, tree::Item,
+        values::without_repeats,
+    },
 };
 
 /// A spec on one data set with at most this many cells gets a closer look at each.
@@ -44,6 +47,7 @@ pub enum Plot {
         positive: Option<(String, Place)>,
     },
     CriticalDifference,
+    Weights,
     /// Of the data themselves: each aspect of each subject. `log` is for spectra.
     Data {
         aspects: Vec<Aspect>,
@@ -53,11 +57,12 @@ pub enum Plot {
 }
 
 const TITLES: [&str; 3] = ["title", "x_title", "y_title"];
-const TYPES: [(&str, &[&str]); 8] = [
+const TYPES: [(&str, &[&str]); 9] = [
     ("scores", &[METRIC, "spread", "alpha", "published"]),
     ("curve", &[METRIC, "x", "log", "spread", "alpha"]),
     ("heat-map", &[METRIC, "x", "y"]),
     ("training", &[]),
+    ("weights", &[]),
     ("confusion", &[]),
     ("roc", &["positive"]),
     ("precision-recall", &["positive"]),
@@ -86,6 +91,7 @@ impl Context<'_> {
                 figures.push(figure(&name, metric, Plot::Curve { x, log: None, spread: None }));
             }
         }
+        figures.extend(self.has_mixtures().then(|| figure("weights", metric, Plot::Weights)));
         if spec.datasets.len() > 1 {
             figures.push(figure("critical-difference", metric, Plot::CriticalDifference));
         } else if spec.cells().count() <= FEW_CELLS {
@@ -97,7 +103,7 @@ impl Context<'_> {
 
     pub(super) fn figure(&self, item: &Item) -> Result<Exhibit<Figure>> {
         let (table, types) = (item.table()?, item.required("type", "\"scores\"")?);
-        let of_data = Aspect::NAMED.map(|(name, _)| (name, &[PREPROCESS, "log"][..]));
+        let of_data = Aspect::NAMED.map(|(name, _)| (name, &[PREPROCESS, PROXIMITY, "log"][..]));
         let all = [&TYPES[..], &of_data].concat();
         let chosen = without_repeats(types.some_items()?, |item| item.choice(&all))?;
         let (type_name, keys) = chosen[0];
@@ -153,6 +159,7 @@ impl Context<'_> {
                 return Ok((format!("{metric}-by-{x}-and-{y}"), Plot::HeatMap { x, y }));
             }
             "training" => Plot::Training,
+            "weights" => Plot::Weights,
             "confusion" => Plot::Confusion,
             "roc" => Plot::Roc { positive },
             "precision-recall" => Plot::PrecisionRecall { positive },

@@ -138,6 +138,13 @@ impl Context<'_> {
         }
     }
 
+    fn has_mixtures(&self) -> bool {
+        self.spec
+            .cells()
+            .flat_map(|cell| &cell.candidates)
+            .any(|candidate| candidate.preprocess.proximity.is_none())
+    }
+
     /// Refuses an exhibit of results in a spec that has none.
     fn needs_models(&self, item: &Item) -> Result<()> {
         if self.spec.cells().next().is_some() {

@@ -1,5 +1,6 @@
 //! What the figures of the data show: an aspect of a data set after some preprocessing.
 
+use itertools::iproduct;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Only};
@@ -8,8 +9,12 @@ use crate::{
     learn::{Parameter, Setting},
     problem::{Place, Result},
     spec::{
-        Preprocess, cells::values_or_default, preprocess::PREPROCESS, tree::Item,
-        values::lacks_steps,
+        Preprocess,
+        cells::values_or_default,
+        preprocess::PREPROCESS,
+        proximities::{self, PROXIMITY},
+        tree::Item,
+        values::{lacks_steps, without_repeats},
     },
 };
 
@@ -22,25 +27,36 @@ pub enum Aspect {
     Ranks,
     /// Against a figure's first subject.
     RankChanges,
+    /// Between each two subjects.
+    RankErrors,
     KernelDistances,
     Spectrum,
     Embedding,
+    Features,
 }
 
 impl Aspect {
-    pub const NAMED: [(&str, Self); 6] = [
+    pub const NAMED: [(&str, Self); 8] = [
         ("matrix", Self::Matrix),
         ("ranks", Self::Ranks),
         ("rank-changes", Self::RankChanges),
+        ("rank-errors", Self::RankErrors),
         ("kernel-distances", Self::KernelDistances),
         ("spectrum", Self::Spectrum),
         ("embedding", Self::Embedding),
+        ("features", Self::Features),
     ];
+
+    pub fn compares_ranks(self) -> bool {
+        matches!(self, Self::RankChanges | Self::RankErrors)
+    }
 }
 
 /// All objects of a data set, preprocessed together.
 pub struct Subject {
     pub dataset: String,
+    /// If the data set has several.
+    pub proximity: Option<String>,
     pub preprocess: Preprocess,
     /// The steps that are not at their defaults.
     pub steps: Setting,
@@ -73,19 +89,41 @@ impl Context<'_> {
                 Ok((name, values_or_default(parameter, source)?))
             };
             let grid = Grid(Preprocess::parameters().iter().map(axis).collect::<Result<_>>()?);
-            if grid.size().saturating_add(subjects.len()) > MAX_VIEWS / aspects.len() {
+            let description = &entry.description;
+            let numbers: Vec<_> = match item.table()?.get(PROXIMITY) {
+                Some(names) => without_repeats(names.some_items()?, |name| {
+                    proximities::number(&lineage[0], description, name)
+                })?,
+                None if aspects == [Aspect::Features] => vec![0],
+                None => (0..description.proximities.len().max(1)).collect(),
+            };
+            if grid.size().saturating_mul(numbers.len()).saturating_add(subjects.len())
+                > MAX_VIEWS / aspects.len()
+            {
                 let cause = format!("this figure would have more than {MAX_VIEWS} panels");
                 let remedy = "narrow it with `only.dataset` or a `preprocess` of its own";
                 return Err(item.place.problem(cause, remedy));
             }
-            subjects.extend(grid.settings().iter().map(|setting| Subject {
-                dataset: lineage[0].clone(),
-                preprocess: Preprocess::new(setting),
-                steps: setting.only(|name| setting.get(name) != defaults.get(name)),
-                place: item.place.clone(),
+            subjects.extend(iproduct!(numbers, &grid.settings()).map(|(number, setting)| {
+                Subject {
+                    proximity: description
+                        .proximities
+                        .get(number)
+                        .filter(|_| aspects != [Aspect::Features])
+                        .map(|(name, _)| name.clone()),
+                    dataset: lineage[0].clone(),
+                    preprocess: Preprocess { proximity: Some(number), ..Preprocess::new(setting) },
+                    steps: setting.only(|name| setting.get(name) != defaults.get(name)),
+                    place: item.place.clone(),
+                }
             }));
         }
-        if subjects.len() == 1 && aspects.contains(&Aspect::RankChanges) {
+        if aspects.len() > 1 && aspects.contains(&Aspect::RankErrors) {
+            return Err(item
+                .required("type", "")?
+                .invalid("give `rank-errors` a figure of its own"));
+        }
+        if subjects.len() == 1 && aspects.iter().any(|aspect| aspect.compares_ranks()) {
             let remedy = "add `preprocess.correction = [\"none\", \"clip\"]`, or a data set";
             return Err(item.place.problem("changes of rank take two matrices", remedy));
         }

@@ -22,6 +22,8 @@ pub enum Table {
     },
     /// Mean ranks across the data sets.
     Ranks,
+    /// Those of the learned mixtures.
+    Weights,
     /// The `top` objects of each class that were prototypes most often.
     Prototypes {
         top: usize,
@@ -45,16 +47,17 @@ pub struct Layout {
 impl Exhibit<Table> {
     /// Whether a run prints it.
     pub fn is_main(&self) -> bool {
-        !self.is_default || matches!(self.kind, Table::Scores(_) | Table::Chosen)
+        !self.is_default || matches!(self.kind, Table::Scores(_) | Table::Chosen | Table::Weights)
     }
 }
 
-const TYPES: [(&str, &[&str]); 5] = [
+const TYPES: [(&str, &[&str]); 6] = [
     (
         "scores",
         &[METRIC, "rows", "columns", "spread", "among", "alpha", "digits", "published", "counts"],
     ),
     ("chosen", &[]),
+    ("weights", &[]),
     ("tests", &[METRIC, "among", "alpha"]),
     ("ranks", &[METRIC, "alpha"]),
     ("prototypes", &["top"]),
@@ -72,6 +75,8 @@ impl Context<'_> {
             ("ranks", Table::Ranks),
             ("prototypes", Table::Prototypes { top: DEFAULT_TOP }),
         ];
+        let others =
+            others.into_iter().chain(self.has_mixtures().then_some(("weights", Table::Weights)));
         scores.chain(others.map(|(name, kind)| self.default(name, metrics[0], kind))).collect()
     }
 
@@ -89,6 +94,7 @@ impl Context<'_> {
                 Table::Scores(self.layout(item)?)
             }
             "chosen" => Table::Chosen,
+            "weights" => Table::Weights,
             "tests" => {
                 self.metric(item).and(self.among(item)).map(|among| Table::Tests { among })?
             }

@@ -10,6 +10,7 @@ use crate::{
         selection::{Cell, label},
     },
     results::LANDMARKS,
+    spec::exhibits::Aspect,
 };
 
 /// An embedding of more objects draws a sample, and the prototypes.
@@ -21,9 +22,12 @@ impl Shown<'_> {
     /// `classes` are those of the legend.
     pub(super) fn embedding(&self, points: &[[f64; 2]], classes: &[String]) -> Drawn {
         let (Self { selection, objects, wanted, .. }, count) = (self, points.len());
-        let mut sentences =
-            vec!["Classical scaling of the dissimilarities onto their two largest axes.".into()];
-        if count > LANDMARKS {
+        let (noun, sentence) = match wanted.aspect {
+            Aspect::Features => ("Feature", "The objects' first two features."),
+            _ => ("Axis", "Classical scaling of the dissimilarities onto their two largest axes."),
+        };
+        let mut sentences = vec![sentence.into()];
+        if count > LANDMARKS && wanted.aspect == Aspect::Embedding {
             sentences.push(format!("The axes come from a sample of {LANDMARKS} objects."));
         }
         if count > MAX_POINTS {
@@ -32,7 +36,14 @@ impl Shown<'_> {
         }
         let is_of_subject = |cell: &&Cell| {
             let mut steps = wanted.subject.steps.iter();
+            let is_on = |name: &String| {
+                cell.design
+                    .candidates
+                    .iter()
+                    .all(|c| c.setting.get("proximity").as_ref() == Some(name))
+            };
             cell.dataset == wanted.subject.dataset
+                && wanted.subject.proximity.as_ref().is_none_or(is_on)
                 && steps.all(|(axis, step)| {
                     cell.value_on(axis).is_none_or(|value| value == step.to_string())
                 })
@@ -79,8 +90,12 @@ impl Shown<'_> {
             .map(|axis| points.iter().map(|p| p[axis]).minmax().into_option().unwrap_or_default());
         let reach = ends.iter().map(|(low, high)| (high - low) / 2.0).fold(0.0, f64::max);
         let axes = [0, 1].map(|axis| {
-            let middle = ends[axis].0.midpoint(ends[axis].1);
-            Axis::around(format!("Axis {}", axis + 1), [middle - reach, middle + reach])
+            let (low, high) = ends[axis];
+            // Unless they are features in very different units.
+            let is_apart = wanted.aspect == Aspect::Features && high - low < reach / 2.0;
+            let (middle, reach) =
+                (low.midpoint(high), if is_apart { (high - low) / 2.0 } else { reach });
+            Axis::around(format!("{noun} {}", axis + 1), [middle - reach, middle + reach])
         });
         (Panel { layers, ..Panel::new(title, axes, Form::Square) }, sentences)
     }

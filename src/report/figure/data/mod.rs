@@ -2,13 +2,13 @@
 
 mod embedding;
 mod matrix;
+mod rank_errors;
 mod spectrum;
 
 use itertools::Itertools;
 
 use crate::{
     data::{Kind, Measurement},
-    proximity::vectors::Measure,
     report::{
         Captioned, Made,
         chart::{
@@ -18,7 +18,7 @@ use crate::{
         objects::Objects,
         selection::{Selection, phrase, some},
     },
-    results::{Content, Design, Wanted},
+    results::{Content, Wanted},
     spec::exhibits::{Aspect, Subject},
 };
 
@@ -44,10 +44,22 @@ pub fn chart(
     aspects: &[Aspect],
     log: bool,
 ) -> Made<Captioned<Chart>> {
+    let has_data = |subject: &&Subject| {
+        selection
+            .results
+            .record
+            .spec
+            .dataset(&subject.dataset)
+            .is_some_and(|data| data.hash.is_some())
+    };
+    let present = subjects.iter().filter(has_data).collect_vec();
+    if aspects == [Aspect::RankErrors] {
+        return rank_errors::chart(selection, &present);
+    }
     let views = Wanted::all(subjects, aspects).into_iter().filter_map(|wanted| {
         let view = selection.results.views.iter().find(|view| view.name == wanted.name())?;
         let objects = Objects::of(selection.results, &wanted.subject.dataset);
-        let [name, first] = [wanted.subject, wanted.first].map(|subject| name(subject, subjects));
+        let [name, first] = [wanted.subject, wanted.first].map(|subject| name(subject, &present));
         Some((Shown { selection, wanted, objects, name, first }, &view.content))
     });
     let views = some(views.collect(), "there are no data for it")?;
@@ -71,6 +83,7 @@ pub fn chart(
             }
             Content::Eigenvalues(values) => shown.spectrum(values, log),
             Content::Points(points) => shown.embedding(points, &classes),
+            Content::RankError(_) => unreachable!("these have a figure of their own"),
         })
         .unzip();
     if panels.iter().all(|panel: &Panel| panel.form == Form::Gap) {
@@ -83,12 +96,17 @@ pub fn chart(
     let mut caption = sentences.into_iter().flatten().unique().collect_vec();
     let prepared = views.iter().map(|(shown, _)| (&shown.name, shown.wanted.subject));
     let prepared = prepared.filter(|(_, subject)| steps(subject).next().is_some()).collect_vec();
-    let unnamed = prepared.iter().filter(|(name, subject)| **name == subject.dataset);
+    let unnamed = prepared.iter().filter(|(name, _)| !name.contains(" = "));
     caption.extend(
         unnamed
             .map(|(name, subject)| format!("For {name}, {}.", steps(subject).join(", ")))
             .unique(),
     );
+    if let Ok(dataset) = present.iter().map(|subject| &subject.dataset).all_equal_value()
+        && views.iter().any(|(shown, _)| shown.wanted.subject.proximity.is_some())
+    {
+        caption.insert(0, format!("The proximities of {dataset}."));
+    }
     if !prepared.is_empty() || views.iter().any(|(shown, _)| shown.is_fitted()) {
         caption.push("For this figure, whatever is fitted to the data saw all objects.".into());
     }
@@ -104,11 +122,19 @@ pub fn chart(
 }
 
 /// With its steps, if the data set is shown in several ways.
-fn name(subject: &Subject, all: &[Subject]) -> String {
-    match all.iter().filter(|other| other.dataset == subject.dataset).count() {
-        1 => subject.dataset.clone(),
-        _ => [subject.dataset.clone()].into_iter().chain(steps(subject)).join(", "),
-    }
+fn name(subject: &Subject, all: &[&Subject]) -> String {
+    let is_plain =
+        subject.proximity.is_none() || !all.iter().map(|other| &other.dataset).all_equal();
+    let dataset = is_plain.then(|| subject.dataset.clone());
+    let is_alike = |other: &&&Subject| {
+        (&other.dataset, &other.proximity) == (&subject.dataset, &subject.proximity)
+    };
+    let has_variants = all.iter().filter(is_alike).count() > 1;
+    dataset
+        .into_iter()
+        .chain(subject.proximity.clone())
+        .chain(steps(subject).filter(|_| has_variants))
+        .join(", ")
 }
 
 fn steps(subject: &Subject) -> impl Iterator<Item = String> {
@@ -116,20 +142,21 @@ fn steps(subject: &Subject) -> impl Iterator<Item = String> {
 }
 
 impl Shown<'_> {
-    fn design(&self) -> Option<&Design> {
-        Some(&self.selection.results.record.spec.dataset(&self.wanted.subject.dataset)?.design)
+    /// The kind of its data, and their measure.
+    fn source(&self) -> Option<(Kind, &Measurement)> {
+        let Subject { dataset, proximity, .. } = self.wanted.subject;
+        let design = &self.selection.results.record.spec.dataset(dataset)?.design;
+        let part = design.proximities.iter().find(|part| Some(&part.name) == proximity.as_ref());
+        Some(part.map_or((design.kind, &design.measure), |part| (part.kind, &part.measure)))
     }
 
     /// Dissimilarities, similarities or a kernel.
     fn kind(&self) -> Kind {
-        self.design().map_or(Kind::Dissimilarity, |design| design.measure.gives(design.kind))
+        self.source().map_or(Kind::Dissimilarity, |(kind, measure)| measure.gives(kind))
     }
 
     fn is_fitted(&self) -> bool {
-        let measure = self.design().map(|design| &design.measure);
-        matches!(
-            measure,
-            Some(Measurement::ValueDifferences | Measurement::Vectors(Measure::Mahalanobis(_)))
-        )
+        self.wanted.aspect != Aspect::Features
+            && self.source().is_some_and(|(_, measure)| measure.is_estimated())
     }
 }

@@ -1,0 +1,95 @@
+//! How strongly the positive and the negative prototypes draw each object: by the nearest one's `−d`
+//! in the GLVQ form, and by `ln Σ e^(−β·d)` in the RSLVQ form.
+
+use itertools::{Itertools, izip};
+
+use super::{Form, prototypes::Prototypes, soft_counts::POSITIVE};
+use crate::{
+    lanes::{ln_add, vectorised},
+    learn::{Training, cost::beta},
+};
+
+/// Its lists have an entry for each training object, the positive ones first.
+pub struct Pulls<'a> {
+    training: Training<'a>,
+    pub prototypes: Prototypes<'a>,
+    pub form: Form,
+    /// What turns a dissimilarity into a pull.
+    factor: f64,
+    objects: Vec<usize>,
+    /// The side in focus.
+    pub side: usize,
+    /// By place: its pull without that prototype.
+    pub without: Vec<Vec<f64>>,
+    /// That of the other side.
+    pub opposite: Vec<f64>,
+}
+
+impl<'a> Pulls<'a> {
+    pub fn new(training: Training<'a>, prototypes: Prototypes<'a>, form: Form, sigma: f64) -> Self {
+        let (factor, objects) =
+            (if form == Form::Rslvq { -beta(sigma) } else { -1.0 }, prototypes.members.concat());
+        Self {
+            training,
+            prototypes,
+            form,
+            factor,
+            objects,
+            side: POSITIVE,
+            without: Vec::new(),
+            opposite: Vec::new(),
+        }
+    }
+
+    pub fn positives(&self) -> usize {
+        self.prototypes.members[POSITIVE].len()
+    }
+
+    /// The prototype in the first place of the side in focus.
+    pub fn first(&self) -> usize {
+        self.prototypes.of_class(self.side)[0]
+    }
+
+    pub fn of(&self, prototype: usize) -> Vec<f64> {
+        let column = self.training.column(prototype);
+        self.objects.iter().map(|&object| self.factor * f64::from(column[object])).collect()
+    }
+
+    pub fn focus(&mut self, side: usize) {
+        let pulls = |side| self.prototypes.of_class(side).iter().map(|&j| self.of(j)).collect_vec();
+        let (own, others) = (pulls(side), pulls(1 - side));
+        let nothing = vec![f64::MIN; self.objects.len()];
+        // Joined from both ends, the work grows only with the number of prototypes.
+        (self.side, self.without) = (side, vec![nothing.clone(); own.len()]);
+        let (mut before, mut after) = (nothing.clone(), nothing.clone());
+        for (without, pull) in izip!(&mut self.without, &own) {
+            without.copy_from_slice(&before);
+            join(self.form, &mut before, pull);
+        }
+        for (without, pull) in izip!(&mut self.without, &own).rev() {
+            join(self.form, without, &after);
+            join(self.form, &mut after, pull);
+        }
+        self.opposite = nothing;
+        others.iter().for_each(|pull| join(self.form, &mut self.opposite, pull));
+    }
+}
+
+/// Adds the `others` to the `pulls`.
+pub fn join(form: Form, pulls: &mut [f64], others: &[f64]) {
+    vectorised(
+        #[inline(always)]
+        || match form {
+            Form::Glvq => {
+                for (own, &other) in izip!(pulls, others) {
+                    *own = if *own > other { *own } else { other };
+                }
+            }
+            Form::Rslvq => {
+                for (own, &other) in izip!(pulls, others) {
+                    *own = ln_add(*own, other);
+                }
+            }
+        },
+    );
+}

@@ -1,0 +1,69 @@
+//! The table of the weights that mixtures learned.
+
+use itertools::Itertools;
+
+use super::{Content, Entry, Sheet};
+use crate::{
+    report::{
+        Captioned, Made,
+        mixtures::{Learned, learned, meaning},
+        pivot::point,
+        selection::Selection,
+    },
+    results::column_of,
+};
+
+/// A linear mixture's weights, or one row of a bilinear one's.
+struct Row<'a> {
+    of: &'a Learned<'a>,
+    times: Option<&'a str>,
+    weights: &'a [(f64, Option<f64>)],
+}
+
+pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
+    let (all, axes) = (learned(selection)?, selection.cell_axes());
+    let rows = all.iter().flat_map(|of| {
+        let rows = of.weights.chunks(of.names.len()).zip(&of.names);
+        rows.map(move |(weights, &name)| Row {
+            of,
+            times: of.is_bilinear().then_some(name),
+            weights,
+        })
+    });
+    let (rows, mut sheet) = (rows.collect_vec(), Sheet::default());
+    sheet.show_axes(&axes, &rows.iter().map(|row| point(row.of.cell, &axes)).collect_vec());
+    if all.iter().any(Learned::is_bilinear) {
+        sheet.show("Times", Content::Names, rows.iter().map(|row| row.times.unwrap_or_default()));
+    }
+    for name in all.iter().flat_map(|learned| &learned.names).unique() {
+        let entry = |row: &Row| {
+            let (mean, std) = row.weights[row.of.names.iter().position(|other| other == name)?];
+            let spread = std.map(|std| format!("({std:.3})")).unwrap_or_default();
+            Some(Entry {
+                text: format!("{mean:.3}").replace('-', "−"), spread, ..Entry::default()
+            })
+        };
+        sheet.show(name, Content::Numbers, rows.iter().map(|row| entry(row).unwrap_or_default()));
+    }
+    sheet.show("Splits", Content::Numbers, rows.iter().map(|row| row.of.splits.to_string()));
+
+    let entries = rows
+        .iter()
+        .flat_map(|row| {
+            row.of.names.iter().zip(row.weights).map(move |(&name, &weight)| (row, name, weight))
+        })
+        .collect_vec();
+    sheet.store_axes(
+        &axes,
+        &entries.iter().map(|(row, ..)| point(row.of.cell, &axes)).collect_vec(),
+    );
+    sheet.data.extend([
+        column_of!("component", entries, |&(_, name, _)| name),
+        column_of!("times", entries, |(row, ..)| row.times),
+        column_of!("mean", entries, |(.., weight)| weight.0),
+        column_of!("std", entries, |(.., weight)| weight.1),
+        column_of!("splits", entries, |(row, ..)| row.of.splits as u64),
+    ]);
+    let first = "The learned weights of the proximities: mean (std) over the splits.".to_owned();
+    Ok(Captioned { content: sheet, caption: [vec![first], meaning(&all)].concat() })
+}
