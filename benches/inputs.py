@@ -38,7 +38,8 @@ def race(job: str, ours: float, ways: Ways, agrees: Callable[[Array], bool]) -> 
         result, first = timed(way)
         if not agrees(np.asarray(result)):
             sys.exit(f"{name} disagrees on {job}")
-        times[name] = first if first > 2 else median(timed(way)[1] for _ in range(5))
+        runs = max(5, int(0.02 / first))
+        times[name] = first if first > 2 else median(timed(way)[1] for _ in range(runs))
     fastest = min(times, key=times.__getitem__)
     report(job, fastest, ours, times[fastest])
 

@@ -8,6 +8,8 @@ use proxlab::proximity::Matrix;
 pub type Outcome = Result<(), Box<dyn Error>>;
 
 const RUNS: usize = 5;
+/// Quick work is repeated for this many seconds.
+const LEAST_TIME: f64 = 0.02;
 
 /// Runs `work` on one thread, with the folder that the peers' script reads next.
 pub fn in_bench_folder(work: impl FnOnce(&Path) -> Outcome) -> Outcome {
@@ -22,13 +24,13 @@ pub fn in_bench_folder(work: impl FnOnce(&Path) -> Outcome) -> Outcome {
 /// The last result and the median time in seconds.
 pub fn timed<T>(mut work: impl FnMut() -> T) -> (T, f64) {
     let (mut result, mut seconds) = (None, Vec::new());
-    for _ in 0..RUNS {
+    while seconds.len() < RUNS || seconds.iter().sum::<f64>() < LEAST_TIME {
         let start = Instant::now();
         result = Some(work());
         seconds.push(start.elapsed().as_secs_f64());
     }
     seconds.sort_by(f64::total_cmp);
-    (result.expect("there is a run"), seconds[RUNS / 2])
+    (result.expect("there is a run"), seconds[seconds.len() / 2])
 }
 
 /// NumPy reads it transposed.
