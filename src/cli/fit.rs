@@ -65,9 +65,10 @@ impl Fit {
         if let Some((setting, score)) = chosen {
             let (metric, folds) = (spec.metrics[0], spec.datasets[0].protocol.inner_folds);
             print(&format!(
-                "{folds} inner folds chose {}. Its {metric} of {:.1}% there is optimistic; `runner run` gives a fair one.\n",
+                "{folds} inner folds chose {}. Its {metric} of {:.1}{} there is optimistic; `runner run` gives a fair one.\n",
                 shortened(&setting),
-                100.0 * score
+                metric.shown(score),
+                if metric.needs_labels() { "%" } else { "" }
             ));
         }
         let prototypes = kept.iter().filter(|object| object.is_prototype);

@@ -50,7 +50,7 @@ impl Predict {
             }
         };
         let (header, numbers) = (&saved.header, Vec::from_iter(0..verdicts.len() as u64));
-        let columns = vec![
+        let mut columns = vec![
             column_of!("object", numbers, |&number| number),
             column_of!("name", verdicts, |verdict| verdict.name.as_deref()),
             column_of!("class", verdicts, |verdict| header.classes[verdict.prediction.class]
@@ -61,6 +61,11 @@ impl Predict {
                 header.kept[verdict.nearest?].name()
             )),
         ];
+        if verdicts.iter().any(|verdict| verdict.prediction.cluster.is_some()) {
+            columns.push(column_of!("cluster", verdicts, |verdict| Some(
+                verdict.prediction.cluster?.number as u64
+            )));
+        }
         print(&String::from_utf8_lossy(&to_csv(
             &DataFrame::new_infer_height(columns).expect("equal lengths"),
         )));

@@ -31,7 +31,7 @@ pub struct Dataset {
     /// If it has several proximities, a data set for each. Its own objects are then the first one's.
     pub parts: Vec<Dataset>,
     /// By class and object: the true probabilities, if the data are generated.
-    pub posteriors: Vec<Vec<f32>>,
+    pub posteriors: Vec<Vec<f64>>,
     /// Of the values, not of their spelling in the file.
     pub objects_key: Key,
     /// Of the objects, their classes and their groups.

@@ -1,57 +1,82 @@
-//! Classes that are Gaussians, so that each object's true class probabilities are known.
+//! Weighted Gaussians: the classes of generated data, and the components of a fitted mixture.
 
-use faer::{Col, Mat, Side};
+use std::f64::consts::TAU;
+
+use faer::{Col, ColRef, Mat, MatRef, Side};
 use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
 
-use crate::proximity::vectors::Vectors;
+use crate::{
+    lanes::{exp, ln_add},
+    proximity::vectors::Vectors,
+};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Gaussian {
-    pub objects: usize,
-    mean: Col<f64>,
-    /// The covariance's Cholesky factor.
-    root: Mat<f64>,
+    /// What its density is multiplied by: a class's objects, or a component's share.
+    pub weight: f64,
+    pub mean: Vec<f64>,
+    /// The covariance's Cholesky factor, column after column.
+    root: Vec<f64>,
 }
 
 impl Gaussian {
     /// `None` unless the covariance is positive definite.
-    pub fn new(objects: usize, mean: &[f64], covariance: &[Vec<f64>]) -> Option<Self> {
-        let covariance = Mat::from_fn(mean.len(), mean.len(), |i, j| covariance[i][j]);
-        let root = covariance.llt(Side::Lower).ok()?.L().to_owned();
-        Some(Self { objects, mean: mean.iter().copied().collect(), root })
+    pub fn new(
+        weight: f64,
+        mean: Vec<f64>,
+        covariance: impl Fn(usize, usize) -> f64,
+    ) -> Option<Self> {
+        let factors = Mat::from_fn(mean.len(), mean.len(), covariance).llt(Side::Lower).ok()?;
+        let root = factors.L().col_iter().flat_map(|column| column.iter().copied()).collect();
+        Some(Self { weight, mean, root })
     }
 
-    pub fn features(&self) -> usize {
-        self.mean.nrows()
+    pub fn objects(&self) -> usize {
+        self.weight as usize
     }
 
-    /// Of its density times its objects, less what all classes share.
-    fn log_weight(&self, point: &[f64]) -> f64 {
-        let mut offset = Col::from_iter(point.iter().copied()) - &self.mean;
-        self.root.solve_lower_triangular_in_place(offset.as_mat_mut());
-        let log_volume: f64 = (0..self.features()).map(|f| self.root[(f, f)].ln()).sum();
-        (self.objects as f64).ln() - log_volume - offset.squared_norm_l2() / 2.0
+    /// The point that stands for this one of the standard normal distribution.
+    pub fn point(&self, standard: impl FnMut(usize) -> f64) -> Vec<f64> {
+        let point =
+            self.root() * Col::from_fn(self.mean.len(), standard) + ColRef::from_slice(&self.mean);
+        point.iter().copied().collect()
+    }
+
+    /// Of its weighted density at each of the `points`.
+    pub fn logarithms(&self, points: &Vectors) -> Vec<f64> {
+        let features = self.mean.len();
+        let mut offsets =
+            Mat::from_fn(features, points.objects(), |f, i| points.row(i)[f] - self.mean[f]);
+        self.root().solve_lower_triangular_in_place(&mut offsets);
+        let volume: f64 = (0..features).map(|f| (TAU.sqrt() * self.root()[(f, f)]).ln()).sum();
+        offsets
+            .col_iter()
+            .map(|offset| self.weight.ln() - volume - offset.squared_norm_l2() / 2.0)
+            .collect()
+    }
+
+    fn root(&self) -> MatRef<'_, f64> {
+        MatRef::from_column_major_slice(&self.root, self.mean.len(), self.mean.len())
     }
 }
 
 /// Class after class.
 pub fn draw(classes: &[Gaussian], mut normal: impl FnMut() -> f64) -> Vectors {
-    let mut values = Vec::new();
-    for class in classes.iter().flat_map(|class| std::iter::repeat_n(class, class.objects)) {
-        let point = &class.root * Col::from_fn(class.features(), |_| normal()) + &class.mean;
-        values.extend(point.iter());
-    }
-    Vectors::new(classes[0].features(), values)
+    let objects = classes.iter().flat_map(|class| std::iter::repeat_n(class, class.objects()));
+    Vectors::new(
+        classes[0].mean.len(),
+        objects.flat_map(|class| class.point(|_| normal())).collect(),
+    )
 }
 
-/// By class, then by object.
-pub fn posteriors(classes: &[Gaussian], vectors: &Vectors) -> Vec<Vec<f32>> {
-    let mut posteriors = vec![Vec::new(); classes.len()];
-    for point in vectors.rows() {
-        let logs = classes.iter().map(|class| class.log_weight(point)).collect_vec();
-        for (all, own) in izip!(&mut posteriors, &logs) {
-            all.push(logs.iter().map(|other| (other - own).exp()).sum::<f64>().recip() as f32);
-        }
+/// Each Gaussian's probability for each point, and the logarithm of the summed density at each.
+pub fn posteriors(gaussians: &[Gaussian], points: &Vectors) -> (Vec<Vec<f64>>, Vec<f64>) {
+    let mut all = gaussians.iter().map(|gaussian| gaussian.logarithms(points)).collect_vec();
+    let total = |i: usize| all.iter().map(|own| own[i]).fold(f64::NEG_INFINITY, ln_add);
+    let totals = (0..points.objects()).map(total).collect_vec();
+    for own in &mut all {
+        izip!(own, &totals).for_each(|(own, total)| *own = exp(*own - total));
     }
-    posteriors
+    (all, totals)
 }

@@ -1,11 +1,13 @@
 //! Data drawn at random: matrices for illustrations, and Gaussian classes.
 
 use itertools::Itertools;
-use rand::{RngExt, SeedableRng, distr::Open01, rngs::ChaCha8Rng};
-use statrs::distribution::{ContinuousCDF, Normal};
+use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
 use super::{Dataset, Gaussian, Kind, Measurement, Objects, gaussians};
-use crate::{dag::Key, proximity::Matrix};
+use crate::{
+    dag::Key,
+    proximity::{Matrix, vectors::normal},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -54,9 +56,11 @@ impl Generator {
         match (&self.recipe, measurement) {
             (Recipe::Gaussians(classes), Measurement::Vectors(measure)) => {
                 let vectors = gaussians::draw(classes, || normal(&mut values));
-                let posteriors = gaussians::posteriors(classes, &vectors);
-                let labels =
-                    classes.iter().zip(0..).flat_map(|(class, number)| vec![number; class.objects]);
+                let (posteriors, _) = gaussians::posteriors(classes, &vectors);
+                let labels = classes
+                    .iter()
+                    .zip(0..)
+                    .flat_map(|(class, number)| vec![number; class.objects()]);
                 let names = (1..=classes.len()).map(|number| number.to_string()).collect();
                 let objects = Objects::Vectors(vectors, measure.clone());
                 Dataset { posteriors, ..Dataset::new(objects, labels.collect(), names, None) }
@@ -75,16 +79,12 @@ impl Generator {
             Recipe::Gaussians(classes) => {
                 format!(
                     "Gaussian classes of {} objects",
-                    classes.iter().map(|class| class.objects).join(" + ")
+                    classes.iter().map(Gaussian::objects).join(" + ")
                 )
             }
         };
         if self.draw > 1 { format!("{recipe}, draw {}", self.draw) } else { recipe }
     }
-}
-
-fn normal(random: &mut ChaCha8Rng) -> f64 {
-    Normal::standard().inverse_cdf(random.sample(Open01))
 }
 
 impl RandomMatrix {

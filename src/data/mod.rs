@@ -26,7 +26,7 @@ use std::{collections::BTreeMap, env, path::PathBuf};
 
 pub use dataset::Dataset;
 pub use file::File;
-pub use gaussians::Gaussian;
+pub use gaussians::{Gaussian, posteriors};
 pub use generator::{Generator, RandomMatrix, Recipe, Source};
 pub use guess::Guess;
 use itertools::Itertools;

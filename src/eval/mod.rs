@@ -1,6 +1,7 @@
 //! What is evaluated: splits of the objects, grids of settings, and the choice among them, and
 //! the tests that compare models.
 
+pub mod bound;
 mod friedman;
 mod grid;
 mod grouped;

@@ -23,9 +23,10 @@ impl Scorer<'_> {
         metric.score(&truth, predictions, self.positive)
     }
 
-    /// Whether all splits' predictions are scored together. Only accuracy has a meaning on one object.
+    /// Whether all splits' predictions are scored together. Only a mean over objects has a meaning
+    /// on one.
     pub fn pools(self, metric: Metric) -> bool {
-        self.leaves_one_out && metric != Metric::Accuracy
+        self.leaves_one_out && metric != Metric::Accuracy && metric.needs_labels()
     }
 
     /// The scores whose mean is the result: one for each split, or one of all if they are pooled.

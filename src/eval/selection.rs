@@ -1,6 +1,6 @@
 //! The choice among the settings of a grid.
 
-use crate::problem::name_of;
+use crate::{metrics::Metric, problem::name_of};
 
 /// What a setting is chosen by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,13 +19,16 @@ impl Select {
     }
 }
 
-/// The place of the candidate with the highest mean score, among those with the fewest undefined
+/// The place of the candidate with the best mean score, among those with the fewest undefined
 /// scores. The earliest wins a tie.
-pub fn best<S: IntoIterator<Item = Option<f64>>>(candidates: impl IntoIterator<Item = S>) -> usize {
+pub fn best<S: IntoIterator<Item = Option<f64>>>(
+    metric: Metric,
+    candidates: impl IntoIterator<Item = S>,
+) -> usize {
     let merit = |scores: S| {
         let defined = scores.into_iter().flatten();
         let (count, sum) = defined.fold((0, 0.0), |(count, sum), score| (count + 1, sum + score));
-        (count, comparable(sum))
+        (count, comparable(metric.merit(sum)))
     };
     let merits = candidates.into_iter().map(merit).enumerate();
     let best = merits.max_by_key(|&(place, merit)| (merit, std::cmp::Reverse(place)));

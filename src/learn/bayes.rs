@@ -43,7 +43,7 @@ impl Model for Oracle {
         let predict = |&object: &usize| {
             let scores =
                 Vec::from_iter((0..self.classes).map(|class| posteriors.get(object, class).into()));
-            Prediction { class: first_best(0..self.classes, &scores), scores }
+            Prediction::new(first_best(0..self.classes, &scores), scores)
         };
         objects.iter().map(predict).collect()
     }

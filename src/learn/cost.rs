@@ -16,6 +16,14 @@ pub fn kappa(plus: f64, minus: f64) -> f64 {
     (plus - minus) / (plus.abs() + minus.abs() + f64::MIN_POSITIVE)
 }
 
+/// With its derivatives by `d⁺` and `d⁻`.
+#[inline(always)]
+pub fn kappa_with_slopes(plus: f64, minus: f64) -> (f64, [f64; 2]) {
+    let (kappa, sum) = (kappa(plus, minus), plus.abs() + minus.abs());
+    let factor = if sum > 0.0 { sum.recip() } else { 0.0 };
+    (kappa, [factor * (1.0 - kappa * plus.signum()), -factor * (1.0 + kappa * minus.signum())])
+}
+
 /// `1 / (1 + e⁻ᶻ)`.
 #[inline(always)]
 pub fn sigmoid(z: f64) -> f64 {
@@ -64,15 +72,11 @@ impl Cost {
         let (plus, minus) = (distances[own], distances[other]);
         match self {
             Self::Glvq { sigma } => {
-                let kappa = kappa(plus, minus);
+                let (kappa, of_kappa) = kappa_with_slopes(plus, minus);
                 let cost = sigmoid(kappa / sigma);
-                let sum = plus.abs() + minus.abs();
                 slopes.fill(0.0);
-                if sum > 0.0 {
-                    let factor = cost * (1.0 - cost) / sigma / sum;
-                    slopes[own] = factor * (1.0 - kappa * plus.signum());
-                    slopes[other] = -factor * (1.0 + kappa * minus.signum());
-                }
+                [slopes[own], slopes[other]] =
+                    of_kappa.map(|slope| cost * (1.0 - cost) / sigma * slope);
                 cost
             }
             Self::Rslvq { sigma } => {

@@ -26,7 +26,7 @@ impl Rule {
             Self::Nearest => by_nearest(&distances, labels, &mut scores),
             Self::Soft { sigma } => by_sums(&distances, labels, beta(sigma), &mut scores),
         };
-        Prediction { class, scores }
+        Prediction::new(class, scores)
     }
 }
 

@@ -119,7 +119,7 @@ fn vote(nearest: &[Vec<usize>], k: usize, classes: usize) -> Vec<Prediction> {
         let mut scores = vec![0.0; classes];
         voters.iter().for_each(|&label| scores[label] += 1.0);
         scores.iter_mut().for_each(|votes| *votes /= voters.len() as f64);
-        Prediction { class: first_best(voters.iter().copied(), &scores), scores }
+        Prediction::new(first_best(voters.iter().copied(), &scores), scores)
     };
     nearest.iter().map(predict).collect()
 }

@@ -3,6 +3,8 @@
 pub mod bayes;
 pub mod cost;
 mod decision;
+mod frame;
+pub mod insight;
 pub mod knn;
 pub mod median;
 mod neighbour;
@@ -10,9 +12,12 @@ mod parameter;
 pub mod relational;
 pub mod svm;
 mod trace;
+pub mod unsupervised;
+pub mod vector;
 
 use std::{borrow::Cow, sync::Arc};
 
+use insight::Insight;
 pub use parameter::{ALL, AUTO, Domain, MIXTURE, POSITIVE, Parameter, Setting, Value};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
@@ -29,8 +34,17 @@ pub enum Input {
     SymmetricDissimilarities,
     /// Symmetric, but not always positive semi-definite. The origin of its space is arbitrary.
     Kernel,
+    /// Column `f` has each object's feature `f`.
+    Features,
     /// Column `c` has each object's true probability of being of class `c`, as only generated data do.
     Posteriors,
+}
+
+impl Input {
+    /// Equal for those that get the same matrix.
+    pub fn family(self) -> u8 {
+        (if self == Self::SymmetricDissimilarities { Self::Dissimilarities } else { self }) as u8
+    }
 }
 
 /// Passes on, for each of the settings in turn, what a fit would predict for the objects.
@@ -59,6 +73,10 @@ pub trait Learner: Send + Sync {
     }
 
     fn input(&self) -> Input;
+
+    fn needs_labels(&self, _setting: &Setting) -> bool {
+        true
+    }
 
     /// The most bytes that a fit on this many objects takes, if they grow faster than the objects.
     fn memory(&self, _objects: usize) -> usize {
@@ -121,6 +139,11 @@ pub trait Model {
     /// How training got to that.
     fn trace(&self) -> Trace {
         Trace::default()
+    }
+
+    /// Its `plane` is drawn only for one split.
+    fn insight(&self, _training: &Training, _with_plane: bool) -> Insight {
+        Insight::default()
     }
 
     /// All that predictions need, for `runner fit`.
@@ -245,6 +268,8 @@ impl Default for Registry {
     fn default() -> Self {
         let registry = median::Method::ALL.into_iter().fold(Self(Vec::new()), Self::with);
         let registry = relational::Method::ALL.into_iter().fold(registry, Self::with);
+        let registry = vector::Method::ALL.into_iter().fold(registry, Self::with);
+        let registry = unsupervised::Method::ALL.into_iter().fold(registry, Self::with);
         registry.with(knn::Knn).with(svm::Svm).with(bayes::Bayes)
     }
 }

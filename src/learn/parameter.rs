@@ -47,6 +47,15 @@ impl Parameter {
         }
     }
 
+    pub(super) fn restarts() -> Self {
+        Self {
+            name: "restarts",
+            domain: Domain::Count { min: 0, max: 10_000 },
+            default: Value::Count(0),
+            help: "further fits from random starts; the highest training objective wins",
+        }
+    }
+
     pub(super) fn gaussian_width() -> Self {
         let help = "width of the Gaussians, `exp(−d/2σ²)`";
         Self { name: "sigma", domain: Domain::Above(0.0), default: AUTO.into(), help }

@@ -1,10 +1,12 @@
 //! Scores of predictions against the truth. A score whose formula divides by 0 is `None`.
 
+mod clusters;
 mod confusion;
 mod curves;
 
 use std::fmt;
 
+pub use clusters::Cluster;
 pub use confusion::{Confusion, Rate};
 pub use curves::Thresholds;
 use itertools::Itertools;
@@ -18,26 +20,34 @@ pub struct Prediction {
     pub class: usize,
     /// The confidence in each class, from 0 to 1. Classes past the end have 0.
     pub scores: Vec<f64>,
+    /// Only an unsupervised model gives one.
+    pub cluster: Option<Cluster>,
 }
 
 impl Prediction {
+    pub fn new(class: usize, scores: Vec<f64>) -> Self {
+        Self { class, scores, cluster: None }
+    }
+
     pub fn score(&self, class: usize) -> f64 {
         self.scores.get(class).copied().unwrap_or(0.0)
     }
 }
 
-/// Higher is better for each.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Metric {
     Accuracy,
     BalancedAccuracy,
     Rate(Rate),
     Auroc,
+    AdjustedRand,
+    QuantizationError,
+    LogLikelihood,
 }
 
 impl Metric {
     /// Besides these, `f` and any number is Fβ.
-    pub const NAMED: [(&str, Self); 11] = [
+    pub const NAMED: [(&str, Self); 14] = [
         ("accuracy", Self::Accuracy),
         ("balanced-accuracy", Self::BalancedAccuracy),
         ("tpr", Self::Rate(Rate::Tpr)),
@@ -49,6 +59,9 @@ impl Metric {
         ("g-measure", Self::Rate(Rate::GMeasure)),
         ("mcc", Self::Rate(Rate::Matthews)),
         ("auroc", Self::Auroc),
+        ("ari", Self::AdjustedRand),
+        ("quantization-error", Self::QuantizationError),
+        ("log-likelihood", Self::LogLikelihood),
     ];
 
     /// The one that is displayed so.
@@ -60,9 +73,29 @@ impl Metric {
         }
     }
 
-    /// The lowest that a score can be. The highest is 1.
-    pub fn least(self) -> f64 {
-        if self == Self::Rate(Rate::Matthews) { -1.0 } else { 0.0 }
+    /// The lowest and the highest that a score can be.
+    pub fn ends(self) -> [f64; 2] {
+        match self {
+            Self::QuantizationError => [0.0, f64::INFINITY],
+            Self::LogLikelihood => [f64::NEG_INFINITY, f64::INFINITY],
+            Self::Rate(Rate::Matthews) | Self::AdjustedRand => [-1.0, 1.0],
+            _ => [0.0, 1.0],
+        }
+    }
+
+    /// Those that do are shown in percent.
+    pub fn needs_labels(self) -> bool {
+        !matches!(self, Self::QuantizationError | Self::LogLikelihood)
+    }
+
+    /// A score as reports show it.
+    pub fn shown(self, score: f64) -> f64 {
+        if self.needs_labels() { 100.0 * score } else { score }
+    }
+
+    /// What is higher for a better score, on a scale that the data's own does not change.
+    pub fn merit(self, score: f64) -> f64 {
+        if self == Self::QuantizationError { -score.ln() } else { score }
     }
 
     /// Whether it is about one class against the rest.
@@ -97,10 +130,22 @@ impl Metric {
             let counts = Confusion::by_class(pairs(), last + 1);
             over_classes(&|class| counts[class].rate(rate))
         };
+        let mean = |of: &dyn Fn(Cluster) -> Option<f64>| {
+            let sum: Option<f64> = predictions.iter().map(|given| of(given.cluster?)).sum();
+            sum.map(|sum| sum / predictions.len() as f64).filter(|mean| mean.is_finite())
+        };
         match self {
             Self::Accuracy => {
                 Some(pairs().filter(|(a, b)| a == b).count() as f64 / truth.len() as f64)
             }
+            Self::AdjustedRand => {
+                let groups = predictions
+                    .iter()
+                    .map(|given| given.cluster.map_or(given.class, |cluster| cluster.number));
+                clusters::adjusted_rand_index(truth, &groups.collect_vec())
+            }
+            Self::QuantizationError => mean(&|cluster| Some(cluster.error)),
+            Self::LogLikelihood => mean(&|cluster| cluster.log_likelihood),
             Self::BalancedAccuracy => of_counts(Rate::Tpr),
             Self::Rate(rate) => of_counts(rate),
             Self::Auroc => over_classes(&|class| {

@@ -12,7 +12,11 @@ use crate::{
     learn::{Input, Value},
     metrics::Metric,
     problem::{Place, Problem, Result, counted, listed, name_of, suggest},
-    proximity::{Matrix, correction::Correction, vectors::Measure},
+    proximity::{
+        Matrix,
+        correction::Correction,
+        vectors::{Covariance, Measure},
+    },
     results::Wanted,
     spec::{
         Candidate, DatasetSpec, Embed, Preprocess, Scope, Spec,
@@ -22,12 +26,22 @@ use crate::{
 
 const SYMMETRIZE: &str = "set `preprocess.symmetrize = true` to take their mean";
 
-pub fn labelled(dataset: &DatasetSpec, data: &Dataset) -> Result<()> {
-    if data.classes.len() > 1 {
-        return Ok(());
-    }
-    let remedy =
-        "add `labels = \"FILE\"`, `label_column` for a table, or `label_variable` for arrays";
+pub fn labelled(dataset: &DatasetSpec, data: &Dataset, metrics: &[Metric]) -> Result<()> {
+    let needs_labels =
+        |candidate: &Candidate| candidate.learner.needs_labels(&candidate.learner_setting);
+    let remedy = match candidates(dataset).find(|candidate| needs_labels(candidate)) {
+        _ if data.classes.len() > 1 => return Ok(()),
+        Some(candidate) if candidate.setting.get("clusters").is_some() => {
+            "give each model a number of `clusters`"
+        }
+        Some(_) => {
+            "add `labels = \"FILE\"`, `label_column` for a table, or `label_variable` for arrays"
+        }
+        None if metrics.iter().any(|metric| metric.needs_labels()) => {
+            "set `metrics = [\"quantization-error\"]` under [validation]"
+        }
+        None => return Ok(()),
+    };
     let problem = Problem::new(format!("data set `{}` has no labels", dataset.name), remedy);
     Err(problem.at(dataset
         .description
@@ -142,7 +156,7 @@ impl Loaded {
     fn check_symmetry(&self, dataset: &DatasetSpec, proximity: usize) -> Result<()> {
         let data = self.data.part(proximity);
         let demanding = users(dataset, proximity).filter_map(|c| {
-            let is_choosy = c.learner.input() != Input::Dissimilarities;
+            let is_choosy = c.learner.input() != Input::Dissimilarities && !takes_features(c, data);
             let model = is_choosy.then(|| format!("model `{}`", c.model));
             Some((c, needs_symmetry(c.preprocess, model)?))
         });
@@ -258,10 +272,10 @@ impl Loaded {
     fn idle_power(&self, dataset: &DatasetSpec) -> Option<String> {
         let is_idle = |candidate: &&Candidate| {
             let Candidate { preprocess, learner, .. } = candidate;
-            let objects = &self.data.part(preprocess.proximity.unwrap_or(0)).objects;
-            preprocess.power != 1.0
-                && learner.input() == Input::Kernel
-                && objects.larger_is_closer()
+            let data = self.data.part(preprocess.proximity.unwrap_or(0));
+            let is_kernel = matches!(learner.input(), Input::Kernel | Input::Features)
+                && data.objects.larger_is_closer();
+            preprocess.power != 1.0 && (is_kernel || takes_features(candidate, data))
         };
         let Candidate { model, .. } = candidates(dataset).find(is_idle)?;
         Some(format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
@@ -297,7 +311,7 @@ impl Classes {
 
     fn check(&mut self, labels: &[usize], fold: &Fold, remedy: &str) -> Result<()> {
         let sizes = class_sizes(fold.data, labels);
-        if sizes.iter().filter(|&&size| size > 0).count() < 2 {
+        if sizes.iter().filter(|&&size| size > 0).count() < sizes.len().min(2) {
             let cause = format!("{} leaves fewer than two classes to train on", fold.place());
             return Err(Problem::new(cause, remedy));
         }
@@ -308,6 +322,13 @@ impl Classes {
 
 fn candidates(dataset: &DatasetSpec) -> impl Iterator<Item = &Candidate> {
     dataset.cells.iter().flat_map(|cell| &cell.candidates)
+}
+
+/// Whether it gets the data's own features, so that no measure or `power` bears on it.
+fn takes_features(Candidate { learner, preprocess, .. }: &Candidate, data: &Dataset) -> bool {
+    learner.input() == Input::Features
+        && preprocess.keeps_features()
+        && matches!(data.objects, Objects::Vectors(..))
 }
 
 /// The candidates that take this proximity.
@@ -368,12 +389,17 @@ fn asymmetric_measure(who: &str, data: &Dataset) -> Result<()> {
 
 fn standardizable(preprocess: Preprocess, data: &Dataset) -> Result<()> {
     let cause = match &data.objects {
-        _ if !preprocess.standardize => return Ok(()),
+        _ if !preprocess.standardize && preprocess.noise_features == 0 => return Ok(()),
+        Objects::Vectors(_, Measure::Mahalanobis(Covariance::Given(_)))
+            if preprocess.noise_features > 0 =>
+        {
+            "the given covariance does not cover `noise_features`"
+        }
         Objects::Vectors(_, Measure::Gamma { .. }) => {
-            "`standardize` makes values negative, which the γ-divergence can't take"
+            "`standardize` and `noise_features` give negative values, which the γ-divergence can't take"
         }
         Objects::Vectors(..) => return Ok(()),
-        _ => "`standardize` is for vectors, which these data are not",
+        _ => "`standardize` and `noise_features` are for vectors, which these data are not",
     };
     Err(Problem::new(cause, "set it only in the `preprocess` of the data sets that it suits"))
 }

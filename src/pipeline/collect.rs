@@ -105,11 +105,11 @@ fn choose<'o>(
             });
             scorer.scores(metric, finished)
         };
-        of_all_splits = Some(best((0..cell.candidates.len()).map(scores)));
+        of_all_splits = Some(best(metric, (0..cell.candidates.len()).map(scores)));
     }
     let choice = |tried: Vec<Tried<'o>>| {
-        let candidate =
-            of_all_splits.unwrap_or_else(|| best(tried.iter().map(|(s, _)| s.iter().copied())));
+        let candidate = of_all_splits
+            .unwrap_or_else(|| best(metric, tried.iter().map(|(s, _)| s.iter().copied())));
         let fit = tried[candidate].1;
         Choice { candidate, fit, scores: tried.into_iter().map(|(scores, _)| scores).collect() }
     };

@@ -57,7 +57,7 @@ impl<'a> Experiment<'a> {
                 experiment.datasets.push(Some(Loaded::unsplit(data)));
                 continue;
             }
-            checks::labelled(dataset, &data)?;
+            checks::labelled(dataset, &data, &spec.metrics)?;
             let splits = split(dataset, &data, spec.seed, &mut size)
                 .map_err(|problem| problem.at(&dataset.protocol.scheme_place))?;
             let leaves_one_out = dataset.protocol.scheme == Scheme::LeaveOneOut

@@ -18,7 +18,7 @@ use crate::{
         Scorer,
         selection::{Select, best},
     },
-    learn::{Input, Model, Prediction, Training, seen_by},
+    learn::{Model, Prediction, Training, seen_by},
     metrics::Metric,
     proximity::{Matrix, conversion::Maxima, mixture::Mixture},
     results::{Fit, InnerScore},
@@ -58,7 +58,7 @@ type Matrices = Arc<[MatrixNode]>;
 /// The batches of a data set's cells. Those on the same matrix come together, so it is soon freed.
 pub fn batches(cells: &[Cell]) -> Vec<Batch<'_>> {
     let matrix = |train_size, Candidate { preprocess, learner, .. }: &Candidate| {
-        Key::of("matrix", (train_size, format!("{preprocess:?}"), learner.input() == Input::Kernel))
+        Key::of("matrix", (train_size, format!("{preprocess:?}"), learner.input().family()))
     };
     let mut batches = Vec::new();
     for (number, cell) in cells.iter().enumerate() {
@@ -140,7 +140,7 @@ impl<'a> Batch<'a> {
         let outer = split.with_train_size(self.train_size);
         let inner = self.add_tuning(graph, &outer, tuning, maxima);
         let matrices = self.add_matrices(graph, [&outer, &outer], maxima);
-        let fit = self.add_outer(graph, outer, matrices, &inner);
+        let fit = self.add_outer(graph, outer, matrices, (&inner, tuning.metric));
         graph.target(fit);
         Nodes { inner, fit }
     }
@@ -207,7 +207,7 @@ impl<'a> Batch<'a> {
                     graph.add(task.helper(all.id()), move |inputs| Ok(inputs.get(all)[place]))
                 }
                 None => graph.add(task.memory(self.memory(&fold)), move |inputs| {
-                    let (_, test, predictions) =
+                    let (_, Sides { test, .. }, predictions) =
                         train_and_test(candidate, &fold, &get(inputs, &matrices))?;
                     Ok(tuning.score(&test, &predictions))
                 }),
@@ -223,7 +223,7 @@ impl<'a> Batch<'a> {
         graph: &mut Graph<'a>,
         fold: Fold<'a>,
         matrices: Matrices,
-        inner: &[Vec<Handle<InnerScore>>],
+        (inner, metric): (&[Vec<Handle<InnerScore>>], Metric),
     ) -> Handle<Fit> {
         let ids = matrices.iter().map(|matrix| matrix.id()).collect_vec();
         let operation =
@@ -242,7 +242,7 @@ impl<'a> Batch<'a> {
         let task = Task::new(label, Key::of("refit", fold.seeded_key()), &inputs.collect_vec());
         let inner = Arc::<[_]>::from(inner);
         let choose = move |inputs: &Inputs| {
-            best(inner.iter().map(|scores| scores.iter().map(|&score| inputs.get(score).0)))
+            best(metric, inner.iter().map(|scores| scores.iter().map(|&score| inputs.get(score).0)))
         };
         // A grid that has grown mostly keeps its choice, and then that fit is cached.
         let keys = self.members.iter().map(|m| graph.key(operation(m), &ids)).collect_vec();
@@ -265,7 +265,8 @@ impl<'a> Batch<'a> {
 }
 
 fn fit(candidate: &Candidate, fold: &Fold, matrices: &[Arc<Matrix>]) -> Result<Fit, String> {
-    let (model, _, predictions) = train_and_test(candidate, fold, matrices)?;
+    let (model, sides, predictions) = train_and_test(candidate, fold, matrices)?;
+    let training = Training::new(&matrices[0], &sides.training, &sides.labels);
     let (prototypes, size, objective) = (model.prototypes(), model.size(), model.objective());
     Ok(Fit {
         predictions,
@@ -275,6 +276,7 @@ fn fit(candidate: &Candidate, fold: &Fold, matrices: &[Arc<Matrix>]) -> Result<F
         trace: model.trace(),
         converged: model.converged(),
         derived: model.derived(),
+        insight: model.insight(&training, fold.is_first()),
         weights: model.mixture().map(Mixture::weights).unwrap_or_default(),
     })
 }
@@ -301,9 +303,9 @@ fn get(inputs: &Inputs, matrices: &[MatrixNode]) -> Vec<Arc<Matrix>> {
     matrices.iter().map(|&matrix| Arc::clone(&*inputs.get(matrix))).collect()
 }
 
-type Tested = (Box<dyn Model>, Vec<usize>, Vec<Prediction>);
+type Tested = (Box<dyn Model>, Sides, Vec<Prediction>);
 
-/// The model, the test objects and its predictions for them.
+/// The model, the objects, and its predictions for the test objects.
 fn train_and_test(
     candidate: &Candidate,
     fold: &Fold,
@@ -321,5 +323,5 @@ fn train_and_test(
     if predictions.iter().flat_map(|prediction| &prediction.scores).any(|score| score.is_nan()) {
         return Err("the model gave a score that is no number".into());
     }
-    Ok((model, sides.test, predictions))
+    Ok((model, sides, predictions))
 }

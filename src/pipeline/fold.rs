@@ -84,6 +84,11 @@ impl<'a> Fold<'a> {
         Key::of("seeded split", (self.key, self.seed))
     }
 
+    /// Its seed tells this too, so a fit's key does.
+    pub fn is_first(&self) -> bool {
+        (self.split.repeat, self.split.fold) == (0, 0)
+    }
+
     pub fn objects(&self) -> usize {
         self.data.labels.len()
     }

@@ -19,7 +19,7 @@ use crate::{
         vdm::value_differences,
         vectors::{Covariance, Measure, Vectors},
     },
-    spec::Scope,
+    spec::{Preprocess, Scope},
 };
 
 impl<'a> Route<'_, 'a> {
@@ -32,7 +32,7 @@ impl<'a> Route<'_, 'a> {
                 let task = Task::new(self.fold.shared_label("matrix"), data.objects_key, &[]);
                 self.graph.add(task, move |_| Ok(matrix.clone()))
             }
-            Objects::Vectors(vectors, measure) => self.of_vectors(vectors, measure),
+            Objects::Vectors(vectors, measure) => self.of_vectors(vectors, Some(measure)),
             Objects::Categories(categories) => {
                 let fold = self.fold.clone();
                 let task =
@@ -56,10 +56,10 @@ impl<'a> Route<'_, 'a> {
         let (posteriors, size) = (&self.fold.data.posteriors, self.fold.objects());
         let task =
             Task::new(self.fold.shared_label("posteriors"), Key::of("posteriors", posteriors), &[]);
-        self.graph.add(task.memory(self.matrix_memory()), move |_| {
-            let mut matrix = Matrix::zeros(size);
-            matrix.values_mut()[..posteriors.len() * size].copy_from_slice(&posteriors.concat());
-            Ok(Arc::new(matrix))
+        self.graph.add(task, move |_| {
+            Ok(Arc::new(Matrix::of_objects(size, posteriors.len(), |i, class| {
+                posteriors[class][i] as f32
+            })))
         })
     }
 
@@ -82,13 +82,19 @@ impl<'a> Route<'_, 'a> {
 
     /// Means, deviations and a covariance come from the objects of the scope. One class's covariance
     /// reads labels, so it comes from the training objects of the fold itself.
-    fn of_vectors(&mut self, vectors: &'a Vectors, measure: &'a Measure) -> MatrixNode {
-        let (data, standardize) = (self.fold.data, self.preprocess.standardize);
-        let is_fitted = standardize || *measure == Measure::Mahalanobis(Covariance::Training);
+    /// Without a `measure`, the node has the features themselves.
+    pub(super) fn of_vectors(
+        &mut self,
+        vectors: &'a Vectors,
+        measure: Option<&'a Measure>,
+    ) -> MatrixNode {
+        let (data, Preprocess { standardize, noise_features, .. }) =
+            (self.fold.data, self.preprocess);
+        let is_fitted = standardize || measure == Some(&Measure::Mahalanobis(Covariance::Training));
         let outer =
             (is_fitted && self.preprocess.scope == Scope::Training).then(|| self.outer.clone());
         let of_class = match measure {
-            Measure::Mahalanobis(Covariance::Class(label)) => data
+            Some(Measure::Mahalanobis(Covariance::Class(label))) => data
                 .classes
                 .iter()
                 .position(|class| class == label)
@@ -103,9 +109,19 @@ impl<'a> Route<'_, 'a> {
             (None, None) => self.fold.shared_label("measure"),
             _ => self.fold.label("measure"),
         };
-        let task = Task::new(label, Key::of("measure", (data.objects_key, standardize, keys)), &[]);
-        let working = 4 * size_of_val(vectors.values());
-        self.graph.add(task.memory(Memory { working, ..self.matrix_memory() }), move |_| {
+        let task = Task::new(
+            label,
+            Key::of(
+                "measure",
+                (data.objects_key, measure.is_some(), noise_features, standardize, keys),
+            ),
+            &[],
+        );
+        let bytes = size_of::<f64>() * vectors.objects() * (vectors.features() + noise_features);
+        let kept = measure.map_or(bytes / 2, |_| self.matrix_memory().kept);
+        self.graph.add(task.memory(Memory { working: 4 * bytes, kept }), move |_| {
+            let noisy = (noise_features > 0).then(|| vectors.with_noise(noise_features));
+            let vectors = noisy.as_ref().unwrap_or(vectors);
             let all = || (0..vectors.objects()).collect();
             let scope: Vec<_> = outer.as_ref().map_or_else(all, |fold| fold.sides().training);
             let standardized = standardize.then(|| vectors.standardized(&scope));
@@ -119,7 +135,14 @@ impl<'a> Route<'_, 'a> {
                     .collect()
             };
             let basis = of_class.as_ref().map_or(scope, members);
-            measure.matrix(standardized.as_ref().unwrap_or(vectors), &basis).map(Arc::new)
+            let vectors = standardized.as_ref().unwrap_or(vectors);
+            let features = || {
+                Matrix::of_objects(vectors.objects(), vectors.features(), |i, f| {
+                    vectors.row(i)[f] as f32
+                })
+                .measured("feature")
+            };
+            measure.map_or_else(features, |measure| measure.matrix(vectors, &basis)).map(Arc::new)
         })
     }
 }

@@ -62,6 +62,7 @@ impl<'a> Predictor<'a> {
         let as_kernel = correction == Correction::Shift || self.learner.input() == Input::Kernel;
         self.saved.objects.matrix().is_some()
             && header.diagonal.is_none()
+            && self.learner.input() != Input::Features
             && embedding == Embed::None
             && matches!(correction, Correction::None | Correction::Shift)
             && (header.kind == Kind::Kernel || as_kernel)

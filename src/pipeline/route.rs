@@ -79,9 +79,22 @@ impl<'r, 'a> Route<'r, 'a> {
         if input == Input::Posteriors {
             return self.posteriors();
         }
+        if let (Input::Features, Objects::Vectors(vectors, _)) = (input, &self.fold.data.objects)
+            && self.preprocess.keeps_features()
+        {
+            return self.of_vectors(vectors, None);
+        }
         let stage = self.source();
         let raised = matches!(stage, Stage::Dissimilarities(_));
         let stage = self.preprocessed(stage);
+        if input == Input::Features {
+            let (node, axes) = if let Stage::Vectors(node, axes) = stage {
+                (node, axes)
+            } else {
+                (self.spectrum(stage), Axes::ALL)
+            };
+            return self.pairs("coordinates", node, axes, Embedding::features);
+        }
         if input == Input::Kernel {
             return self.kernel_for_distances(stage);
         }

@@ -125,7 +125,7 @@ fn choose<'a>(
     let scores =
         nodes.iter().map(|nodes| nodes.iter().map(|&node| Ok(outcomes.get(node)?.0)).collect());
     Ok(scores.collect::<Result<Vec<Vec<_>>, &String>>().map_err(String::clone).and_then(|scores| {
-        let place = best(scores.iter().map(|scores| scores.iter().copied()));
+        let place = best(tuning.metric, scores.iter().map(|scores| scores.iter().copied()));
         match scores[place].iter().flatten().collect_vec() {
             defined if defined.is_empty() => {
                 Err("the metric is undefined on every inner fold".into())
@@ -137,10 +137,11 @@ fn choose<'a>(
 
 /// Whether a new object's way to the learner depends on other objects than the prototypes.
 fn is_fitted(
-    Preprocess { standardize, embedding, correction, .. }: Preprocess,
+    Preprocess { noise_features, standardize, embedding, correction, .. }: Preprocess,
     measure: &Measurement,
 ) -> bool {
     measure.is_estimated()
+        || noise_features > 0
         || standardize
         || embedding != Embed::None
         || correction != Correction::None

@@ -134,6 +134,23 @@ impl Embedding {
         points
     }
 
+    /// The coordinates on the chosen axes, whatever their signs, about the training objects' median.
+    pub fn features(&self, axes: Axes) -> Result<Matrix, String> {
+        // The largest positive eigenvalue first, and the most negative one after the positive ones.
+        let mut parts = self.parts(axes).into_iter().map(|(part, _)| Vec::from_iter(part));
+        let mut chosen = parts.next().unwrap_or_default();
+        if !self.eigenvalues.is_empty() {
+            chosen.reverse();
+        }
+        chosen.extend(parts.flatten());
+        let mut rows = vec![0; self.objects.len()];
+        self.objects.iter().enumerate().for_each(|(row, &object)| rows[object] = row);
+        let entry = |object: usize, f: usize| {
+            chosen.get(f).map_or(0.0, |&axis| self.coordinates[(rows[object], axis)] as f32)
+        };
+        Matrix::of_objects(rows.len(), chosen.len().max(1), entry).measured("coordinate")
+    }
+
     /// The inner products.
     pub fn kernel(&self, axes: Axes) -> Result<Matrix, String> {
         let offsets = self.sums(axes, |x, centre| centre * (x + centre / 2.0));

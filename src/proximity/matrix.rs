@@ -33,6 +33,16 @@ impl Matrix {
         Self::from_columns(size, (0..size * size).map(|k| entry(k % size, k / size)).collect())
     }
 
+    /// A row for each object, and any number of columns: features, say. Only its columns, rows and
+    /// entries have a meaning.
+    pub fn of_objects(size: usize, columns: usize, entry: impl Fn(usize, usize) -> f32) -> Self {
+        Self { size, values: iproduct!(0..columns, 0..size).map(|(j, i)| entry(i, j)).collect() }
+    }
+
+    pub fn columns(&self) -> usize {
+        self.values.len() / self.size
+    }
+
     /// From the values column after column.
     pub fn from_columns(size: usize, values: Vec<f32>) -> Self {
         assert_eq!(values.len(), size * size, "a matrix is square");
@@ -84,7 +94,7 @@ impl Matrix {
     pub fn position(&self, test: impl Fn(f32) -> bool) -> Option<(usize, usize)> {
         // A fold, unlike a search, is vectorised.
         let passes = |&j: &usize| self.column(j).iter().fold(false, |any, &v| any | test(v));
-        let column = (0..self.size).find(passes)?;
+        let column = (0..self.columns()).find(passes)?;
         Some((self.column(column).iter().position(|&value| test(value))?, column))
     }
 
@@ -99,7 +109,7 @@ impl Matrix {
     }
 
     /// This matrix of a measure, unless its values are too large or too small for their precision.
-    pub(super) fn measured(self, entry: &str) -> Result<Self, String> {
+    pub fn measured(self, entry: &str) -> Result<Self, String> {
         let least = f32::MIN_POSITIVE / f32::EPSILON;
         if self.position(|value| value.abs() >= least).is_none()
             && self.position(|v| v != 0.0).is_some()

@@ -65,12 +65,22 @@ pub fn name(metric: Metric) -> String {
         Metric::Rate(Rate::Jaccard) => "Jaccard index".into(),
         Metric::Rate(Rate::GMeasure) => "G-measure".into(),
         Metric::Rate(Rate::Matthews) => "Matthews correlation".into(),
+        Metric::AdjustedRand => "adjusted Rand index".into(),
+        Metric::QuantizationError => "quantization error".into(),
+        Metric::LogLikelihood => "log-likelihood".into(),
         _ => metric.to_string().to_uppercase(),
     }
 }
 
 pub fn quantity(metrics: &[Metric]) -> String {
-    format!("Test {} in %", and(metrics.iter().copied().map(name)))
+    match metrics.iter().all(|metric| metric.needs_labels()) {
+        true => format!("Test {} in %", and(metrics.iter().copied().map(name))),
+        false => format!("Test {}", and(metrics.iter().copied().map(with_unit))),
+    }
+}
+
+pub fn with_unit(metric: Metric) -> String {
+    name(metric) + if metric.needs_labels() { " in %" } else { "" }
 }
 
 /// "a, b and c".

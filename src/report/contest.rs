@@ -1,5 +1,7 @@
 //! Cells that compete on the same splits: which is best, and which differences are significant.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 use polars::prelude::*;
 
@@ -10,6 +12,7 @@ use super::{
 };
 use crate::{
     eval::{Estimate, holm, selection::comparable},
+    metrics::Metric,
     results::{Status, Table},
     spec::exhibits::{METRIC, MODEL},
 };
@@ -20,14 +23,14 @@ pub const MAX_RIVALS: usize = 100;
 /// The cells that agree on all axes but those that they compete on.
 pub struct Contest<'a> {
     pub point: Point<'a>,
-    /// Those with a score, the highest first.
+    /// Those with a score, the best first.
     pub ranked: Vec<Cell<'a>>,
     /// Whether none lacks a score.
     is_complete: bool,
 }
 
 pub struct Pair<'a> {
-    /// The higher one first.
+    /// The better one first.
     pub cells: [Cell<'a>; 2],
     /// Those on which both are defined. Only they count.
     pub splits: usize,
@@ -44,7 +47,9 @@ impl<'a> Selection<'a> {
         let pivot = Pivot::new(&self.cells, &shared, among);
         let contest = |point: &Point<'a>| {
             let cells = pivot.across(point);
-            let scored = cells.iter().filter_map(|&cell| Some((-comparable(cell.score()?), cell)));
+            let scored = cells.iter().filter_map(|&cell| {
+                Some((Reverse(comparable(cell.metric.merit(cell.score()?))), cell))
+            });
             let ranked = scored.sorted_by_key(|(lag, _)| *lag).map(|(_, cell)| cell).collect_vec();
             let is_complete = cells.iter().all(|cell| cell.status == Status::Ok);
             (ranked.len() > 1).then(|| Contest { point: point.clone(), ranked, is_complete })
@@ -63,7 +68,8 @@ impl<'a> Selection<'a> {
         };
         let scores = ranked.iter().map(scores).collect_vec();
         let pair = |[(a, of_a), (b, of_b)]: [&(Cell<'a>, Float64Chunked); 2]| {
-            let differences = of_a - of_b;
+            let differences =
+                if a.metric == Metric::QuantizationError { of_b - of_a } else { of_a - of_b };
             let (splits, lead) = (differences.len() - differences.null_count(), differences.mean());
             // Where scores are undefined, the shared splits can favour the lower mean.
             let cells =

@@ -1,10 +1,10 @@
 //! The weights that each cell's mixtures learned, over the splits.
 
 use itertools::Itertools;
-use polars::prelude::{ChunkAgg, ChunkVar, Float64Chunked, NewChunkedArray};
 
 use super::{
     Made,
+    lists::{Spread, spreads},
     selection::{Cell, Selection, some},
 };
 use crate::results::Table;
@@ -27,31 +27,13 @@ impl Learned<'_> {
 pub fn learned<'a>(selection: &Selection<'a>) -> Made<Vec<Learned<'a>>> {
     let mut all = Vec::new();
     for cell in selection.finished()? {
-        let (names, rows) =
-            (cell.data.design.proximities.iter(), selection.results.rows(Table::Fits, cell));
-        let numbers = |(list, _): (&str, _)| {
-            list.split(' ').filter_map(|number| number.parse().ok()).collect_vec()
-        };
-        let is_learned = |(list, parameters): &(&str, &str)| {
-            !list.is_empty() && !parameters.split(' ').contains("mixture=equal")
-        };
-        let splits =
-            rows.texts("weights").zip(rows.texts("parameters")).filter(is_learned).map(numbers);
-        for splits in
-            splits.sorted_by_key(Vec::<f64>::len).collect_vec().chunk_by(|a, b| a.len() == b.len())
-        {
-            let summary = |place: usize| {
-                let values = Float64Chunked::from_iter_values(
-                    "".into(),
-                    splits.iter().map(|weights| weights[place]),
-                );
-                (values.mean().unwrap_or_default(), values.std(1))
-            };
-            let (names, weights) = (
-                names.clone().map(|part| &*part.name).collect(),
-                (0..splits[0].len()).map(summary).collect(),
-            );
-            all.push(Learned { cell, names, weights, splits: splits.len() });
+        let rows = selection.results.rows(Table::Fits, cell);
+        let lists = rows.texts("weights").zip(rows.texts("parameters"));
+        let lists =
+            lists.filter(|(_, parameters)| !parameters.split(' ').contains("mixture=equal"));
+        for Spread { entries, splits } in spreads(lists.map(|(list, _)| list)) {
+            let names = cell.data.design.proximities.iter().map(|part| &*part.name).collect();
+            all.push(Learned { cell, names, weights: entries, splits });
         }
     }
     some(all, "no model has learned a mixture")

@@ -41,7 +41,9 @@ impl<'a> Standings<'a> {
         };
         let blocks = present.chunk_by(|a, b| a.dataset == b.dataset).filter_map(of_methods);
         let blocks = blocks.unique_by(|cells| &cells[0].data.hash).collect_vec();
-        let scores = blocks.iter().map(|cells| cells.iter().filter_map(|c| c.score()).collect());
+        let scores = blocks
+            .iter()
+            .map(|cells| cells.iter().filter_map(|c| Some(c.metric.merit(c.score()?))).collect());
         let ranking = Ranking::new(&scores.collect_vec())
             .filter(|_| !selection.is_default || blocks.len() >= FEW_DATASETS)
             .ok_or("it takes two distinct data sets on which every method has a score")?;

@@ -32,7 +32,7 @@ use crate::{
     dag::{Failure, Stored},
     data::Dataset,
     eval::{Scorer, Split},
-    learn::{Prediction, Setting, Trace},
+    learn::{Prediction, Setting, Trace, insight::Insight},
     spec::{Cell, DatasetSpec},
 };
 
@@ -51,6 +51,7 @@ pub struct Fit {
     pub derived: Setting,
     /// Of its mixture, if it has one.
     pub weights: Vec<f64>,
+    pub insight: Insight,
 }
 
 /// What is kept of one model on one inner fold, unless the metric is undefined there.

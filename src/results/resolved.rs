@@ -33,6 +33,8 @@ pub struct ResolvedDataset {
     pub hash: Option<String>,
     pub objects: Option<usize>,
     pub classes: Option<usize>,
+    /// The headings of a table's features.
+    pub features: Option<Vec<String>>,
     pub leaves_one_out: bool,
     pub pilot: bool,
     #[serde(flatten)]
@@ -131,6 +133,7 @@ impl ResolvedDataset {
             hash: data.map(|(data, _)| data.named_key().to_string()),
             objects: data.map(|(data, _)| data.labels.len()),
             classes: data.map(|(data, _)| data.classes.len()),
+            features: data.and_then(|(data, _)| data.features.clone()),
             leaves_one_out: data.is_some_and(|(_, scorer)| scorer.leaves_one_out),
             pilot: *is_pilot,
             design: Design::new(spec),

@@ -99,7 +99,11 @@ impl<'a> SummaryRow<'a> {
     /// The confidence interval of the mean, within what a score can be.
     pub fn interval(&self, alpha: f64) -> Option<[f64; 2]> {
         let estimate = Estimate::new(self.score()?, self.std?, self.scored, self.test_ratio()?)?;
-        Some(estimate.interval(alpha).map(|end| end.clamp(self.metric.least(), 1.0)))
+        Some(
+            estimate
+                .interval(alpha)
+                .map(|end| end.clamp(self.metric.ends()[0], self.metric.ends()[1])),
+        )
     }
 }
 

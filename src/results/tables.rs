@@ -7,8 +7,12 @@ use super::{CellOutcome, Choice, DatasetOutcome, summarise::Summarised};
 use crate::{
     data::Dataset,
     eval::{Scorer, Split, selection::Select},
+    learn::insight::{Mark, Part},
     metrics::{Metric, Prediction},
-    spec::{Cell, Spec, exhibits::Plot},
+    spec::{
+        Cell, Spec,
+        exhibits::{self, Plot},
+    },
 };
 
 /// With more classes than this, their scores can be most of the folder's size. Then only a spec
@@ -23,17 +27,21 @@ pub enum Table {
     Fits,
     Tuning,
     Traces,
+    Margins,
+    Planes,
     Objects,
 }
 
 impl Table {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::Summary,
         Self::Scores,
         Self::Predictions,
         Self::Fits,
         Self::Tuning,
         Self::Traces,
+        Self::Margins,
+        Self::Planes,
         Self::Objects,
     ];
 
@@ -45,6 +53,8 @@ impl Table {
             Self::Fits => "fits.csv",
             Self::Tuning => "tuning.csv",
             Self::Traces => "traces.csv",
+            Self::Margins => "margins.csv",
+            Self::Planes => "planes.csv",
             Self::Objects => "objects.csv",
         }
     }
@@ -75,6 +85,7 @@ pub(super) struct Builder<'a> {
     axes: &'a [&'a str],
     metrics: &'a [Metric],
     uses_class_scores: bool,
+    uses_margins: bool,
     datasets: &'a [DatasetOutcome<'a>],
     cells: Vec<(&'a DatasetOutcome<'a>, &'a CellOutcome<'a>)>,
     finished: Vec<Finished<'a>>,
@@ -100,6 +111,11 @@ impl<'a> Builder<'a> {
             axes: &spec.compare,
             metrics: &spec.metrics,
             uses_class_scores: has_curves || spec.metrics.contains(&Metric::Auroc),
+            uses_margins: spec
+                .figures
+                .iter()
+                .any(|figure| matches!(figure.kind.plot, Plot::Margins { .. } | Plot::Bound(_)))
+                || spec.tables.iter().any(|table| matches!(table.kind, exhibits::Table::Bound(_))),
             datasets,
             finished: finished.collect(),
             cells,
@@ -119,6 +135,8 @@ impl<'a> Builder<'a> {
             Table::Fits => self.fits(),
             Table::Tuning => self.tuning(),
             Table::Traces => self.traces(),
+            Table::Margins => self.margins(),
+            Table::Planes => self.planes(),
             Table::Objects => objects(self.datasets),
         }
     }
@@ -182,6 +200,9 @@ impl<'a> Builder<'a> {
             column_of!("object", rows, |&(_, object, _)| object as u64),
             column_of!("truth", rows, |&(f, i, _)| f.data.classes[f.data.labels[i]].as_str()),
             column_of!("predicted", rows, |(f, _, given)| f.data.classes[given.class].as_str()),
+            column_of!("cluster", rows, |(_, _, given)| given
+                .cluster
+                .map(|cluster| cluster.number as u64)),
             column_of!("score", rows, |(_, _, given)| given.score(given.class)),
             column_of!("class_scores", rows, class_scores),
         ];
@@ -193,11 +214,16 @@ impl<'a> Builder<'a> {
         let setting = |Finished { cell, choice, .. }: &Finished| {
             cell.candidates[choice.candidate].setting.clone().merged(&choice.fit.derived)
         };
+        let single =
+            |values: &[f64]| values.iter().map(|&value| format!("{:?}", value as f32)).join(" ");
         let columns = [
             column_of!("parameters", rows, |f| setting(f).to_string()),
             column_of!("objective", rows, |f| f.choice.fit.objective),
             column_of!("prototypes", rows, |f| f.choice.fit.prototypes.iter().join(" ")),
             column_of!("weights", rows, |f| f.choice.fit.weights.iter().join(" ")),
+            column_of!("relevances", rows, |f| single(&f.choice.fit.insight.relevances)),
+            column_of!("relevance_matrix", rows, |f| single(&f.choice.fit.insight.matrix)),
+            column_of!("radius", rows, |f| f.choice.fit.insight.radius),
             column_of!("converged", rows, |f| f.choice.fit.converged),
             column_of!("chosen", rows, |f| f
                 .cell
@@ -224,6 +250,43 @@ impl<'a> Builder<'a> {
             column_of!("metric", rows, |_| metric.as_deref()),
             column_of!("value", rows, |&(.., score)| score),
             column_of!("chosen", rows, |&(f, candidate, ..)| candidate == f.choice.candidate),
+        ];
+        self.of_fits(rows.iter().map(|row| row.0), columns)
+    }
+
+    fn margins(&self) -> DataFrame {
+        let fits = self.finished.iter().filter(|_| self.uses_margins);
+        let rows = fits
+            .flat_map(|f| f.choice.fit.insight.distances.iter().map(move |pair| (f, pair)))
+            .collect_vec();
+        let columns = [
+            column_of!("own", rows, |row| f64::from(row.1[0])),
+            column_of!("other", rows, |row| f64::from(row.1[1])),
+        ];
+        self.of_fits(rows.iter().map(|row| row.0), columns)
+    }
+
+    fn planes(&self) -> DataFrame {
+        let rows = self
+            .finished
+            .iter()
+            .flat_map(|f| f.choice.fit.insight.plane.iter().map(move |mark| (f, mark)));
+        let describe = |(f, mark): (&Finished<'a>, &Mark)| match mark.part {
+            Part::Object(object) => ("object", Some(&*f.data.classes[f.data.labels[object]])),
+            Part::Prototype(class) => ("prototype", Some(&*f.data.classes[class])),
+            Part::Start => ("start", None),
+            Part::Border => ("border", None),
+            Part::Contour => ("contour", None),
+        };
+        let rows = rows
+            .map(|row| (row.0, describe(row), row.1.at.map(f64::from), row.1.weight.map(f64::from)))
+            .collect_vec();
+        let columns = [
+            column_of!("part", rows, |row| row.1.0),
+            column_of!("label", rows, |row| row.1.1),
+            column_of!("x", rows, |row| row.2[0]),
+            column_of!("y", rows, |row| row.2[1]),
+            column_of!("weight", rows, |row| row.3),
         ];
         self.of_fits(rows.iter().map(|row| row.0), columns)
     }

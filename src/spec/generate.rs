@@ -40,10 +40,10 @@ fn gaussians(item: &Item) -> Result<Vec<Gaussian>> {
         "[{ objects = 50, mean = [0, 0] }, { objects = 50, mean = [2, 0] }]",
     )?;
     let classes = list.some_items()?.iter().map(gaussian).collect::<Result<Vec<_>>>()?;
-    if classes.iter().any(|class| class.features() != classes[0].features()) {
+    if classes.iter().any(|class| class.mean.len() != classes[0].mean.len()) {
         return Err(list.invalid("give each `mean` the same length"));
     }
-    if classes.iter().map(|class| class.objects).sum::<usize>() > MAX_OBJECTS {
+    if classes.iter().map(Gaussian::objects).sum::<usize>() > MAX_OBJECTS {
         return Err(list.invalid(format!("ask for at most {MAX_OBJECTS} objects in all")));
     }
     Ok(classes)
@@ -65,12 +65,13 @@ fn gaussian(item: &Item) -> Result<Gaussian> {
     let identity =
         || (0..mean.len()).map(|i| (0..mean.len()).map(|j| f64::from(i == j)).collect()).collect();
     let rows = item.table()?.read("covariance", covariance)?.unwrap_or_else(identity);
-    (rows.len() == mean.len()).then(|| Gaussian::new(objects, &mean, &rows)).flatten().ok_or_else(
-        || {
+    (rows.len() == mean.len())
+        .then(|| Gaussian::new(objects as f64, mean, |i, j| rows[i][j]))
+        .flatten()
+        .ok_or_else(|| {
             item.place.problem(
                 "this covariance is not positive definite, or not as large as the mean",
                 "write it like `[[2, 1], [1, 3]]`",
             )
-        },
-    )
+        })
 }

@@ -13,6 +13,7 @@ use super::{
     values::{parameter_section, value},
 };
 use crate::{
+    data::Kind,
     learn::{Input, Learner, MIXTURE, POSITIVE, Parameter, Registry, Setting},
     problem::{Result, listed},
 };
@@ -147,13 +148,14 @@ impl<'a> Model<'a> {
         let Entry { lineage, description, .. } = dataset;
         let (name, names) =
             (&lineage[0], Vec::from_iter(description.proximities.iter().map(|(name, _)| name)));
+        let is_vectors = description.kind == Kind::Vectors;
+        let needs_none = learner.input() == Input::Posteriors
+            || learner.input() == Input::Features && is_vectors;
         let mixing = learner.mixture_parameters();
         let get = |key| self.parameters.get(key, lineage);
         let of_mixture = mixing.iter().find_map(|parameter| get(parameter.name));
         match (get(PROXIMITY), of_mixture) {
-            (None, None) if names.is_empty() || learner.input() == Input::Posteriors => {
-                Ok(Vec::new())
-            }
+            (None, None) if names.is_empty() || needs_none => Ok(Vec::new()),
             (Some(item), _) | (_, Some(item)) if names.is_empty() => Err(item.key_place.problem(
                 format!("data set `{name}` has one proximity"),
                 "give it `proximities`, or set this only `for` the data sets that have them",

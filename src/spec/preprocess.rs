@@ -13,6 +13,7 @@ pub const PREPROCESS: &str = "preprocess";
 pub struct Preprocess {
     /// The number of the data set's proximity that it starts from, or `None` for each of them.
     pub proximity: Option<usize>,
+    pub noise_features: usize,
     pub standardize: bool,
     pub symmetrize: bool,
     pub power: f64,
@@ -57,6 +58,12 @@ impl Preprocess {
     pub fn parameters() -> Vec<Parameter> {
         vec![
             Parameter {
+                name: "noise_features",
+                domain: Domain::Count { min: 0, max: 10_000 },
+                default: Value::Count(0),
+                help: "adds so many features of standard normal noise to vectors",
+            },
+            Parameter {
                 name: "standardize",
                 domain: Domain::Flag,
                 default: Value::Flag(false),
@@ -92,6 +99,7 @@ impl Preprocess {
     pub fn new(setting: &Setting) -> Self {
         Self {
             proximity: Some(0),
+            noise_features: setting.count("noise_features"),
             standardize: setting.flag("standardize"),
             symmetrize: setting.flag("symmetrize"),
             power: setting.number("power").expect("`power` takes no word"),
@@ -100,6 +108,11 @@ impl Preprocess {
             correction: setting.choice("correction", &Correction::NAMED),
             scope: setting.choice("scope", &Scope::NAMED),
         }
+    }
+
+    /// Whether vectors reach a learner of features without any measure.
+    pub fn keeps_features(self) -> bool {
+        (self.embedding, self.correction) == (Embed::None, Correction::None)
     }
 
     pub(super) fn section<'a>(item: Option<&'a Item>, datasets: &[&str]) -> Result<Section<'a>> {

@@ -30,16 +30,20 @@ fn for_each_case(check: impl Fn(&dyn Learner, &Setting, &Sample)) {
         let parameters = learner.parameters();
         let mut base = Setting::defaults(&parameters);
         let mut settings = vec![base.clone()];
-        for name in ["prototypes_per_class", "k", "coefficients"] {
+        for name in ["prototypes_per_class", "k", "coefficients", "clusters", "rank"] {
             if base.get(name).is_some() {
                 base = base.with(name, Value::Count(3));
                 settings.push(base.clone());
             }
         }
         for parameter in &parameters {
-            if let Domain::Choice(words) = &parameter.domain {
-                settings.extend(words.iter().map(|&w| base.clone().with(parameter.name, w.into())));
-            }
+            let values = match &parameter.domain {
+                Domain::Choice(words) => words.iter().map(|&word| word.into()).collect(),
+                Domain::Flag => vec![Value::Flag(true)],
+                _ => Vec::new(),
+            };
+            settings
+                .extend(values.into_iter().map(|value| base.clone().with(parameter.name, value)));
         }
         settings.retain(|setting| learner.objection(setting).is_none());
         // With 9 classes among 15 objects, several have one member.
@@ -57,7 +61,8 @@ fn outcome(
     setting: &Setting,
     sample: &Sample,
 ) -> (Vec<Prediction>, Vec<usize>) {
-    let model = learner.fit(&sample.training(), setting, 11).unwrap();
+    let model = learner.fit(&sample.training(), setting, 11);
+    let model = model.unwrap_or_else(|why| panic!("{} with {setting}: {why}", learner.name()));
     assert!(model.objective().is_none_or(f64::is_finite));
     assert_eq!(model.trace().0.last().map(|&(_, objective)| objective), model.objective());
     (model.predict(&sample.matrix, &sample.test), model.prototypes())
@@ -68,7 +73,7 @@ fn ties_duplicates_zeros_and_lone_members_give_sound_models() {
     for_each_case(|learner, setting, sample| {
         let (predictions, prototypes) = outcome(learner, setting, sample);
         assert_eq!(predictions.len(), sample.test.len());
-        for Prediction { class, scores } in predictions {
+        for Prediction { class, scores, .. } in predictions {
             assert!(sample.labels.contains(&class) && scores[class] > 0.0);
             assert!(scores.iter().all(|score| (0.0..=1.0).contains(score)), "{scores:?}");
         }

@@ -1,6 +1,7 @@
 //! Tests of the library against plain versions and independent answers.
 
 mod baselines;
+mod clusters;
 mod contract;
 mod corrections;
 mod executor;
@@ -20,3 +21,4 @@ mod samples;
 mod splits;
 mod statistics;
 mod taxonomy;
+mod vectors;

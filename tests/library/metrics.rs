@@ -12,9 +12,8 @@ fn score(name: &str, truth: &[usize], predicted: &[usize], positive: Option<usiz
     let named = Metric::NAMED.iter().find(|(other, _)| *other == name);
     let metric = named.map_or(Metric::Rate(Rate::F { beta: 2.0 }), |(_, metric)| *metric);
     assert_eq!(metric.to_string(), name);
-    let sure = |&class: &usize| Prediction {
-        class,
-        scores: (0..=class).map(|other| f64::from(other == class)).collect(),
+    let sure = |&class: &usize| {
+        Prediction::new(class, (0..=class).map(|other| f64::from(other == class)).collect())
     };
     metric.score(truth, &Vec::from_iter(predicted.iter().map(sure)), positive)
 }
@@ -47,6 +46,8 @@ fn two_classes() {
         ("g-measure", 0.45f64.sqrt()),
         ("mcc", 10.0 / 600f64.sqrt()),
         ("auroc", 17.0 / 24.0),
+        // 10 pairs are together on both sides, of 21 and 20, and of 45 in all.
+        ("ari", (10.0 - 420.0 / 45.0) / (20.5 - 420.0 / 45.0)),
     ] {
         let found = score(name, &truth, &predicted, Some(1)).unwrap();
         assert!((found - expected).abs() < 1e-15, "{name} is {found}");
@@ -75,8 +76,16 @@ fn a_division_by_zero_is_undefined() {
 
 #[test]
 fn the_best_candidate_has_most_defined_scores_then_the_highest_mean_then_the_first_place() {
-    assert_eq!(best([[Some(1.0), None], [Some(0.1), Some(0.2)], [Some(0.2), Some(0.2)]]), 2);
-    assert_eq!(best([[Some(0.3), Some(0.0)], [Some(0.1), Some(0.2)]]), 0, "0.1 + 0.2 rounds up");
+    assert_eq!(
+        best(Metric::Accuracy, [[Some(1.0), None], [Some(0.1), Some(0.2)], [Some(0.2), Some(0.2)]]),
+        2
+    );
+    assert_eq!(
+        best(Metric::Accuracy, [[Some(0.3), Some(0.0)], [Some(0.1), Some(0.2)]]),
+        0,
+        "0.1 + 0.2 rounds up"
+    );
+    assert_eq!(best(Metric::QuantizationError, [[Some(3e-20)], [Some(2e-20)], [Some(1.0)]]), 1);
 }
 
 proptest! {

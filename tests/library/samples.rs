@@ -69,6 +69,9 @@ impl Sample {
         let matrix = match input {
             Input::Dissimilarities | Input::Posteriors => self.matrix.clone(),
             Input::SymmetricDissimilarities => symmetrize(&self.matrix),
+            Input::Features => {
+                Matrix::of_objects(self.matrix.size(), 4, |i, f| self.matrix.get(i, f))
+            }
             Input::Kernel => {
                 dissimilarity_to_kernel(&symmetrize(&self.matrix), &self.objects).unwrap()
             }
@@ -103,8 +106,8 @@ impl Sample {
 
     /// The same sample with each dissimilarity replaced by `change(row, column, value)`.
     pub fn changed(&self, change: impl Fn(usize, usize, f32) -> f32) -> Self {
-        let matrix =
-            Matrix::from_fn(self.matrix.size(), |i, j| change(i, j, self.matrix.get(i, j)));
+        let entry = |i, j| change(i, j, self.matrix.get(i, j));
+        let matrix = Matrix::of_objects(self.matrix.size(), self.matrix.columns(), entry);
         Self { matrix, ..self.clone() }
     }
 }

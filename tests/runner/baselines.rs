@@ -1,13 +1,12 @@
 //! k-NN, the SVM, the corrections, nested selection and the metrics against scikit-learn.
 
-#[path = "../scikit_learn/mod.rs"]
-mod scikit_learn;
-
 use itertools::Itertools;
-use scikit_learn::{Grid, ask};
 use serde_json::json;
 
-use crate::workspace::Workspace;
+use crate::{
+    scikit_learn::{Grid, ask},
+    workspace::Workspace,
+};
 
 #[test]
 #[ignore = "needs the benchmark data, and scikit-learn in python3"]

@@ -3,6 +3,7 @@
 mod bad_specs;
 mod baselines;
 mod cache;
+mod clusters;
 mod descriptors;
 mod drafts;
 mod fetch;
@@ -23,8 +24,11 @@ mod report_figures;
 mod report_tables;
 mod results_folder;
 mod saved_models;
+#[path = "../scikit_learn/mod.rs"]
+mod scikit_learn;
 mod selection;
 mod settings;
 mod tables;
 mod validation;
+mod vector_models;
 mod workspace;

@@ -1,10 +1,8 @@
 //! Data sets with several proximities, and their mixtures.
 
-use std::fs;
-
 use itertools::Itertools;
 
-use crate::workspace::{Workspace, input, points, repository};
+use crate::workspace::{Workspace, input, points};
 
 const MATRICES: &str = r#"
 [[dataset]]
@@ -157,19 +155,10 @@ fn the_bayes_classifier_has_the_accuracy_of_the_theory_on_each_draw() {
         .refused(&["true distribution"]);
 }
 
-fn experiment(name: &str) -> Workspace {
-    let workspace = Workspace::new(
-        &fs::read_to_string(repository(&format!("experiments/{name}.toml"))).unwrap(),
-    );
-    let stderr = workspace.run(&[]).ok().stderr;
-    assert!(!stderr.contains("note:"), "{stderr}");
-    workspace
-}
-
 #[test]
 #[ignore = "takes minutes without optimisation: run it with --release"]
 fn on_triangle_the_learned_mixtures_beat_each_distance_and_come_near_bayes() {
-    let all = experiment("triangle").numbers("summary.csv", "mean");
+    let all = Workspace::experiment("triangle").numbers("summary.csv", "mean");
     let [a, b, c, _, linear, bilinear, bayes] =
         std::array::from_fn(|model| all[model..].iter().step_by(7).sum::<f64>() / 5.0);
     assert!((bayes - 0.965).abs() < 0.005, "{bayes}");
@@ -181,7 +170,7 @@ fn on_triangle_the_learned_mixtures_beat_each_distance_and_come_near_bayes() {
 #[test]
 #[ignore = "takes minutes without optimisation: run it with --release"]
 fn table_5_6_never_sets_the_stand_in_against_coffee() {
-    let workspace = experiment("table_5_6");
+    let workspace = Workspace::experiment("table_5_6");
     let [status, published] =
         ["status", "published_mean"].map(|column| workspace.column("summary.csv", column));
     assert_eq!(status, [["no data"; 9], ["ok"; 9]].concat());

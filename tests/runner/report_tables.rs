@@ -77,7 +77,7 @@ fn tests_and_intervals_follow_from_the_stored_scores() {
     );
 
     let p = estimate((0..10).map(|split| scores[split] - scores[10 + split]).collect()).p_value();
-    assert_eq!(workspace.column("tables/tests.csv", "higher"), ["good", "good", "flat"]);
+    assert_eq!(workspace.column("tables/tests.csv", "better"), ["good", "good", "flat"]);
     let [plain, adjusted] = ["p", "adjusted_p"].map(|c| workspace.numbers("tables/tests.csv", c));
     assert!((plain[0] / p.unwrap() - 1.0).abs() < 1e-9);
     assert_eq!(adjusted, [3.0 * plain[0], 3.0 * plain[0], 1.0]);
@@ -93,11 +93,11 @@ fn a_pair_is_compared_on_the_splits_where_both_are_defined() {
     workspace.run(&[]).ok();
     let of_k = workspace.column("scores.csv", "k").into_iter().map(|k| format!("k = {k}"));
     let scores = of_k.zip(workspace.numbers("scores.csv", "value")).into_group_map();
-    let [higher, lower] = ["higher", "lower"].map(|c| workspace.column("tables/tests.csv", c));
+    let [better, worse] = ["better", "worse"].map(|c| workspace.column("tables/tests.csv", c));
     let [splits, leads] =
         ["splits", "difference"].map(|c| workspace.numbers("tables/tests.csv", c));
     assert!(splits.iter().any(|&count| count < 10.0));
-    for (a, b, count, lead) in itertools::izip!(higher, lower, splits, leads) {
+    for (a, b, count, lead) in itertools::izip!(better, worse, splits, leads) {
         let differences = scores[&a].iter().zip(&scores[&b]).map(|(a, b)| a - b);
         let differences = differences.filter(|difference| !difference.is_nan()).collect_vec();
         assert_eq!(differences.len() as f64, count);

@@ -20,8 +20,8 @@ fn predict(workspace: &Workspace, file: &str) -> [Vec<String>; 5] {
     let stdout = workspace.runner(&["predict", "my.model", file]).ok().stdout;
     let mut reader = csv::Reader::from_reader(stdout.as_bytes());
     assert_eq!(
-        reader.headers().unwrap(),
-        vec!["object", "name", "class", "score", "nearest_prototype"]
+        reader.headers().unwrap().iter().take(5).collect_vec(),
+        ["object", "name", "class", "score", "nearest_prototype"]
     );
     let rows = reader.records().map(Result::unwrap).collect_vec();
     std::array::from_fn(|place| rows.iter().map(|row| row[place].to_owned()).collect())
@@ -84,6 +84,8 @@ fn a_model_on_a_matrix_keeps_its_preprocessing() {
             "type = 'svm', preprocess = { embedding = 'pseudo-euclidean', dimensions = 3, correction = 'clip' }",
             "type = 'relational-glvq', preprocess.correction = 'square'",
             "type = 'kernel-glvq'",
+            "type = 'gmlvq', preprocess = { embedding = 'pseudo-euclidean', dimensions = 3 }",
+            "type = 'median-neural-gas'",
         ] {
             let data = |objects: Range<usize>| lines(objects.clone(), |i| row(i, objects.clone()));
             check(&format!("kind = '{kind}'"), model, data, &new);
@@ -110,6 +112,10 @@ fn a_model_takes_raw_vectors_categories_and_strings() {
         for model in ["type = 'mglvq1'", "type = 'svm', preprocess.symmetrize = true"] {
             check(keys, model, |objects| lines(objects, line), &lines(NEW, line));
         }
+    }
+    for model in ["type = 'grlvq'", "type = 'rslvq', preprocess.standardize = true", "type = 'gmm'"]
+    {
+        check("kind = 'vectors'", model, |objects| lines(objects, vector), &lines(NEW, vector));
     }
 }
 

@@ -102,6 +102,15 @@ impl Workspace {
         workspace
     }
 
+    /// After a run, without a notice, of a spec in `experiments/`.
+    pub fn experiment(name: &str) -> Self {
+        let (workspace, spec) = (Self::new(""), repository(&format!("experiments/{name}.toml")));
+        let stderr =
+            workspace.runner(&["run", spec.to_str().unwrap(), "--out=results/spec"]).ok().stderr;
+        assert!(!stderr.contains("note:"), "{stderr}");
+        workspace
+    }
+
     pub fn write_matrix(&self, name: &str, size: usize, entry: impl Fn(usize, usize) -> f64) {
         self.write(name, (0..size).map(|i| (0..size).map(|j| entry(i, j)).join(",")).join("\n"));
     }

@@ -13,6 +13,8 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn import metrics
+from sklearn.cluster import KMeans
+from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
@@ -113,10 +115,35 @@ def scores(truth: list[int], predicted: list[int], class_scores: list[list[float
     }
 
 
+def clusters(points: Array, labels: Array, cut: int, epochs: int) -> list[float]:
+    """Scores on the points from `cut` on, for k-means from the class means and EM from that."""
+    train, test, classes = points[:cut], points[cut:], np.unique(labels)
+    means = [train[labels[:cut] == label].mean(axis=0) for label in classes]
+    kmeans = KMeans(len(classes), init=means, n_init=1, tol=0).fit(train)
+    members, ridge = [train[kmeans.labels_ == k] for k in classes], 1e-6 * train.var(axis=0).mean()
+    covariances = [np.cov(own.T, bias=True) + ridge * np.eye(train.shape[1]) for own in members]
+    mixture = GaussianMixture(
+        len(classes),
+        max_iter=epochs,
+        tol=0,
+        reg_covar=ridge,
+        weights_init=[len(own) / cut for own in members],
+        means_init=kmeans.cluster_centers_,
+        precisions_init=np.linalg.inv(covariances),
+    ).fit(train)
+    index = metrics.adjusted_rand_score(labels[cut:], mixture.predict(test))
+    return [mixture.score(train), mixture.score(test), index, -kmeans.score(test) / len(test)]
+
+
 def main(folder: Path) -> None:
     job = json.loads((folder / "job.json").read_text())
+    answer: Any
     if "truth" in job:
         answer = scores(**job)
+    elif "points" in job:
+        answer = clusters(
+            np.array(job["points"]), np.array(job["labels"]), job["cut"], job["epochs"]
+        )
     else:
         matrix = np.ascontiguousarray(np.load(folder / "matrix.npy"))
         with Parallel(n_jobs=job["jobs"]) as parallel:

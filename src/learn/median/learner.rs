@@ -128,12 +128,7 @@ impl Learner for Method {
             optimizer,
             Parameter::choice("search", &Search::NAMED, "which improving swap is taken"),
             Parameter::choice("start", &Start::NAMED, "the first prototypes"),
-            Parameter {
-                name: "restarts",
-                domain: Domain::Count { min: 0, max: 10_000 },
-                default: Value::Count(0),
-                help: "further fits from random starts; the highest training objective wins",
-            },
+            Parameter::restarts(),
         ];
         shared.into_iter().chain(self.own_parameters()).collect()
     }

@@ -4,7 +4,10 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use rand::{Rng, seq::IndexedRandom};
 
-use crate::learn::Training;
+use crate::learn::{
+    Training,
+    unsupervised::{Schedule, median},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
@@ -12,10 +15,13 @@ pub enum Start {
     /// objects to their nearest prototype.
     Medoids,
     Random,
+    /// Median neural gas within each class.
+    NeuralGas,
 }
 
 impl Start {
-    pub const NAMED: [(&str, Self); 2] = [("medoids", Self::Medoids), ("random", Self::Random)];
+    pub const NAMED: [(&str, Self); 3] =
+        [("medoids", Self::Medoids), ("random", Self::Random), ("neural-gas", Self::NeuralGas)];
 
     pub(super) fn choose(
         self,
@@ -26,6 +32,10 @@ impl Start {
     ) -> Vec<Vec<usize>> {
         let choose = |class: &Vec<usize>| match self {
             Self::Medoids => greedy_medoids(training, class, per_class.min(class.len())),
+            Self::NeuralGas => {
+                median::train(training, class, per_class.min(class.len()), Schedule::USUAL, random)
+                    .0
+            }
             Self::Random => class.sample(random, per_class).copied().collect(),
         };
         members.iter().map(choose).collect()

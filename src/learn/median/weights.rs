@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     lanes::{exp, scale},
-    learn::cost::{Cost, kappa, nearest_pair},
+    learn::cost::{Cost, kappa_with_slopes, nearest_pair},
     proximity::{Matrix, mixture::Mixture},
 };
 
@@ -102,11 +102,11 @@ impl Landscape {
             }
             Objective::Glvq1 { alpha } => {
                 let [own, other] = nearest_pair(distances, &self.labels, class);
-                let (kappa, sum) =
-                    (kappa(distances[own], distances[other]), distances[own] + distances[other]);
+                let kappa;
                 slopes.fill(0.0);
-                (slopes[own], slopes[other]) = (kappa - 1.0, kappa + 1.0);
-                ((alpha - kappa).ln(), if sum > 0.0 { 1.0 / (sum * (alpha - kappa)) } else { 0.0 })
+                (kappa, [slopes[own], slopes[other]]) =
+                    kappa_with_slopes(distances[own], distances[other]);
+                ((alpha - kappa).ln(), (kappa - alpha).recip())
             }
             _ => unreachable!("σ is settled, and the other objectives have no gradient"),
         };

@@ -142,7 +142,7 @@ impl Model for SvmModel {
                 let fraction = (1.0 + leads[label] / (1.0 + leads[label].abs())) / 2.0;
                 scores[label] = (scores[label] + fraction) / self.labels.len() as f64;
             }
-            Prediction { class, scores }
+            Prediction::new(class, scores)
         };
         votes.into_iter().zip(leads).map(predict).collect()
     }

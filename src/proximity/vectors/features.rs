@@ -2,7 +2,9 @@
 
 use faer::{Mat, MatRef};
 use itertools::{Itertools, izip};
+use rand::{RngExt, SeedableRng, distr::Open01, rngs::ChaCha8Rng};
 use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::{
     lanes::{dot, exp, ln, map, scale},
@@ -48,6 +50,15 @@ impl Vectors {
             self.features,
             objects.iter().map(|&object| self.row(object)).collect_vec().concat(),
         )
+    }
+
+    /// With so many more features, of standard normal noise. An object's follow from its number.
+    pub fn with_noise(&self, count: usize) -> Self {
+        let row = |(row, object): (&[f64], u64)| {
+            let mut random = ChaCha8Rng::seed_from_u64(object);
+            row.iter().copied().chain((0..count).map(|_| normal(&mut random))).collect_vec()
+        };
+        Self::new(self.features + count, self.rows().zip(0..).flat_map(row).collect())
     }
 
     /// With a column for each object.
@@ -185,13 +196,18 @@ impl Vectors {
         self.values.chunks_mut(self.features)
     }
 
-    fn means(&self, basis: &[usize]) -> Vec<f64> {
+    pub fn means(&self, basis: &[usize]) -> Vec<f64> {
         let mut sums = vec![0.0; self.features];
         for &object in basis {
             sums.iter_mut().zip(self.row(object)).for_each(|(sum, value)| *sum += value);
         }
         sums.into_iter().map(|sum| sum / basis.len() as f64).collect()
     }
+}
+
+/// A draw from the standard normal distribution.
+pub fn normal(random: &mut ChaCha8Rng) -> f64 {
+    Normal::standard().inverse_cdf(random.sample(Open01))
 }
 
 /// So that the largest is about 1, and no power overflows.

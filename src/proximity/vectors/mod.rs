@@ -8,7 +8,7 @@ mod pairs;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::features::Vectors;
+pub use self::features::{Vectors, normal};
 use self::pairs::{by_products, manhattan, squared_distances};
 use super::Matrix;
 use crate::lanes::{exp, ln};

@@ -1,6 +1,8 @@
 //! An axis: where values lie on it, and which of them are round.
 
 use itertools::Itertools;
+
+use crate::metrics::Metric;
 use plotters::coord::{ranged1d::Ranged, types::RangedCoordf64};
 
 use super::{widest, width};
@@ -60,8 +62,12 @@ impl Axis {
         Self { is_possible: |value| (value - value.round()).abs() < 1e-6, ..self }
     }
 
-    pub fn of_percentages(self) -> Self {
-        Self { is_possible: |value| value < 100.0 + 1e-6, ..self }
+    pub fn of_scores(self, metric: Metric) -> Self {
+        if metric.needs_labels() {
+            Self { is_possible: |value| value < 100.0 + 1e-6, ..self }
+        } else {
+            self
+        }
     }
 
     pub fn names(title: impl Into<String>, names: impl IntoIterator<Item = String>) -> Self {

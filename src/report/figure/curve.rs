@@ -72,7 +72,7 @@ pub fn chart(
         let levels = levels.iter().filter(|cell| cell.dataset == dataset).collect_vec();
         for (place, &&cell) in levels.iter().enumerate() {
             let (y, marker) = (
-                100.0 * cell.score().unwrap_or_default(),
+                cell.metric.shown(cell.score().unwrap_or_default()),
                 (place as f64 + 0.5) / levels.len() as f64,
             );
             layers.push(Layer::Level { y, marker, style: style(&name(cell, cell.model)) });
@@ -93,7 +93,7 @@ pub fn chart(
             layers,
             ..Panel::new(
                 dataset.into(),
-                [x_axis, Axis::around(&y_title, heights).of_percentages()],
+                [x_axis, Axis::around(&y_title, heights).of_scores(selection.metrics[0])],
                 Form::Wide,
             )
         }

@@ -42,7 +42,7 @@ pub fn chart(selection: &Selection, axes: [&str; 2]) -> Made<Captioned<Chart>> {
         }
         let (low, high) =
             observations.iter().map(|o| o.score).minmax().into_option().unwrap_or_default();
-        let scale = Axis::between(&quantity, [low, high]).of_percentages();
+        let scale = Axis::between(&quantity, [low, high]).of_scores(selection.metrics[0]);
         let heat = Heat {
             columns: columns.len(),
             values,

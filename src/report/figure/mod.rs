@@ -5,7 +5,10 @@ mod critical_difference;
 mod curve;
 mod data;
 mod heat_map;
+mod margins;
 mod observations;
+mod plane;
+mod relevances;
 mod scores;
 mod thresholds;
 mod training;
@@ -46,6 +49,11 @@ pub fn make(selection: &Selection, figure: &Figure) -> Made<Captioned<Drawing>> 
         Plot::HeatMap { x, y } => draw(heat_map::chart(selection, [x, y])?),
         Plot::Training => draw(training::chart(selection)?),
         Plot::Weights => draw(weights::chart(selection)?),
+        Plot::Relevances => draw(relevances::profiles(selection)?),
+        Plot::RelevanceMatrix => draw(relevances::matrices(selection)?),
+        Plot::Plane => draw(plane::chart(selection)?),
+        Plot::Margins { is_hypothesis } => draw(margins::distributions(selection, is_hypothesis)?),
+        Plot::Bound(bound) => draw(margins::terms(selection, bound)?),
         Plot::Confusion => draw(confusion::chart(selection)?),
         Plot::Roc { ref positive } => draw(thresholds::ROC.chart(selection, positive.as_ref())?),
         Plot::PrecisionRecall { ref positive } => {
@@ -92,14 +100,14 @@ fn cell_title<'a>(
     move |cell| label(cell, &axes) + &caption::marks(cell)
 }
 
-/// The ends of the bar around a cell's mean, in percent.
+/// The ends of the bar around a cell's mean, as they are shown.
 fn bar(selection: &Selection, cell: Cell, spread: Spread) -> Option<[f64; 2]> {
     let ends = match spread {
         Spread::Interval => cell.interval(selection.alpha)?,
         Spread::Std => [cell.score()? - cell.std?, cell.score()? + cell.std?],
         Spread::None => return None,
     };
-    Some(ends.map(|end| 100.0 * end))
+    Some(ends.map(|end| cell.metric.shown(end)))
 }
 
 fn bar_meaning(selection: &Selection, spread: Spread) -> String {

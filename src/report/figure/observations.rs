@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::{
-    eval::selection::Select,
+    eval::selection::{Select, best},
     report::{
         Made,
         caption::{self, grouped},
@@ -13,7 +13,7 @@ use crate::{
     spec::{TRAIN_SIZE, exhibits::Spread},
 };
 
-/// A score in percent at one point of the figure's axes.
+/// A score as it is shown, at one point of the figure's axes.
 pub struct Observation<'a> {
     pub cell: Cell<'a>,
     /// The model that it is of, which under `best_of` is not the cell's.
@@ -31,7 +31,7 @@ pub fn observe<'a>(selection: &Selection<'a>, axes: &[&str]) -> Made<Vec<Observa
     for &cell in &cells {
         let compared = axes.iter().map(|axis| cell.value_on(axis).map(String::from)).collect();
         if let (Some(values), Some(score)) = (compared, cell.score()) {
-            let (model, score) = (cell.model, 100.0 * score);
+            let (model, score) = (cell.model, cell.metric.shown(score));
             observations.push(Observation {
                 cell,
                 model,
@@ -60,7 +60,7 @@ fn tuned<'a>(selection: &Selection<'a>, cell: Cell<'a>, axes: &[&str]) -> Vec<Ob
         let value = |axis: &str| cell.value_on(axis).map(String::from).or(setting.get(axis));
         let scores =
             scores.get(&**name).filter(|_| selection.only.admits(|axis| setting.get(axis)))?;
-        let score = 100.0 * scores.iter().sum::<f64>() / scores.len() as f64;
+        let score = cell.metric.shown(scores.iter().sum::<f64>()) / scores.len() as f64;
         Some((&**model, (axes.iter().map(|axis| value(axis)).collect::<Option<Vec<_>>>()?, score)))
     };
     let mut observations = Vec::new();
@@ -71,7 +71,7 @@ fn tuned<'a>(selection: &Selection<'a>, cell: Cell<'a>, axes: &[&str]) -> Vec<Ob
         };
         let at_points =
             grouped(scores.into_iter()).into_iter().map(|(values, scores)| Observation {
-                score: scores.iter().copied().fold(f64::MIN, f64::max),
+                score: scores[best(cell.metric, scores.iter().map(|&score| [Some(score)]))],
                 is_inner: cell.select == Some(Select::Nested),
                 is_best: scores.len() > 1,
                 cell,
@@ -121,5 +121,8 @@ pub fn describe(
     if observations.iter().any(|observation| observation.is_best) {
         sentences.push("Each score is the best over the other tuned parameters.".into());
     }
-    (format!("{title} {metric} in %"), [sentences, caption::footnotes(&cells)].concat())
+    (
+        format!("{title} {}", caption::with_unit(selection.metrics[0])),
+        [sentences, caption::footnotes(&cells)].concat(),
+    )
 }

@@ -25,7 +25,7 @@ pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Cap
     if cells.len() > MAX_LINES {
         return Err(format!("{} cells are more than {MAX_LINES}; {NARROW_IT}", cells.len()));
     }
-    let ours = |cell: Cell| Some((100.0 * cell.score()?, bar(selection, cell, spread)));
+    let ours = |cell: Cell| Some((cell.metric.shown(cell.score()?), bar(selection, cell, spread)));
     // A published interval can't be had from a published standard deviation.
     let theirs = |cell: Cell| {
         let (mean, std) = cell.published.filter(|_| published).map(|p| (p.mean, p.std))?;
@@ -38,7 +38,7 @@ pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Cap
         title += &format!(", {}", bar_meaning(selection, spread));
     }
     let values = marks.iter().flat_map(|&(mean, ends)| ends.unwrap_or([mean; 2]));
-    let x = Axis::around(title, values).of_percentages();
+    let x = Axis::around(title, values).of_scores(selection.metrics[0]);
 
     let is_one_each = cells.iter().map(|cell| cell.dataset).all_unique()
         && cells.iter().map(|cell| cell.model).all_equal()

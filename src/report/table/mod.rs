@@ -1,9 +1,11 @@
 //! The tables: one file for each type, and one for each way of writing them.
 
+mod bound;
 mod chosen;
 mod html;
 mod latex;
 mod prototypes;
+mod relevances;
 mod scores;
 mod significance;
 mod text;
@@ -25,6 +27,8 @@ use super::{
     selection::{Selection, phrase},
 };
 use crate::{
+    learn::Value,
+    metrics::Metric,
     results::{column_of, to_csv},
     spec::{
         exhibits::{DATASET, METRIC, MODEL, Table},
@@ -74,6 +78,13 @@ impl<T: Into<String>> From<T> for Entry {
     }
 }
 
+impl Entry {
+    fn of_weight((mean, std): (f64, Option<f64>)) -> Self {
+        let spread = std.map(|std| format!("({std:.3})")).unwrap_or_default();
+        Self { text: format!("{mean:.3}").replace('-', "−"), spread, ..Self::default() }
+    }
+}
+
 pub fn make(selection: &Selection, table: &Table) -> Made<Captioned<Sheet>> {
     if selection.cells.is_empty() {
         return Err("the results have none of its cells".into());
@@ -81,6 +92,8 @@ pub fn make(selection: &Selection, table: &Table) -> Made<Captioned<Sheet>> {
     match table {
         Table::Scores(layout) => scores::table(selection, layout),
         Table::Chosen => chosen::table(selection),
+        Table::Relevances => relevances::table(selection),
+        Table::Bound(bound) => bound::table(selection, *bound),
         Table::Weights => weights::table(selection),
         Table::Tests { among } => significance::pairs(selection, among),
         Table::Ranks => significance::ranks(selection),
@@ -183,14 +196,19 @@ impl Column {
     }
 }
 
-/// A fraction in percent, with a true minus sign.
-fn percent(fraction: f64, digits: usize) -> String {
-    let text = format!("{:.digits$}", 100.0 * fraction);
+/// With a true minus sign. Percentages get these `digits`, and others three more significant ones.
+fn score(metric: Metric, value: f64, digits: usize) -> String {
+    let text = match metric.needs_labels() {
+        true => format!("{:.digits$}", metric.shown(value)),
+        false => {
+            Value::Number(format!("{value:.*e}", digits + 2).parse().unwrap_or(value)).to_string()
+        }
+    };
     let is_zero = !text.contains(|digit| ('1'..='9').contains(&digit));
     text.replace('-', if is_zero { "" } else { "−" })
 }
 
-fn bracketed(ends: [f64; 2], digits: usize) -> String {
-    let [low, high] = ends.map(|end| percent(end, digits));
+fn bracketed(metric: Metric, ends: [f64; 2], digits: usize) -> String {
+    let [low, high] = ends.map(|end| score(metric, end, digits));
     format!("[{low}, {high}]")
 }

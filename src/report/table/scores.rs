@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{
-    Column, Content, Entry, Sheet, bracketed, percent,
+    Column, Content, Entry, Sheet, bracketed, score,
     winners::{Standing, standings},
 };
 use crate::{
@@ -110,7 +110,10 @@ impl Scores<'_> {
         if has_published {
             show("published", "published", &|Placed { cell, .. }| {
                 let (mean, std) = cell.published.map(|p| (p.mean, p.std))?;
-                Some(Entry { spread: self.deviation(std), ..percent(mean, digits).into() })
+                Some(Entry {
+                    spread: self.deviation(cell, std),
+                    ..score(cell.metric, mean, digits).into()
+                })
             });
             // Of the rounded values, so that a reader's subtraction gives the same.
             show("Δ", "Δ", &|Placed { cell, .. }| {
@@ -118,8 +121,12 @@ impl Scores<'_> {
                     .map(|value| format!("{:.digits$}", 100.0 * value).parse::<f64>().ok());
                 let lead = (ours? - theirs?) / 100.0;
                 Some(
-                    format!("{}{}", if lead > 0.0 { "+" } else { "" }, percent(lead, digits))
-                        .into(),
+                    format!(
+                        "{}{}",
+                        if lead > 0.0 { "+" } else { "" },
+                        score(cell.metric, lead, digits)
+                    )
+                    .into(),
                 )
             });
         }
@@ -153,10 +160,10 @@ impl Scores<'_> {
         let digits = self.layout.digits;
         match (cell.status, cell.mean) {
             (Status::Ok, Some(mean)) => Entry {
-                text: percent(mean, digits),
+                text: score(cell.metric, mean, digits),
                 spread: match (self.layout.spread, cell.interval(self.selection.alpha)) {
-                    (Spread::Interval, Some(ends)) => bracketed(ends, digits),
-                    _ => self.deviation(cell.std),
+                    (Spread::Interval, Some(ends)) => bracketed(cell.metric, ends, digits),
+                    _ => self.deviation(cell, cell.std),
                 },
                 marks: "*".repeat((standing == Standing::Significant).into())
                     + &caption::marks(cell),
@@ -174,9 +181,10 @@ impl Scores<'_> {
         }
     }
 
-    fn deviation(&self, std: Option<f64>) -> String {
+    fn deviation(&self, cell: Cell, std: Option<f64>) -> String {
         let std = std.filter(|_| self.layout.spread == Spread::Std);
-        std.map(|std| format!("({})", percent(std, self.layout.digits))).unwrap_or_default()
+        std.map(|std| format!("({})", score(cell.metric, std, self.layout.digits)))
+            .unwrap_or_default()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Content, Entry, Sheet, bracketed, percent};
+use super::{Content, Entry, Sheet, bracketed, score};
 use crate::{
     report::{
         Captioned, Made,
@@ -43,7 +43,7 @@ pub fn pairs(selection: &Selection, among: &[&str]) -> Made<Captioned<Sheet>> {
     let mut sheet = Sheet::default();
     sheet.show_axes(&shared, &points);
     sheet.store_axes(&shared, &points);
-    for (side, title) in ["Higher", "Lower"].into_iter().enumerate() {
+    for (side, title) in ["Better", "Worse"].into_iter().enumerate() {
         let name = |pair: &Pair| label(pair.cells[side], among);
         let entry =
             |pair: &Pair| Entry { marks: caption::marks(pair.cells[side]), ..name(pair).into() };
@@ -54,10 +54,13 @@ pub fn pairs(selection: &Selection, among: &[&str]) -> Made<Captioned<Sheet>> {
     if lacks_splits {
         sheet.show("Splits", Content::Numbers, pairs.iter().map(|pair| pair.splits.to_string()));
     }
-    let leads = pairs.iter().map(|pair| lead(pair).map(|l| percent(l, 1)).unwrap_or_default());
+    let leads = pairs
+        .iter()
+        .map(|pair| lead(pair).map(|l| score(selection.metrics[0], l, 1)).unwrap_or_default());
     sheet.show("Difference", Content::Numbers, leads);
-    let intervals =
-        pairs.iter().map(|pair| interval(pair).map_or("–".into(), |i| bracketed(i, 1)));
+    let intervals = pairs
+        .iter()
+        .map(|pair| interval(pair).map_or("–".into(), |i| bracketed(selection.metrics[0], i, 1)));
     sheet.show(&format!("{} interval", selection.confidence()), Content::Numbers, intervals);
     sheet.show("p", Content::Numbers, pairs.iter().map(|pair| shown(p_value(pair))));
     let adjusted =
@@ -72,13 +75,14 @@ pub fn pairs(selection: &Selection, among: &[&str]) -> Made<Captioned<Sheet>> {
         column_of!("adjusted_p", pairs, |pair| pair.adjusted),
         column_of!("optimistic", pairs, |pair| pair.cells.iter().any(|cell| cell.optimistic)),
     ]);
+    let unit = if selection.metrics[0].needs_labels() { ", in percentage points" } else { "" };
     let any_significant = pairs.iter().any(|pair| pair.is_significant(alpha));
     sheet.bold = any_significant.then(|| format!("Values below {alpha} are in bold."));
 
     let (metric, family) =
         (caption::name(selection.metrics[0]), family(pairs[0].cells[0].axes, among));
     let mut sentences = vec![
-        format!("Differences in test {metric}, in percentage points, with the {TEST}."),
+        format!("Differences in test {metric}{unit}, with the {TEST}."),
         format!("Holm's adjustment is over the pairs of each {family}; the intervals have none."),
     ];
     if lacks_splits {

@@ -37,11 +37,9 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
     }
     for name in all.iter().flat_map(|learned| &learned.names).unique() {
         let entry = |row: &Row| {
-            let (mean, std) = row.weights[row.of.names.iter().position(|other| other == name)?];
-            let spread = std.map(|std| format!("({std:.3})")).unwrap_or_default();
-            Some(Entry {
-                text: format!("{mean:.3}").replace('-', "−"), spread, ..Entry::default()
-            })
+            Some(Entry::of_weight(
+                row.weights[row.of.names.iter().position(|other| other == name)?],
+            ))
         };
         sheet.show(name, Content::Numbers, rows.iter().map(|row| entry(row).unwrap_or_default()));
     }

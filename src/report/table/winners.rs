@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, ptr};
 
-use super::percent;
+use super::score;
 use crate::{
     report::{
         pivot::Point,
@@ -29,7 +29,7 @@ pub fn standings<'a>(
     let (shared, contests) = selection.contests(&layout.among);
     let mut of_cell: HashMap<*const SummaryRow, Vec<_>> = HashMap::new();
     for contest in contests {
-        let shown = |cell: Cell| cell.mean.map(|mean| percent(mean, layout.digits));
+        let shown = |cell: Cell| cell.mean.map(|mean| score(cell.metric, mean, layout.digits));
         for (place, &cell) in contest.ranked.iter().enumerate() {
             let standing = match shown(cell) == shown(contest.ranked[0]) {
                 true if place == 0 && selection.has_clear_winner(&contest) => Standing::Significant,

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Aspect, Context, Exhibit, METRIC, Spread, Subject, allow_keys};
+use super::{Aspect, BOUND_KEYS, Context, Exhibit, METRIC, Spread, Subject, allow_keys, bound};
 use crate::{
+    eval::bound::Bound,
     problem::{Place, Result, name_of, suggest},
     spec::{
         TRAIN_SIZE, preprocess::PREPROCESS, proximities::PROXIMITY, tree::Item,
@@ -48,6 +49,13 @@ pub enum Plot {
     },
     CriticalDifference,
     Weights,
+    Relevances,
+    RelevanceMatrix,
+    Plane,
+    Margins {
+        is_hypothesis: bool,
+    },
+    Bound(Bound),
     /// Of the data themselves: each aspect of each subject. `log` is for spectra.
     Data {
         aspects: Vec<Aspect>,
@@ -57,12 +65,17 @@ pub enum Plot {
 }
 
 const TITLES: [&str; 3] = ["title", "x_title", "y_title"];
-const TYPES: [(&str, &[&str]); 9] = [
+const TYPES: [(&str, &[&str]); 14] = [
     ("scores", &[METRIC, "spread", "alpha", "published"]),
     ("curve", &[METRIC, "x", "log", "spread", "alpha"]),
     ("heat-map", &[METRIC, "x", "y"]),
     ("training", &[]),
     ("weights", &[]),
+    ("relevances", &[]),
+    ("relevance-matrix", &[]),
+    ("plane", &[]),
+    ("margins", &["hypothesis"]),
+    ("bound", BOUND_KEYS),
     ("confusion", &[]),
     ("roc", &["positive"]),
     ("precision-recall", &["positive"]),
@@ -92,9 +105,17 @@ impl Context<'_> {
             }
         }
         figures.extend(self.has_mixtures().then(|| figure("weights", metric, Plot::Weights)));
+        if self.has_vector_models() && spec.cells().count() <= 2 * FEW_CELLS {
+            let plots = [
+                ("relevances", Plot::Relevances),
+                ("relevance-matrix", Plot::RelevanceMatrix),
+                ("plane", Plot::Plane),
+            ];
+            figures.extend(plots.map(|(name, plot)| figure(name, metric, plot)));
+        }
         if spec.datasets.len() > 1 {
             figures.push(figure("critical-difference", metric, Plot::CriticalDifference));
-        } else if spec.cells().count() <= FEW_CELLS {
+        } else if spec.cells().count() <= FEW_CELLS && metric.needs_labels() {
             figures.push(figure("confusion", metric, Plot::Confusion));
             figures.push(figure("roc", metric, Plot::Roc { positive: None }));
         }
@@ -160,6 +181,13 @@ impl Context<'_> {
             }
             "training" => Plot::Training,
             "weights" => Plot::Weights,
+            "relevances" => Plot::Relevances,
+            "relevance-matrix" => Plot::RelevanceMatrix,
+            "plane" => Plot::Plane,
+            "margins" => Plot::Margins {
+                is_hypothesis: table.read("hypothesis", Item::flag)?.unwrap_or(false),
+            },
+            "bound" => Plot::Bound(bound(item)?),
             "confusion" => Plot::Confusion,
             "roc" => Plot::Roc { positive },
             "precision-recall" => Plot::PrecisionRecall { positive },

@@ -17,6 +17,8 @@ use super::{
     Spec, datasets::Entry, section::Section, tree::Item, validation, values::without_repeats,
 };
 use crate::{
+    eval::bound::Bound,
+    learn::Input,
     metrics::Metric,
     problem::{Result, listed},
 };
@@ -138,6 +140,13 @@ impl Context<'_> {
         }
     }
 
+    fn has_vector_models(&self) -> bool {
+        self.spec
+            .cells()
+            .flat_map(|cell| &cell.candidates)
+            .any(|candidate| candidate.learner.input() == Input::Features)
+    }
+
     fn has_mixtures(&self) -> bool {
         self.spec
             .cells()
@@ -153,6 +162,17 @@ impl Context<'_> {
         let cause = format!("this {} shows results, but the spec has no model", item.key);
         Err(item.place.problem(cause, "add the lines `[[model]]` and `type = \"mglvq1\"`"))
     }
+}
+
+const BOUND_KEYS: &[&str] = &["rho", "delta", "k"];
+
+fn bound(item: &Item) -> Result<Bound> {
+    let positive = |item: &Item| item.number("a number above 0", |number| number > 0.0);
+    let delta = item.table()?.read("delta", |delta| {
+        delta.number("a probability such as `0.05`", |p| 0.0 < p && p < 1.0)
+    })?;
+    let (rho, k) = (positive(item.required("rho", "0.5")?)?, item.table()?.read("k", positive)?);
+    Ok(Bound { rho, delta: delta.unwrap_or(DEFAULT_ALPHA), k: k.unwrap_or(1.0) })
 }
 
 /// Refuses any key but the common ones and the type's `own`.

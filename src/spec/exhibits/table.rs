@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 
-use super::{Context, DATASET, Exhibit, METRIC, MODEL, Spread, allow_keys};
+use super::{BOUND_KEYS, Context, DATASET, Exhibit, METRIC, MODEL, Spread, allow_keys, bound};
 use crate::{
+    eval::bound::Bound,
     problem::Result,
     spec::{tree::Item, validation::TRAIN_SIZE, values::without_repeats},
 };
@@ -24,6 +25,8 @@ pub enum Table {
     Ranks,
     /// Those of the learned mixtures.
     Weights,
+    Relevances,
+    Bound(Bound),
     /// The `top` objects of each class that were prototypes most often.
     Prototypes {
         top: usize,
@@ -51,13 +54,15 @@ impl Exhibit<Table> {
     }
 }
 
-const TYPES: [(&str, &[&str]); 6] = [
+const TYPES: [(&str, &[&str]); 8] = [
     (
         "scores",
         &[METRIC, "rows", "columns", "spread", "among", "alpha", "digits", "published", "counts"],
     ),
     ("chosen", &[]),
     ("weights", &[]),
+    ("relevances", &[]),
+    ("bound", BOUND_KEYS),
     ("tests", &[METRIC, "among", "alpha"]),
     ("ranks", &[METRIC, "alpha"]),
     ("prototypes", &["top"]),
@@ -77,6 +82,8 @@ impl Context<'_> {
         ];
         let others =
             others.into_iter().chain(self.has_mixtures().then_some(("weights", Table::Weights)));
+        let others =
+            others.chain(self.has_vector_models().then_some(("relevances", Table::Relevances)));
         scores.chain(others.map(|(name, kind)| self.default(name, metrics[0], kind))).collect()
     }
 
@@ -95,6 +102,8 @@ impl Context<'_> {
             }
             "chosen" => Table::Chosen,
             "weights" => Table::Weights,
+            "relevances" => Table::Relevances,
+            "bound" => Table::Bound(bound(item)?),
             "tests" => {
                 self.metric(item).and(self.among(item)).map(|among| Table::Tests { among })?
             }

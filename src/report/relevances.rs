@@ -1,0 +1,45 @@
+//! The relevances that each cell's models learned, over the splits.
+
+use super::{
+    Made,
+    lists::{Spread, spreads},
+    selection::{Cell, Selection, some},
+};
+use crate::{data::Kind, results::Table};
+
+pub const MEANING: &str = "Relevances sum to 1, and depend on the features' scales; local ones are averaged over the prototypes.";
+
+/// Of the `column` with the profiles, or of that with the matrices.
+pub fn learned<'a>(selection: &Selection<'a>, column: &str) -> Made<Vec<(Cell<'a>, Spread)>> {
+    let of_cell = |cell| {
+        spreads(selection.results.rows(Table::Fits, cell).texts(column))
+            .into_iter()
+            .map(move |spread| (cell, spread))
+    };
+    // The axes of an embedding differ from split to split.
+    let cells = selection.finished()?.into_iter().filter(|cell| has_own_features(cell));
+    some(
+        cells.flat_map(of_cell).collect(),
+        "no model has learned these for a data set's own features",
+    )
+}
+
+fn has_own_features(cell: Cell) -> bool {
+    let mut settings = cell
+        .design
+        .candidates
+        .iter()
+        .flat_map(|c| ["embedding", "correction"].map(|step| c.setting.get(step)));
+    cell.data.design.kind == Kind::Vectors
+        && settings.all(|value| value.is_none_or(|value| value == "none"))
+}
+
+/// A feature's heading, or else its number from 1.
+pub fn name(cell: Cell, feature: usize) -> String {
+    cell.data
+        .features
+        .as_ref()
+        .and_then(|all| all.get(feature))
+        .cloned()
+        .unwrap_or_else(|| (feature + 1).to_string())
+}
