@@ -14,7 +14,7 @@ fn main() -> io::Result<()> {
     }
     let rustc = env::var_os("RUSTC").expect("cargo sets RUSTC");
     hasher.update(&Command::new(rustc).arg("-vV").output()?.stdout);
-    hasher.update(env::var("CARGO_CFG_FEATURE").unwrap_or_default().as_bytes());
+    hasher.update(&[env::var_os("CARGO_FEATURE_LAPACK").is_some().into()]);
     let fingerprint = hasher.finalize().to_hex();
     println!("cargo::rustc-env=PROXLAB_FINGERPRINT={}", &fingerprint[..32]);
     Ok(())

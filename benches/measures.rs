@@ -6,7 +6,7 @@ mod timing;
 use std::{fs, path::Path};
 
 use ndarray::ArrayView2;
-use proxlab::proximity::{
+use proxlab::internals::proximity::{
     edit::{EditCosts, edit_distances},
     vectors::{Covariance, Measure, Vectors},
 };

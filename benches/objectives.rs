@@ -3,7 +3,7 @@
 #[allow(dead_code)]
 mod timing;
 
-use proxlab::{
+use proxlab::internals::{
     learn::{Learner, Setting, Training, Value, median::Method},
     proximity::vectors::{Measure, Vectors},
 };

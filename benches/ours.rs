@@ -5,7 +5,7 @@ mod timing;
 
 use std::{fs, path::Path};
 
-use proxlab::{
+use proxlab::internals::{
     data::Objects,
     eval::{Population, Scheme},
     learn::{Learner, Setting, Training, Value, median::Method},

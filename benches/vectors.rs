@@ -5,7 +5,7 @@ mod timing;
 
 use std::{collections::BTreeMap, error::Error, fs};
 
-use proxlab::{
+use proxlab::internals::{
     learn::{Learner, Setting, Training, Value, vector::Method},
     proximity::Matrix,
 };

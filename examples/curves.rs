@@ -3,7 +3,7 @@
 use std::{fs, io};
 
 use itertools::iproduct;
-use proxlab::{
+use proxlab::internals::{
     learn::cost::sigmoid,
     report::chart::{Axis, Chart, Drawing, Form, Heat, Layer, Palette, Panel, Style},
 };

@@ -1,31 +1,69 @@
 //! Classification experiments on proximity data.
 //!
-//! A [`spec`] names data, models and a validation scheme. The [`pipeline`] turns it into a graph
-//! that [`dag`] runs, and [`results`] and [`report`] write what came out. Each module imports only
-//! from those listed before it.
+//! [`Classifier`] fits a built-in model on an array:
+//!
+//! ```
+#![doc = include_str!("../examples/median_glvq.rs")]
+//! ```
+//!
+//! A method of your own implements [`Learner`] and [`Model`]. Added to a [`Registry`] and passed to
+//! [`main`], it is one more `type` in a spec, with the grids, the cache and the reports:
+//!
+//! ```no_run
+#![doc = include_str!("../examples/own_learner.rs")]
+//! ```
 
-pub mod problem;
+#![cfg_attr(not(feature = "internals"), warn(missing_docs))]
+
+// Each module imports only from those before it.
+
+mod problem;
+
+mod system;
 
 mod lanes;
 
-pub mod dag;
+mod dag;
 
-pub mod proximity;
+mod proximity;
 
-pub mod metrics;
+mod metrics;
 
-pub mod data;
+mod data;
 
-pub mod learn;
+mod learn;
 
-pub mod eval;
+mod eval;
 
-pub mod spec;
+mod spec;
 
-pub mod results;
+mod results;
 
-pub mod pipeline;
+mod pipeline;
 
-pub mod report;
+mod report;
 
-pub mod cli;
+mod classifier;
+
+mod cli;
+
+pub use self::{
+    classifier::Classifier,
+    cli::main,
+    learn::{
+        Domain, Input, Learner, Model, Parameter, Prediction, Registry, Setting, Trace, Training,
+        Value,
+    },
+    problem::Problem,
+    proximity::Matrix,
+};
+
+/// For this package's own tests, benchmarks and figures.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    macro_rules! open {
+        ($($name:ident)*) => {$(pub mod $name { pub use crate::$name::*; })*};
+    }
+    open!(problem dag proximity metrics data learn eval spec results pipeline report);
+}

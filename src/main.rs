@@ -1,5 +1,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    proxlab::cli::main(&proxlab::learn::Registry::default())
+    proxlab::main(&proxlab::Registry::default())
 }

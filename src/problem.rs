@@ -32,7 +32,7 @@ impl Place {
     }
 }
 
-#[derive(Debug)]
+/// Bad input. It is displayed with its place, its cause and a remedy.
 pub struct Problem {
     cause: String,
     remedy: String,
@@ -40,12 +40,12 @@ pub struct Problem {
 }
 
 impl Problem {
-    pub fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+    pub(crate) fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self { cause: cause.into(), remedy: remedy.into(), place: None }
     }
 
     /// The operating system refused to `act` on `path`.
-    pub fn io(act: &str, path: &Path, error: io::Error) -> Self {
+    pub(crate) fn io(act: &str, path: &Path, error: io::Error) -> Self {
         let remedy = match error.kind() {
             io::ErrorKind::StorageFull => "free some space and run again",
             _ => "check the path and its permissions",
@@ -54,12 +54,12 @@ impl Problem {
     }
 
     /// Points at `place`, unless the problem has a place already.
-    pub fn at(mut self, place: &Place) -> Self {
+    pub(crate) fn at(mut self, place: &Place) -> Self {
         self.place.get_or_insert_with(|| place.clone());
         self
     }
 
-    pub fn render(&self, renderer: &Renderer) -> String {
+    pub(crate) fn render(&self, renderer: &Renderer) -> String {
         let title = Level::ERROR.primary_title(&self.cause);
         let group = match &self.place {
             Some(Place { source, span }) => title.element(
@@ -76,6 +76,13 @@ impl Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.render(&Renderer::plain()))
+    }
+}
+
+/// As it is displayed, since that is what `unwrap` and a `main` that returns it show.
+impl fmt::Debug for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

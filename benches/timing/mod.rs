@@ -3,7 +3,7 @@
 use std::{env, error::Error, path::Path, path::PathBuf, time::Instant};
 
 use ndarray::ArrayView2;
-use proxlab::proximity::Matrix;
+use proxlab::internals::proximity::Matrix;
 
 pub type Outcome = Result<(), Box<dyn Error>>;
 

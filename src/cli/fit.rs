@@ -10,10 +10,9 @@ use itertools::Itertools;
 
 use super::{FITS_FAILED, SpecArgs, choose, load, machine::Machine, print, say};
 use crate::{
-    dag::Store,
     data::Kind,
     eval::selection::Select,
-    learn::{Registry, Setting},
+    learn::{Registry, Setting, command::COMMAND},
     pipeline::{Predictor, Trained, train},
     problem::{Problem, Result, counted},
     report::plain_table,
@@ -42,7 +41,7 @@ impl Fit {
     pub fn execute(&self, registry: &Registry) -> Result<ExitCode> {
         let (spec, pool) = (self.narrowed(self.spec.read(registry)?)?, self.machine.pool()?);
         let experiment = pool.install(|| load(&spec, self.machine.memory()))?;
-        let store = Store::open(&self.spec.cache);
+        let store = self.spec.store(&spec);
         let Trained { saved, chosen, converged } =
             match train(&experiment, self.machine.resources(&store, &pool))? {
                 Ok(trained) => trained,
@@ -119,6 +118,13 @@ impl Fit {
         let candidates = candidates
             .unique_by(|candidate| (candidate.model.clone(), candidate.setting.to_string()))
             .collect_vec();
+        if let Some(candidate) =
+            candidates.iter().find(|candidate| candidate.learner.name() == COMMAND)
+        {
+            return Err(candidate
+                .place
+                .problem("a program's model can't be saved", "choose another with `--model`"));
+        }
         let select = (candidates.len() > 1).then_some(Select::Nested);
         spec.datasets[0].cells = vec![Cell {
             model,

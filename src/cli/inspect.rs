@@ -20,7 +20,7 @@ use crate::{
     dag::Store,
     data::{Dataset, Guess, Kind},
     learn::Registry,
-    pipeline::{Experiment, Inspected, Plan, Resources, Views},
+    pipeline::{Experiment, Extent, Inspected, Plan, Resources, Views},
     problem::{Problem, Result, Source, name_of},
     proximity::taxonomy::Property,
     report::Inspection,
@@ -188,7 +188,7 @@ fn figures(
     let spec = of_lines(text, registry)?;
     let folder = output::prepare(&spec, out)?;
     let experiment = Experiment::of_data(&spec, Arc::new(inspected.part(&inspected.sample)));
-    let plan = Plan::new(&experiment);
+    let plan = Plan::new(&experiment, Extent::Whole);
     let outcomes = plan.run(resources, |_| ())?;
     let mut results =
         Results::new(&spec, &plan.collect(&outcomes), Default::default(), SystemTime::now());

@@ -15,11 +15,11 @@ use crate::{
 #[derive(Args)]
 pub struct Machine {
     /// How many threads compute [default: one per core]
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
-    jobs: Option<u16>,
+    #[arg(short, long, visible_alias = "cpus", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    pub jobs: Option<u16>,
     /// The most memory for matrices, as in 2GB [default: four fifths of the machine's]
     #[arg(long, value_name = "SIZE")]
-    memory: Option<ByteSize>,
+    pub memory: Option<ByteSize>,
 }
 
 impl Machine {
@@ -40,14 +40,19 @@ impl Machine {
     }
 
     pub fn memory(&self) -> usize {
-        self.memory.map_or_else(default_memory, |size| size.as_u64()) as usize
+        self.memory.map_or_else(default_memory, |size| size.as_u64() as usize)
     }
 }
 
-/// Leaves a fifth of the machine's memory, or of its container's, to all that is no matrix.
-fn default_memory() -> u64 {
+/// Leaves a fifth to all that is no matrix.
+pub fn for_matrices(memory: u64) -> usize {
+    (memory / 5 * 4) as usize
+}
+
+/// From the machine's memory, or its container's.
+fn default_memory() -> usize {
     // Where the system does not tell, there is no limit.
-    let Ok(mut system) = sysinfo::System::new() else { return u64::MAX / 2 };
+    let Ok(mut system) = sysinfo::System::new() else { return usize::MAX / 2 };
     system.refresh_memory();
-    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) / 5 * 4
+    for_matrices(system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory))
 }

@@ -1,10 +1,12 @@
 //! The `runner` program, one file per command.
 
+mod cache;
 mod data;
 mod file_options;
 mod fit;
 mod init;
 mod inspect;
+mod interrupt;
 mod machine;
 mod output;
 mod plan;
@@ -12,11 +14,13 @@ mod predict;
 mod progress;
 mod report;
 mod run;
+mod slurm;
 
 use std::{
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
+    sync::Arc,
 };
 
 use annotate_snippets::Renderer;
@@ -24,11 +28,14 @@ use clap::{ArgAction, Args, Parser, Subcommand};
 use tracing::Level;
 
 use crate::{
+    dag::Store,
     learn::Registry,
     pipeline::Experiment,
     problem::{Problem, Result, listed, suggest},
-    spec::Spec,
+    spec::{Spec, exhibits::slug},
 };
+
+const CACHE: &str = ".runner-cache";
 
 /// Some fits failed. The others finished and are kept.
 const FITS_FAILED: u8 = 1;
@@ -53,7 +60,7 @@ enum Command {
     /// Say what kind of proximity some data have, and which models suit them
     Inspect(inspect::Inspect),
     /// Compute what is missing, print the table and write the results folder
-    Run(run::Run),
+    Run(Box<run::Run>),
     /// Check a spec and its data, and say what is cached and what would run
     Plan {
         #[command(flatten)]
@@ -69,6 +76,8 @@ enum Command {
     Predict(predict::Predict),
     /// List the known data sets, or download them
     Data(data::Data),
+    /// Show what the cache holds, verify it or trim it
+    Cache(cache::Cache),
 }
 
 #[derive(Args)]
@@ -79,7 +88,7 @@ struct SpecArgs {
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<String>,
     /// Where finished fits are kept
-    #[arg(long, value_name = "DIR", default_value = ".runner-cache")]
+    #[arg(long, value_name = "DIR", default_value = CACHE)]
     cache: PathBuf,
 }
 
@@ -87,9 +96,19 @@ impl SpecArgs {
     fn read(&self, registry: &Registry) -> Result<Spec> {
         Spec::read(&self.spec, &self.overrides, registry)
     }
+
+    /// Its finished fits are saved even if the run is interrupted.
+    fn store(&self, spec: &Spec) -> Arc<Store> {
+        interrupt::guarded(self.open_store(spec))
+    }
+
+    fn open_store(&self, spec: &Spec) -> Store {
+        Store::open(&self.cache, &slug(&spec.name).chars().take(100).collect::<String>())
+    }
 }
 
-/// Runs the command line, with the learners of `registry`.
+/// Is the program `runner`, with the learners of `registry`: it reads the command line, and returns
+/// the exit status.
 pub fn main(registry: &Registry) -> ExitCode {
     let cli = Cli::parse();
     let level = [Level::WARN, Level::INFO, Level::DEBUG][usize::from(cli.verbose).min(2)];
@@ -97,6 +116,7 @@ pub fn main(registry: &Registry) -> ExitCode {
     // A program that embeds this one may have its own subscriber already.
     let _ = logs.with_target(false).with_timer(tracing_subscriber::fmt::time::uptime()).try_init();
 
+    interrupt::listen();
     let outcome = match cli.command {
         Command::Init(init) => init.execute(registry).map(|()| ExitCode::SUCCESS),
         Command::Inspect(inspect) => inspect.execute(registry).map(|()| ExitCode::SUCCESS),
@@ -107,6 +127,7 @@ pub fn main(registry: &Registry) -> ExitCode {
             plan::execute(&spec, &machine, registry).map(|()| ExitCode::SUCCESS)
         }
         Command::Report(report) => report.execute(registry).map(|()| ExitCode::SUCCESS),
+        Command::Cache(cache) => cache.execute(),
         Command::Data(data) => data.execute().map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|problem| {

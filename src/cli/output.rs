@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use rayon::ThreadPool;
 
-use super::say;
+use super::{SpecArgs, interrupt, say};
 use crate::{
-    dag::Store,
     pipeline::{Experiment, Resources, Views},
     problem::Result,
     report::Report,
@@ -37,14 +36,14 @@ pub fn prepare(spec: &Spec, out: &Path) -> Result<Folder> {
 pub fn views<'a>(
     experiment: &'a Experiment,
     wanted: Vec<Wanted<'a>>,
-    cache: &Path,
+    arguments: &SpecArgs,
     pool: &ThreadPool,
     memory: usize,
 ) -> Result<Vec<View>> {
     if wanted.is_empty() {
         return Ok(Vec::new());
     }
-    let resources = Resources { store: &Store::open(cache), pool, memory };
+    let resources = Resources { store: &arguments.store(experiment.spec), pool, memory };
     let (views, failures) = Views::new(experiment, wanted.into_iter()).run(resources)?;
     failures.iter().for_each(|failure| say(&format!("note: a figure lacks a panel on {failure}")));
     Ok(views)
@@ -61,7 +60,10 @@ pub fn publish(
     let report = Report::new(spec, &results, pool);
     let (mut files, record) = results.into_files();
     files.extend(report.files);
-    let published = folder.publish(&files, &record);
+    let published = {
+        let _whole = interrupt::hold();
+        folder.publish(&files, &record)
+    };
     // The table is worth having even if the folder could not be written.
     show(&report.for_terminal);
     let kept = published?.into_iter().map(|kept| match kept {

@@ -2,9 +2,8 @@
 
 use super::{SpecArgs, data, load, machine::Machine, print};
 use crate::{
-    dag::Store,
     learn::Registry,
-    pipeline::{CellPlan, Explanation, Plan},
+    pipeline::{CellPlan, Explanation, Extent, Plan},
     problem::{Result, counted},
     report::plain_table,
 };
@@ -13,7 +12,7 @@ pub fn execute(arguments: &SpecArgs, machine: &Machine, registry: &Registry) -> 
     let spec = arguments.read(registry)?;
     let experiment = machine.pool()?.install(|| load(&spec, machine.memory()))?;
     let Explanation { cells, fits, memory } =
-        Plan::new(&experiment).explain(&Store::open(&arguments.cache));
+        Plan::new(&experiment, Extent::Whole).explain(&arguments.open_store(&spec));
 
     let header = [&["Data set", "Model"], &spec.compare[..], &["Cached", "To run", "Why"]].concat();
     let row = |CellPlan { dataset, cell, fits, missing }: &CellPlan| {

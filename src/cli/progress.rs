@@ -15,6 +15,8 @@ pub struct Display {
     jobs: u32,
     started: Instant,
     next_line: Duration,
+    /// Follows the count.
+    pub note: String,
 }
 
 impl Display {
@@ -27,6 +29,7 @@ impl Display {
             jobs,
             started: Instant::now(),
             next_line: Duration::ZERO,
+            note: String::new(),
         }
     }
 
@@ -34,7 +37,7 @@ impl Display {
         let Progress { done, total, left } = progress;
         self.bar.set_length(total as u64);
         self.bar.set_position(done as u64);
-        let mut message = format!("{done} of {total} fits");
+        let mut message = format!("{done} of {total} fits{}", self.note);
         let time = left.time / self.jobs;
         if time >= Duration::from_secs(1) {
             let how = if left.is_partial { "over" } else { "about" };

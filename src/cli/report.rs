@@ -71,7 +71,7 @@ impl Redraw {
             ));
         }
         missing.retain(|w| !has_changed(&w.subject.dataset) && !has_changed(&w.first.dataset));
-        output::views(&experiment, missing, &self.spec.cache, pool, self.machine.memory())
+        output::views(&experiment, missing, &self.spec, pool, self.machine.memory())
     }
 }
 

@@ -131,6 +131,12 @@ pub(super) struct Node<'a> {
     pub is_target: bool,
 }
 
+impl Node<'_> {
+    pub fn is_intermediate(&self) -> bool {
+        self.codec.is_some() && !self.is_target
+    }
+}
+
 /// Nodes start in the order in which they were added, as far as their inputs allow. Adding them
 /// depth first therefore keeps few intermediate values alive.
 #[derive(Default)]
@@ -187,6 +193,11 @@ impl<'a> Graph<'a> {
     pub fn target<T: Stored + Any + Send + Sync>(&mut self, node: Handle<T>) {
         self.store(node);
         self.ask_for(node);
+    }
+
+    /// Asks for the stored values on the way to the targets, in place of those.
+    pub fn stop_at_intermediates(&mut self) {
+        self.nodes.iter_mut().for_each(|node| node.is_target = node.is_intermediate());
     }
 
     /// Asks for the node's value without storing it.

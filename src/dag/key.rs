@@ -1,6 +1,6 @@
 //! Keys name a value by everything that determines it.
 
-use std::fmt;
+use std::{fmt, fs::File, io, path::Path};
 
 use serde::Serialize;
 
@@ -19,6 +19,10 @@ impl Key {
 
     pub fn of_bytes(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes).into())
+    }
+
+    pub fn of_file(path: &Path) -> io::Result<Self> {
+        Ok(Self(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().into()))
     }
 
     /// A seed for the randomness of whatever this key names.

@@ -5,9 +5,11 @@ mod graph;
 mod key;
 mod memory;
 mod outcomes;
+mod pack;
 mod scheduler;
 mod store;
 mod timings;
+mod upkeep;
 
 pub use graph::{Graph, Handle, Inputs, Label, NodeId, Stored, Task};
 pub use key::{FINGERPRINT, Key};
@@ -15,4 +17,4 @@ pub use memory::Memory;
 pub use outcomes::{Failure, Origin, Outcomes};
 pub use scheduler::{Progress, Schedule};
 pub use store::Store;
-pub use timings::Estimate;
+pub use upkeep::CacheFile;

@@ -31,6 +31,10 @@ impl Outcomes {
         outcome.as_ref().map(|value| value.downcast_ref().expect("a handle has its node's type"))
     }
 
+    pub fn failures(&self) -> impl Iterator<Item = &Failure> {
+        self.values.iter().flatten().filter_map(|outcome| outcome.as_ref().err())
+    }
+
     pub fn count(&self, origin: Origin) -> usize {
         self.origins.iter().filter(|&&other| other == origin).count()
     }

@@ -22,8 +22,11 @@ use super::{
     timings::{Estimate, Timings},
 };
 
-/// How often progress is reported, and so the most finished work that a killed run loses.
+/// How often progress is reported, and at most how often finished values are saved.
 const TICK: Duration = Duration::from_millis(500);
+/// They wait for a twentieth of the time so far, so that a long run leaves few files, but no longer
+/// than this and only up to these bytes.
+const MOST_UNSAVED: (Duration, usize) = (Duration::from_secs(60), 16 << 20);
 
 /// How far the missing targets are.
 #[derive(Clone, Copy, Debug, Default)]
@@ -103,6 +106,20 @@ impl<'a> Schedule<'a> {
         self.needed[node.0]
     }
 
+    /// The keys of the targets that will run.
+    pub fn missing(&self) -> Vec<Key> {
+        self.to_run().filter(|node| node.is_target).map(|node| node.key).collect()
+    }
+
+    /// Whether a value that is worth storing has to be computed on the way to the targets.
+    pub fn lacks_intermediates(&self) -> bool {
+        self.to_run().any(|node| node.is_intermediate() && !self.store.contains(node.key))
+    }
+
+    fn to_run(&self) -> impl Iterator<Item = &Node<'a>> {
+        self.nodes.iter().zip(&self.needed).filter(|(_, needed)| **needed).map(|(node, _)| node)
+    }
+
     pub fn progress(&self) -> Progress {
         let state = self.state();
         Progress { left: state.timings.estimate(), ..state.progress }
@@ -140,8 +157,16 @@ impl<'a> Schedule<'a> {
             (state.idle_threads, state.ledger.budget) = (pool.current_num_threads(), memory);
             self.spawn(scope, state, &alive);
             drop(alive);
+            let (start, mut saved) = (Instant::now(), Instant::now());
             while all_done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                self.store.flush().inspect_err(|_| self.stopped.store(true, Ordering::Relaxed))?;
+                if saved.elapsed() > MOST_UNSAVED.0.min(start.elapsed() / 20)
+                    || self.store.pending_bytes() > MOST_UNSAVED.1
+                {
+                    self.store
+                        .flush()
+                        .inspect_err(|_| self.stopped.store(true, Ordering::Relaxed))?;
+                    saved = Instant::now();
+                }
                 report(self.progress());
             }
             self.store.flush()

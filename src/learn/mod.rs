@@ -1,6 +1,7 @@
 //! Classifiers: the [`Learner`] trait, what a learner may see, and the registry of known ones.
 
 pub mod bayes;
+pub mod command;
 pub mod cost;
 mod decision;
 mod frame;
@@ -18,7 +19,7 @@ pub mod vector;
 use std::{borrow::Cow, sync::Arc};
 
 use insight::Insight;
-pub use parameter::{ALL, AUTO, Domain, MIXTURE, POSITIVE, Parameter, Setting, Value};
+pub use parameter::{ALL, AUTO, Domain, MIXTURE, POSITIVE, Parameter, Setting, UNSET, Value};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 pub use trace::Trace;
@@ -31,18 +32,20 @@ use crate::proximity::{Matrix, mixture::Mixture};
 pub enum Input {
     /// None of them negative.
     Dissimilarities,
+    /// The same in both directions.
     SymmetricDissimilarities,
     /// Symmetric, but not always positive semi-definite. The origin of its space is arbitrary.
     Kernel,
     /// Column `f` has each object's feature `f`.
     Features,
     /// Column `c` has each object's true probability of being of class `c`, as only generated data do.
+    #[doc(hidden)]
     Posteriors,
 }
 
 impl Input {
     /// Equal for those that get the same matrix.
-    pub fn family(self) -> u8 {
+    pub(crate) fn family(self) -> u8 {
         (if self == Self::SymmetricDissimilarities { Self::Dissimilarities } else { self }) as u8
     }
 }
@@ -52,6 +55,7 @@ pub type Sweep = fn(&Training, &[&Setting], &[usize], &mut dyn FnMut(Vec<Predict
 
 /// A method that a spec can name as a model's `type`.
 pub trait Learner: Send + Sync {
+    /// Its `type` in a spec.
     fn name(&self) -> &'static str;
 
     /// What a paper would call it.
@@ -63,6 +67,7 @@ pub trait Learner: Send + Sync {
     fn parameters(&self) -> Vec<Parameter>;
 
     /// Those that it takes besides on a data set with several proximities, if it can mix them.
+    #[doc(hidden)]
     fn mixture_parameters(&self) -> Vec<Parameter> {
         Vec::new()
     }
@@ -72,8 +77,10 @@ pub trait Learner: Send + Sync {
         None
     }
 
+    /// The matrix that it is to get.
     fn input(&self) -> Input;
 
+    /// False for a model of clusters.
     fn needs_labels(&self, _setting: &Setting) -> bool {
         true
     }
@@ -84,6 +91,7 @@ pub trait Learner: Send + Sync {
     }
 
     /// A way to try a whole grid, where that costs little more than one setting does.
+    #[doc(hidden)]
     fn sweep(&self) -> Option<Sweep> {
         None
     }
@@ -113,10 +121,12 @@ fn restored<M: Model + DeserializeOwned + 'static>(saved: &Json) -> Option<Box<d
 
 /// A fitted classifier.
 pub trait Model {
-    /// `matrix` is the one that it was fitted on, whose rows include `objects`.
+    /// One prediction for each of `objects`, which are rows of the `matrix` that it was fitted on.
+    /// It must read only those rows, and of them the training objects' columns and the diagonal.
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction>;
 
     /// How it mixes the components that it was fitted on. It then predicts from the mixed matrix.
+    #[doc(hidden)]
     fn mixture(&self) -> Option<&Mixture> {
         None
     }
@@ -142,6 +152,7 @@ pub trait Model {
     }
 
     /// Its `plane` is drawn only for one split.
+    #[doc(hidden)]
     fn insight(&self, _training: &Training, _with_plane: bool) -> Insight {
         Insight::default()
     }
@@ -191,22 +202,32 @@ pub struct Training<'a> {
     pub objects: &'a [usize],
     /// The class of each of `objects`.
     pub labels: &'a [usize],
-    /// The class that a learner's [`POSITIVE`] parameter names.
+    /// The objects that the model will be asked about, for a program that can't keep one.
+    pub(crate) test: &'a [usize],
+    /// The class that a learner's parameter `positive` names.
     pub positive: Option<usize>,
     /// Each proximity's matrix, for a learner with a [`MIXTURE`].
+    #[doc(hidden)]
     pub components: &'a [&'a Matrix],
 }
 
 impl<'a> Training<'a> {
+    /// `objects` are rows of the `matrix` in rising order, and `labels` their classes.
     pub fn new(matrix: &'a Matrix, objects: &'a [usize], labels: &'a [usize]) -> Self {
         assert_eq!(objects.len(), labels.len(), "one label per training object");
-        Self { matrix, objects, labels, positive: None, components: &[] }
+        Self { matrix, objects, labels, test: &[], positive: None, components: &[] }
     }
 
+    pub(crate) fn with_test(self, test: &'a [usize]) -> Self {
+        Self { test, ..self }
+    }
+
+    #[doc(hidden)]
     pub fn with_positive(self, positive: Option<usize>) -> Self {
         Self { positive, ..self }
     }
 
+    #[doc(hidden)]
     pub fn with_components(self, components: &'a [&'a Matrix]) -> Self {
         Self { components, ..self }
     }
@@ -226,7 +247,7 @@ impl<'a> Training<'a> {
         self.labels[self.objects.binary_search(&object).expect("a training object")]
     }
 
-    /// The objects by class, as [`members_by_class`] orders them. There must be two classes.
+    /// The objects by class, in the order of each class's first object. There must be two classes.
     pub fn members(&self) -> Result<Vec<Vec<usize>>, String> {
         let members = members_by_class(self.objects.iter().copied(), self.labels);
         if members.len() < 2 {
@@ -282,6 +303,7 @@ impl Registry {
         self
     }
 
+    /// All of them, in the order in which they were added.
     pub fn learners(&self) -> &[Arc<dyn Learner>] {
         &self.0
     }

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 
 use super::cost::SIGMOID_WIDTH;
 use crate::{problem::listed, proximity::MAX_OBJECTS};
@@ -11,16 +12,21 @@ use crate::{problem::listed, proximity::MAX_OBJECTS};
 pub const AUTO: &str = "auto";
 /// The value of a count that sets no limit.
 pub const ALL: &str = "all";
+/// The value of a program's parameter that is not passed on.
+pub const UNSET: &str = "unset";
 /// The parameter with the label of [`Training::positive`](super::Training::positive).
 pub const POSITIVE: &str = "positive";
 /// The parameter that asks for [`Training::components`](super::Training::components).
 pub const MIXTURE: &str = "mixture";
 
+/// Something that a spec may set for a learner, to one value or to a list that is tuned.
 #[derive(Clone, Debug)]
 pub struct Parameter {
+    /// Its key in a spec.
     pub name: &'static str,
+    /// What a spec is checked against.
     pub domain: Domain,
-    /// If this is a word, such as [`AUTO`], a parameter that takes numbers takes that word too.
+    /// If this is a word, such as `auto`, a parameter that takes numbers takes that word too.
     pub default: Value,
     /// One phrase for the manual.
     pub help: &'static str,
@@ -33,7 +39,7 @@ impl Parameter {
         Self { name, default: words[0].into(), domain: Domain::Choice(words), help }
     }
 
-    /// A count up to `max`, or by default [`ALL`].
+    /// A count up to `max`, or by default `all`.
     pub fn limit(name: &'static str, max: usize, help: &'static str) -> Self {
         Self { name, domain: Domain::Count { min: 1, max }, default: ALL.into(), help }
     }
@@ -75,16 +81,23 @@ impl Parameter {
 /// The values that a parameter takes.
 #[derive(Clone, Debug)]
 pub enum Domain {
+    /// A whole number.
     Count {
+        /// The least.
         min: usize,
+        /// The most.
         max: usize,
     },
     /// A number above this one.
     Above(f64),
+    /// One of these words.
     Choice(Vec<&'static str>),
+    /// True or false.
     Flag,
     /// Of a class or of a proximity.
     Name,
+    /// Any one value, as it is written.
+    Any,
 }
 
 impl fmt::Display for Domain {
@@ -95,16 +108,37 @@ impl fmt::Display for Domain {
             Self::Choice(words) => write!(f, "one of {}", listed(words)),
             Self::Flag => write!(f, "`true` or `false`"),
             Self::Name => write!(f, "a name"),
+            Self::Any => write!(f, "a number, text in quotes, `true` or `false`"),
         }
     }
 }
 
+/// A parameter's value.
 #[derive(Clone, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Value {
+    /// Of [`Domain::Count`].
     Count(usize),
+    /// Of [`Domain::Above`].
     Number(f64),
+    /// A choice, a name, or a word such as `auto`.
     Word(String),
+    /// Of [`Domain::Flag`].
     Flag(bool),
+    /// A whole number of [`Domain::Any`].
+    Integer(i64),
+}
+
+impl Value {
+    /// In plain JSON.
+    pub(crate) fn json(&self) -> Json {
+        match self {
+            Self::Count(count) => json!(count),
+            Self::Number(number) => json!(number),
+            Self::Word(word) => json!(word),
+            Self::Flag(flag) => json!(flag),
+            Self::Integer(integer) => json!(integer),
+        }
+    }
 }
 
 impl From<&str> for Value {
@@ -121,6 +155,7 @@ impl fmt::Display for Value {
             Self::Number(number) => format!("{number:?}").trim_end_matches(".0").fmt(f),
             Self::Word(word) => word.fmt(f),
             Self::Flag(flag) => flag.fmt(f),
+            Self::Integer(integer) => integer.fmt(f),
         }
     }
 }
@@ -130,10 +165,12 @@ impl fmt::Display for Value {
 pub struct Setting(BTreeMap<String, Value>);
 
 impl Setting {
+    /// Each parameter with its default.
     pub fn defaults(parameters: &[Parameter]) -> Self {
         Self(parameters.iter().map(|p| (p.name.into(), p.default.clone())).collect())
     }
 
+    /// This setting with one value added or replaced.
     pub fn with(mut self, name: &str, value: Value) -> Self {
         self.0.insert(name.into(), value);
         self
@@ -151,14 +188,17 @@ impl Setting {
         Self(kept.map(|(name, value)| (name.clone(), value.clone())).collect())
     }
 
+    /// Whatever its type.
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.0.get(name)
     }
 
+    /// In the order of the names.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value))
     }
 
+    /// A whole number.
     pub fn count(&self, name: &str) -> usize {
         match self.get(name) {
             Some(Value::Count(count)) => *count,
@@ -166,11 +206,12 @@ impl Setting {
         }
     }
 
-    /// `None` for [`ALL`].
+    /// A count, or `None` for `all`.
     pub fn limit(&self, name: &str) -> Option<usize> {
         (self.get(name) != Some(&ALL.into())).then(|| self.count(name))
     }
 
+    /// True or false.
     pub fn flag(&self, name: &str) -> bool {
         match self.get(name) {
             Some(Value::Flag(flag)) => *flag,
@@ -178,7 +219,7 @@ impl Setting {
         }
     }
 
-    /// `None` for [`AUTO`].
+    /// A number, or `None` for `auto`.
     pub fn number(&self, name: &str) -> Option<f64> {
         match self.get(name) {
             Some(Value::Number(number)) => Some(*number),
@@ -187,6 +228,7 @@ impl Setting {
         }
     }
 
+    /// The one of the `named` options that was chosen.
     pub fn choice<T: Copy>(&self, name: &str, named: &[(&str, T)]) -> T {
         let chosen = named.iter().find(|(word, _)| self.get(name) == Some(&Value::from(*word)));
         chosen.unwrap_or_else(|| panic!("`{name}` is none of its options")).1

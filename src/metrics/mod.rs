@@ -17,18 +17,22 @@ use crate::problem::name_of;
 /// A model's verdict on one object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
+    /// The class that it is taken for.
     pub class: usize,
-    /// The confidence in each class, from 0 to 1. Classes past the end have 0.
+    /// The confidence in each class, higher for a likelier one. Classes past the end have 0.
     pub scores: Vec<f64>,
     /// Only an unsupervised model gives one.
+    #[doc(hidden)]
     pub cluster: Option<Cluster>,
 }
 
 impl Prediction {
+    /// Of this class, with these scores.
     pub fn new(class: usize, scores: Vec<f64>) -> Self {
         Self { class, scores, cluster: None }
     }
 
+    /// The confidence in one class.
     pub fn score(&self, class: usize) -> f64 {
         self.scores.get(class).copied().unwrap_or(0.0)
     }

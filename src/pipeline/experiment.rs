@@ -9,6 +9,7 @@ use crate::{
     data::{Dataset, Home},
     eval::{Population, Scheme, Scorer, Split, selection::Select},
     problem::{Problem, Result},
+    results::Table,
     spec::{Cell, DatasetSpec, Spec},
 };
 
@@ -47,6 +48,14 @@ impl<'a> Experiment<'a> {
     /// A file's content may take `memory` bytes.
     pub fn load(spec: &'a Spec, memory: usize) -> Result<Self> {
         let mut experiment = Self { spec, datasets: Vec::new(), notices: Vec::new() };
+        if let Some(axis) = spec.compare.iter().find(|axis| Table::has_column(axis)) {
+            let cause =
+                format!("`{axis}` can't be compared, since the results have a column of that name");
+            return Err(Problem::new(
+                cause,
+                "rename the program's parameter, or give each value its own model",
+            ));
+        }
         let mut size = Size::default();
         for dataset in &spec.datasets {
             let Some(data) = experiment.data(dataset, memory)? else {

@@ -289,8 +289,10 @@ pub fn train(
 ) -> Result<Box<dyn Model>, String> {
     let components = matrices.iter().map(|matrix| &**matrix).collect_vec();
     let training = Training::new(components[0], &sides.training, &sides.labels);
-    let training =
-        training.with_components(&components).with_positive(positive(candidate, fold.data));
+    let training = training
+        .with_test(&sides.test)
+        .with_components(&components)
+        .with_positive(positive(candidate, fold.data));
     candidate.learner.fit(&training, &candidate.learner_setting, fold.seed)
 }
 

@@ -15,9 +15,10 @@ mod train;
 mod views;
 
 pub use experiment::{Experiment, Loaded};
-pub use fold::{Fold, Sides};
+#[cfg(feature = "internals")]
+pub use fold::Fold;
 pub use inspect::{Inspected, RankErrors};
-pub use plan::{CellPlan, Explanation, Plan};
+pub use plan::{CellPlan, Explanation, Extent, Plan};
 pub use predict::{Predictor, Verdict};
 pub use resources::Resources;
 pub use train::{Trained, train};

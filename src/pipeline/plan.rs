@@ -1,7 +1,7 @@
 //! The graph of an experiment: what of it is cached, why the rest is not, and running it.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
     time::Duration,
 };
@@ -10,7 +10,7 @@ use super::{
     Experiment, Loaded, Resources, Views,
     fits::{Batch, Nodes, Tuning, batches},
     fold::Fold,
-    resources::rounded_up,
+    resources::{afford, rounded_up},
 };
 use crate::{
     dag::{Graph, Key, Outcomes, Progress, Schedule, Store},
@@ -21,9 +21,23 @@ use crate::{
     spec::{Cell, DatasetSpec},
 };
 
+/// Which of an experiment's splits a plan covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    Whole,
+    /// Each data set's first.
+    Pilot,
+    /// Those that fall to this shard, numbered from 0, when they are dealt out to so many.
+    Shard(usize, usize),
+    /// None, but the costly matrices that all splits share.
+    SharedInputs,
+}
+
 pub struct Plan<'a> {
     pub(super) experiment: &'a Experiment<'a>,
     pub(super) is_pilot: bool,
+    /// What shards divide: the splits, where all rows on the same data count as one.
+    pub units: usize,
     graph: Graph<'a>,
     /// For each of the spec's data sets.
     pub(super) rows: Vec<Row<'a>>,
@@ -60,18 +74,11 @@ pub struct Explanation<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(experiment: &'a Experiment<'a>) -> Self {
-        Self::build(experiment, false)
-    }
-
-    /// With only the first split of each data set.
-    pub fn pilot(experiment: &'a Experiment<'a>) -> Self {
-        Self::build(experiment, true)
-    }
-
-    fn build(experiment: &'a Experiment<'a>, is_pilot: bool) -> Self {
+    pub fn new(experiment: &'a Experiment<'a>, extent: Extent) -> Self {
+        let (is_pilot, mut units) = (extent == Extent::Pilot, HashMap::new());
         let Experiment { spec, datasets, .. } = experiment;
-        let mut plan = Self { experiment, is_pilot, graph: Graph::default(), rows: Vec::new() };
+        let mut plan =
+            Self { experiment, is_pilot, units: 0, graph: Graph::default(), rows: Vec::new() };
         plan.rows.resize_with(datasets.len(), Row::default);
         let mut waiting: Vec<_> =
             datasets.iter().enumerate().filter_map(|(row, d)| Some((row, d.as_ref()?))).collect();
@@ -93,6 +100,11 @@ impl<'a> Plan<'a> {
             }
             turns.sort_by_key(|(split, ..)| (split.repeat, split.fold));
             for (split, number, scorer) in turns {
+                let next = units.len();
+                let unit = *units.entry((data.key, split.repeat, split.fold)).or_insert(next);
+                if matches!(extent, Extent::Shard(shard, shards) if unit % shards != shard) {
+                    continue;
+                }
                 let (dataset, row) = (&spec.datasets[number], &mut plan.rows[number]);
                 let fold = Fold::new(&dataset.name, data, split, spec.seed);
                 let (folds, metric) = (dataset.protocol.inner_folds, spec.metrics[0]);
@@ -103,7 +115,18 @@ impl<'a> Plan<'a> {
                 row.split_keys.push(fold.seeded_key());
             }
         }
-        plan
+        if extent == Extent::SharedInputs {
+            plan.graph.stop_at_intermediates();
+        }
+        Self { units: units.len(), ..plan }
+    }
+
+    /// The keys of the fits that `store` lacks, and whether it lacks shared inputs of theirs too.
+    /// Too little `memory` for them is refused.
+    pub fn missing(&self, store: &Store, memory: usize) -> Result<(Vec<Key>, bool)> {
+        let schedule = Schedule::new(&self.graph, store);
+        afford(self.experiment.memory() + schedule.least_memory(), memory)?;
+        Ok((schedule.missing(), schedule.lacks_intermediates()))
     }
 
     /// What a run on `store` would do.

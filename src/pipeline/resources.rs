@@ -34,12 +34,7 @@ impl Resources<'_> {
     ) -> Result<Outcomes> {
         let Self { store, pool, memory } = self;
         let schedule = Schedule::new(graph, store);
-        let least = of_data + schedule.least_memory();
-        if least > memory {
-            let (least, memory) = (rounded_up(least), ByteSize(memory as u64).display().si());
-            let cause = format!("the run needs {least} of memory, and may use {memory}");
-            return Err(Problem::new(cause, "allow more with `--memory`, or use fewer objects"));
-        }
+        afford(of_data + schedule.least_memory(), memory)?;
         (schedule.run(pool, memory - of_data, report))
             .map_err(|error| Problem::io("write to the cache", store.folder(), error))
     }
@@ -60,6 +55,15 @@ impl Resources<'_> {
             .map(|node| outcomes.get(node).cloned().map_err(String::clone))
             .collect())
     }
+}
+
+pub(super) fn afford(least: usize, memory: usize) -> Result<()> {
+    if least <= memory {
+        return Ok(());
+    }
+    let (least, memory) = (rounded_up(least), ByteSize(memory as u64).display().si());
+    let cause = format!("the run needs {least} of memory, and may use {memory}");
+    Err(Problem::new(cause, "allow more with `--memory`, or use fewer objects"))
 }
 
 /// To two digits, and never less, so that `--memory` can be given just this.

@@ -25,10 +25,12 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    /// Of this many objects.
     pub fn zeros(size: usize) -> Self {
-        Self::from_columns(size, super::pages::zeros(size * size))
+        Self::from_columns(size, crate::system::zeros(size * size))
     }
 
+    /// From the entry at each row and column.
     pub fn from_fn(size: usize, mut entry: impl FnMut(usize, usize) -> f32) -> Self {
         Self::from_columns(size, (0..size * size).map(|k| entry(k % size, k / size)).collect())
     }
@@ -39,6 +41,7 @@ impl Matrix {
         Self { size, values: iproduct!(0..columns, 0..size).map(|(j, i)| entry(i, j)).collect() }
     }
 
+    /// How many there are: as many as objects, unless they are features.
     pub fn columns(&self) -> usize {
         self.values.len() / self.size
     }
@@ -54,6 +57,7 @@ impl Matrix {
         Self::from_columns(size, values).transposed()
     }
 
+    /// With rows for columns.
     pub fn transposed(mut self) -> Self {
         self.for_mirrored_pairs(mem::swap);
         self
@@ -69,10 +73,12 @@ impl Matrix {
         self.size
     }
 
+    /// One entry.
     pub fn get(&self, row: usize, column: usize) -> f32 {
         self.column(column)[row]
     }
 
+    /// Each object's proximity to one, or its value of one feature.
     pub fn column(&self, column: usize) -> &[f32] {
         &self.values[column * self.size..][..self.size]
     }
@@ -82,7 +88,7 @@ impl Matrix {
         &self.values
     }
 
-    pub fn values_mut(&mut self) -> &mut [f32] {
+    pub(crate) fn values_mut(&mut self) -> &mut [f32] {
         &mut self.values
     }
 
@@ -91,7 +97,7 @@ impl Matrix {
     }
 
     /// The row and column of the first value that passes `test`.
-    pub fn position(&self, test: impl Fn(f32) -> bool) -> Option<(usize, usize)> {
+    pub(crate) fn position(&self, test: impl Fn(f32) -> bool) -> Option<(usize, usize)> {
         // A fold, unlike a search, is vectorised.
         let passes = |&j: &usize| self.column(j).iter().fold(false, |any, &v| any | test(v));
         let column = (0..self.columns()).find(passes)?;
@@ -109,7 +115,7 @@ impl Matrix {
     }
 
     /// This matrix of a measure, unless its values are too large or too small for their precision.
-    pub fn measured(self, entry: &str) -> Result<Self, String> {
+    pub(crate) fn measured(self, entry: &str) -> Result<Self, String> {
         let least = f32::MIN_POSITIVE / f32::EPSILON;
         if self.position(|value| value.abs() >= least).is_none()
             && self.position(|v| v != 0.0).is_some()
@@ -136,7 +142,7 @@ impl Matrix {
     }
 
     /// Visits each entry above the diagonal together with its mirror image.
-    pub fn for_mirrored_pairs(&mut self, mut visit: impl FnMut(&mut f32, &mut f32)) {
+    pub(crate) fn for_mirrored_pairs(&mut self, mut visit: impl FnMut(&mut f32, &mut f32)) {
         let n = self.size;
         for left in (0..n).step_by(TILE) {
             for top in (0..=left).step_by(TILE) {

@@ -8,7 +8,6 @@ pub mod eigen;
 pub mod embedding;
 mod matrix;
 pub mod mixture;
-mod pages;
 pub mod ranks;
 pub mod taxonomy;
 pub mod vdm;

@@ -48,7 +48,15 @@ pub fn marks_of<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> String {
 }
 
 pub fn footnotes(cells: &[Cell]) -> Vec<String> {
-    used(cells.iter().copied()).map(|(sign, _, meaning)| format!("{sign} {meaning}")).collect()
+    let partial = cells.iter().filter(|cell| cell.undefined > 0 && cell.score().is_some());
+    let models = and(partial.map(|cell| cell.model).unique());
+    let lacks = [
+        (!models.is_empty())
+            .then(|| format!("Means of {models} leave out splits with an undefined score.")),
+        cells.iter().any(|cell| cell.data.pilot).then(|| "A pilot, of one split.".into()),
+    ];
+    let signs = used(cells.iter().copied()).map(|(sign, _, meaning)| format!("{sign} {meaning}"));
+    signs.chain(lacks.into_iter().flatten()).collect()
 }
 
 /// How many of the cell's splits are not as they should be.

@@ -20,9 +20,7 @@ pub use self::{
     folder::{Folder, Kept, Output},
     model::{Header, KeptObject, SavedModel},
     record::{Counts, Record},
-    resolved::{
-        Design, Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset, ResolvedProximity,
-    },
+    resolved::{Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset, ResolvedProximity},
     stored::{Results, Rows},
     summary::{Status, SummaryRow},
     tables::Table,

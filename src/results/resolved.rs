@@ -198,13 +198,7 @@ impl ResolvedCell {
 
 impl Values {
     fn new(setting: &Setting) -> Self {
-        let plain = |value: &Value| match value {
-            Value::Count(count) => json!(count),
-            Value::Number(number) => json!(number),
-            Value::Word(word) => json!(word),
-            Value::Flag(flag) => json!(flag),
-        };
-        Self(setting.iter().map(|(name, value)| (name.into(), plain(value))).collect())
+        Self(setting.iter().map(|(name, value)| (name.into(), value.json())).collect())
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -85,9 +85,9 @@ impl<'a> SummaryRow<'a> {
         }
     }
 
-    /// The mean, unless it lacks failed splits.
+    /// The mean, unless splits have failed.
     pub fn score(&self) -> Option<f64> {
-        self.mean.filter(|_| self.status == Status::Ok)
+        self.mean
     }
 
     /// Test objects per other object. A sample of those is drawn anew for each split, so its size

@@ -45,6 +45,11 @@ impl Table {
         Self::Objects,
     ];
 
+    /// Whether any has a column of this name, whatever is compared.
+    pub fn has_column(name: &str) -> bool {
+        Self::ALL.into_iter().any(|table| Builder::empty(&[]).table(table).column(name).is_ok())
+    }
+
     pub fn file(self) -> &'static str {
         match self {
             Self::Summary => "summary.csv",
@@ -148,8 +153,8 @@ impl<'a> Builder<'a> {
         let rows = rows.collect_vec();
         let columns = [
             column_of!("metric", rows, |row| row.metric.to_string()),
-            column_of!("mean", rows, |row| row.scores.mean()),
-            column_of!("std", rows, |row| row.scores.std(1)),
+            column_of!("mean", rows, |row| row.scores.mean().filter(|_| row.reason().is_none())),
+            column_of!("std", rows, |row| row.scores.std(1).filter(|_| row.reason().is_none())),
             column_of!("n", rows, |row| (row.finished() - row.undefined()) as u64),
             column_of!("undefined", rows, |row| row.undefined() as u64),
             column_of!("unconverged", rows, |row| row.unconverged() as u64),

@@ -241,7 +241,11 @@ fn sort(values: &mut [Value], domain: &Domain) {
         Domain::Choice(words) => {
             values.sort_by_key(|value| words.iter().position(|&word| *value == word.into()));
         }
-        _ => values.sort_by(|a, b| a.partial_cmp(b).expect("numbers are finite")),
+        _ => {
+            let rank =
+                |value: &Value| (value.json().as_f64().unwrap_or(f64::INFINITY), value.clone());
+            values.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("numbers are finite"));
+        }
     }
 }
 

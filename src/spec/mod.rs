@@ -2,6 +2,7 @@
 
 mod catalog;
 mod cells;
+mod command;
 mod datasets;
 mod description;
 pub mod exhibits;
@@ -12,6 +13,7 @@ mod overrides;
 mod preprocess;
 mod proximities;
 mod section;
+mod slurm;
 mod tree;
 mod validation;
 mod values;
@@ -21,7 +23,9 @@ use std::{path::Path, sync::Arc};
 pub use self::{
     catalog::Catalog,
     cells::{Candidate, Cell},
+    model::one_model,
     preprocess::{Embed, Preprocess, Scope},
+    slurm::Slurm,
     validation::{Protocol, TRAIN_SIZE},
     values::shortened,
 };
@@ -36,12 +40,12 @@ use self::{
 };
 use crate::{
     data::{Description, File},
-    learn::Registry,
+    learn::{Domain, Registry},
     metrics::Metric,
     problem::{Result, Source},
 };
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "title",
     "seed",
     "published_in",
@@ -52,6 +56,7 @@ const KEYS: [&str; 10] = [
     "validation",
     "table",
     "figure",
+    "slurm",
 ];
 
 pub struct Spec {
@@ -73,6 +78,7 @@ pub struct Spec {
     pub datasets: Vec<DatasetSpec>,
     pub tables: Vec<Exhibit<Table>>,
     pub figures: Vec<Exhibit<Figure>>,
+    pub slurm: Slurm,
 }
 
 pub struct DatasetSpec {
@@ -118,12 +124,18 @@ impl Spec {
         let datasets: Vec<&str> = entries.iter().map(|entry| entry.lineage[0].as_str()).collect();
         let figures = tables(&root, "figure", "type = \"scores\"", false)?;
         let models = tables(&root, "model", "type = \"mglvq1\"", figures.is_empty())?;
-        let models = read_models(models, registry, &datasets)?;
+        let models = read_models(models, registry, &datasets, folder)?;
         let validation = Validation::read(table.get("validation"), &datasets)?;
         let mut in_use = Preprocess::parameters();
         in_use.extend(models.iter().flat_map(Model::parameters));
         let compare = validation.compare(&names(&in_use))?;
-        let known: Vec<_> = registry.learners().iter().flat_map(|l| l.parameters()).collect();
+        let mut known: Vec<_> = registry.learners().iter().flat_map(|l| l.parameters()).collect();
+        known.extend(
+            models
+                .iter()
+                .flat_map(Model::parameters)
+                .filter(|own| matches!(own.domain, Domain::Any)),
+        );
         let shared = Shared {
             defaults: parameter_section(
                 table.get("defaults"),
@@ -165,6 +177,7 @@ impl Spec {
             datasets,
             tables: Vec::new(),
             figures: Vec::new(),
+            slurm: table.read("slurm", Slurm::read)?.unwrap_or_default(),
         };
         let context = Context { spec: &spec, entries: &entries, preprocess: &shared.preprocess };
         let tables = tables(&root, "table", "type = \"scores\"", false)?;
@@ -194,10 +207,11 @@ fn read_models<'a>(
     items: &'a [Item],
     registry: &Registry,
     datasets: &[&str],
+    folder: &Path,
 ) -> Result<Vec<Model<'a>>> {
     let mut models: Vec<Model> = Vec::new();
     for item in items {
-        let model = Model::read(item, registry, datasets)?;
+        let model = Model::read(item, registry, datasets, folder)?;
         if models.iter().any(|other| other.name == model.name) {
             let cause = format!("two models are named `{}`", model.name);
             return Err(item.place.problem(cause, "give this one its own `name`"));

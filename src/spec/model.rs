@@ -1,21 +1,21 @@
 //! `[[model]]`, and the layers from which each of its parameters gets its values.
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use super::{
-    Preprocess, Published,
+    Preprocess, Published, command,
     datasets::Entry,
     preprocess::PREPROCESS,
     proximities::{self, PROXIMITY},
     section::{Section, per_dataset},
     tree::Item,
     validation::{Validation, budget_parameter, select_parameter},
-    values::{parameter_section, value},
+    values::{names, parameter_section, value},
 };
 use crate::{
     data::Kind,
-    learn::{Input, Learner, MIXTURE, POSITIVE, Parameter, Registry, Setting},
-    problem::{Result, listed},
+    learn::{Input, Learner, MIXTURE, POSITIVE, Parameter, Registry, Setting, command::COMMAND},
+    problem::{Result, Source, listed},
 };
 
 const BEST_OF: &str = "best_of";
@@ -46,13 +46,39 @@ pub struct Model<'a> {
     published: &'a [Item],
 }
 
+/// The learner and the one setting that the inside of an inline table names.
+pub fn one_model(keys: &str, registry: &Registry) -> Result<(Arc<dyn Learner>, Setting)> {
+    let root =
+        Item::parse(Source { name: "the model".into(), text: format!("model = {{ {keys} }}") })?;
+    let item = root.required("model", "")?;
+    let known =
+        Vec::from_iter(registry.learners().iter().map(|learner| (learner.name(), learner.clone())));
+    let (name, learner) = item.required("type", "\"mglvq1\"")?.choice(&known)?;
+    let (table, parameters) = (item.table()?, learner.parameters());
+    table.allow_only(&[names(&parameters), vec!["type"]].concat(), name)?;
+    let mut setting = Setting::defaults(&parameters);
+    for parameter in &parameters {
+        if let Some(given) = table.read(parameter.name, |item| value(parameter, item))? {
+            setting = setting.with(parameter.name, given);
+        }
+    }
+    learner
+        .objection(&setting)
+        .map_or(Ok((learner, setting)), |[cause, remedy]| Err(item.place.problem(cause, remedy)))
+}
+
 /// On any data set.
 fn parameters_of(learner: &dyn Learner) -> Vec<Parameter> {
     [learner.parameters(), vec![proximities::parameter()], learner.mixture_parameters()].concat()
 }
 
 impl<'a> Model<'a> {
-    pub fn read(item: &'a Item, registry: &Registry, datasets: &[&str]) -> Result<Self> {
+    pub fn read(
+        item: &'a Item,
+        registry: &Registry,
+        datasets: &[&str],
+        folder: &Path,
+    ) -> Result<Self> {
         let table = item.table()?;
         let mut parameters = vec![select_parameter()];
         let mut keys = vec!["name", "show", "published"];
@@ -66,13 +92,24 @@ impl<'a> Model<'a> {
                 (name, Method::BestOf(members.items()), "a model with `best_of`".into())
             }
             _ => {
-                let named = |learner: &Arc<dyn Learner>| (learner.name(), learner.clone());
+                let known = registry
+                    .learners()
+                    .iter()
+                    .map(|learner| (learner.name(), Some(learner.clone())));
                 let kind = item.required("type", "\"mglvq1\"")?;
                 let (type_name, learner) =
-                    kind.choice(&Vec::from_iter(registry.learners().iter().map(named)))?;
-                parameters.splice(..0, parameters_of(&*learner));
+                    kind.choice(&Vec::from_iter(known.chain([(COMMAND, None)])))?;
                 parameters.push(budget_parameter());
                 keys.extend(["type", PREPROCESS]);
+                let learner = match learner {
+                    Some(learner) => learner,
+                    None => {
+                        keys.extend(command::KEYS);
+                        let known = [&keys[..], &names(&parameters), &[PROXIMITY]].concat();
+                        Arc::new(command::read(item, &known, folder)?)
+                    }
+                };
+                parameters.splice(..0, parameters_of(&*learner));
                 let name = table.get("name").unwrap_or(kind);
                 (name, Method::Learner(learner), format!("model type {type_name}"))
             }

@@ -134,7 +134,8 @@ impl Item {
     pub fn choice<'a, T: Clone>(&self, named: &[(&'a str, T)]) -> Result<(&'a str, T)> {
         let word = self.text().unwrap_or_default();
         let plain = |word: &str| word.to_lowercase().replace('_', "-");
-        let chosen = named.iter().find(|(name, _)| plain(name) == plain(word));
+        let alike = named.iter().filter(|(name, _)| plain(name) == plain(word));
+        let chosen = alike.min_by_key(|(name, _)| *name != word);
         chosen
             .cloned()
             .ok_or_else(|| self.invalid(suggest(word, named.iter().map(|(name, _)| name))))

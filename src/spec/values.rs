@@ -40,9 +40,13 @@ pub fn parameter_section<'a>(
 
 pub fn values(parameter: &Parameter, item: &Item) -> Result<Vec<Value>> {
     match (&item.content, &parameter.domain) {
-        (Content::Table(_), Domain::Count { .. } | Domain::Above(_)) => range(parameter, item),
+        (Content::Table(_), Domain::Count { .. } | Domain::Above(_) | Domain::Any) => {
+            range(parameter, item)
+        }
         _ if item.items().is_empty() => Err(item.invalid(format!("write {}", parameter.domain))),
-        _ => without_repeats(item.items(), |item| value(parameter, item)),
+        // 1 and 1.0 would share a name in the results.
+        _ => without_repeats(item.items(), |item| Ok(value(parameter, item)?.to_string()))
+            .and_then(|_| item.items().iter().map(|item| value(parameter, item)).collect()),
     }
 }
 
@@ -63,6 +67,12 @@ pub fn value(parameter: &Parameter, item: &Item) -> Result<Value> {
         }
         Domain::Flag => Value::Flag(item.flag()?),
         Domain::Name => item.label()?.into(),
+        Domain::Any => match item.scalar() {
+            Some(&toml::Value::Integer(integer)) => Value::Integer(integer),
+            Some(&toml::Value::Boolean(flag)) => Value::Flag(flag),
+            Some(toml::Value::String(_)) => item.name()?.into(),
+            _ => Value::Number(item.number(&parameter.domain.to_string(), |_| true)?),
+        },
     })
 }
 
@@ -77,10 +87,12 @@ fn range(parameter: &Parameter, item: &Item) -> Result<Vec<Value>> {
     let example = "write a range like `{ log = [1, 100], steps = 5 }`, or with `linear`";
     let ends = table.one_of(&SPACINGS)?.ok_or_else(|| item.invalid(example))?;
     let spacing = if ends.key == "log" { Spacing::Log } else { Spacing::Linear };
-    let number = |end: &Item| match value(parameter, end)? {
-        Value::Number(number) => Ok(number),
-        Value::Count(count) if count > 0 || spacing == Spacing::Linear => Ok(count as f64),
-        _ => Err(end.invalid("write a number above 0")),
+    let number = |end: &Item| {
+        let number = value(parameter, end)?
+            .json()
+            .as_f64()
+            .filter(|&number| number > 0.0 || spacing == Spacing::Linear);
+        number.ok_or_else(|| end.invalid("write a number above 0"))
     };
     let (first, last) = match ends.items() {
         [first, last] => (number(first)?, number(last)?),
@@ -89,6 +101,11 @@ fn range(parameter: &Parameter, item: &Item) -> Result<Vec<Value>> {
     let steps = table.read(STEPS, |steps| steps.count(2..=MAX_VALUES))?.unwrap_or(FINE_STEPS);
     let value = |number: f64| match parameter.domain {
         Domain::Count { .. } => Value::Count(number.round() as usize),
+        Domain::Any
+            if ends.items().iter().all(|end| end.scalar().is_some_and(toml::Value::is_integer)) =>
+        {
+            Value::Integer(number.round() as i64)
+        }
         _ => Value::Number(number.clamp(first.min(last), first.max(last))),
     };
     Ok(spacing.range(first, last, steps).map(value).dedup().collect())

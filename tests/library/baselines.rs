@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use proptest::{prelude::*, sample::select};
-use proxlab::{
+use proxlab::internals::{
     learn::{Input, Learner, Prediction, Setting, Training, Value, knn::Knn, svm::Svm},
     proximity::Matrix,
 };

@@ -1,7 +1,7 @@
 //! The unsupervised models: objectives that never fall, and steps worked out by hand.
 
 use proptest::{prelude::*, sample::select};
-use proxlab::{
+use proxlab::internals::{
     learn::{Learner, Model, Setting, Training, Value, unsupervised::Method},
     proximity::Matrix,
 };

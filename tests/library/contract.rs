@@ -1,6 +1,6 @@
 //! What every registered learner promises, under each value of each of its choices.
 
-use proxlab::{
+use proxlab::internals::{
     learn::{Domain, Input, Learner, Prediction, Registry, Setting, Value},
     proximity::Matrix,
 };

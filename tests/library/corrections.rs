@@ -2,7 +2,7 @@
 
 use faer::{Mat, Side};
 use proptest::{prelude::*, sample::select};
-use proxlab::{
+use proxlab::internals::{
     learn::Input,
     proximity::{
         Matrix,

@@ -11,7 +11,7 @@ use std::{
 };
 
 use proptest::{collection::vec, prelude::*};
-use proxlab::dag::{
+use proxlab::internals::dag::{
     Graph, Key, Label, Memory, NodeId, Origin, Outcomes, Schedule, Store, Stored, Task,
 };
 
@@ -36,7 +36,7 @@ fn task(name: &str, number: impl serde::Serialize, inputs: &[NodeId]) -> Task<'s
 
 fn run(graph: &Graph, cache: &Path) -> Outcomes {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
-    Schedule::new(graph, &Store::open(cache)).run(&pool, usize::MAX / 2, |_| ()).unwrap()
+    Schedule::new(graph, &Store::open(cache, "test")).run(&pool, usize::MAX / 2, |_| ()).unwrap()
 }
 
 #[test]
@@ -116,7 +116,7 @@ proptest! {
             ids.push(node.id());
         }
         let cache = tempfile::tempdir().unwrap();
-        let store = Store::open(cache.path());
+        let store = Store::open(cache.path(), "test");
         let schedule = Schedule::new(&graph, &store);
         let budget = schedule.least_memory() + spare;
         meter.budget.store(budget, SeqCst);
@@ -136,7 +136,7 @@ fn nodes_run_side_by_side_where_the_memory_allows() {
     }
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let cache = tempfile::tempdir().unwrap();
-    let store = Store::open(cache.path());
+    let store = Store::open(cache.path(), "test");
     let schedule = Schedule::new(&graph, &store);
     assert_eq!(schedule.least_memory(), 100);
     assert_eq!(schedule.run(&pool, 200, |_| ()).unwrap().count(Origin::Computed), 2);
@@ -159,7 +159,7 @@ fn a_failure_reaches_only_its_dependants() {
 fn no_damage_to_a_pack_serves_a_wrong_value() {
     let cache = tempfile::tempdir().unwrap();
     let entries = [1u8, 2, 3].map(|k| (Key::of("entry", k), vec![k; k.into()]));
-    let store = Store::open(cache.path());
+    let store = Store::open(cache.path(), "test");
     entries.iter().for_each(|(key, value)| store.put(*key, value.clone()));
     store.flush().unwrap();
     let pack = fs::read_dir(store.folder()).unwrap().next().unwrap().unwrap().path();
@@ -167,7 +167,7 @@ fn no_damage_to_a_pack_serves_a_wrong_value() {
 
     let served = |bytes: &[u8]| {
         fs::write(&pack, bytes).unwrap();
-        let store = Store::open(cache.path());
+        let store = Store::open(cache.path(), "test");
         let found = entries.iter().filter_map(|(key, value)| Some((store.get(*key)?, value)));
         found.inspect(|(found, value)| assert_eq!(&found, value)).count()
     };

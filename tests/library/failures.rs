@@ -6,10 +6,10 @@ use std::{
     time::SystemTime,
 };
 
-use proxlab::{
+use proxlab::internals::{
     dag::{Origin, Store},
     learn::{Input, Learner, Model, Parameter, Registry, Setting, Training, median::Method},
-    pipeline::{Experiment, Plan, Resources},
+    pipeline::{Experiment, Extent, Plan, Resources},
     report::Report,
     results::Results,
     spec::Spec,
@@ -57,11 +57,11 @@ fn a_fit_fails_alone_and_only_it_is_tried_again() {
     fs::write(&path, text).unwrap();
     let spec = Spec::read(&path, &[], &Registry::default().with(Flaky(0.into()))).unwrap();
     let experiment = Experiment::load(&spec, 1 << 28).unwrap();
-    let plan = Plan::new(&experiment);
+    let plan = Plan::new(&experiment, Extent::Whole);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let run = || {
         let resources =
-            Resources { store: &Store::open(folder.path()), pool: &pool, memory: 1 << 30 };
+            Resources { store: &Store::open(folder.path(), "test"), pool: &pool, memory: 1 << 30 };
         let outcomes = plan.run(resources, |_| ()).unwrap();
         let results =
             Results::new(&spec, &plan.collect(&outcomes), Default::default(), SystemTime::now());

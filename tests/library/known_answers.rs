@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use faer::Mat;
-use proxlab::{
+use proxlab::internals::{
     data::{Dataset, Objects},
     learn::{Learner, Setting, Training, Value, median::Objective, members_by_class, svm::Svm},
     proximity::{

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::{Itertools, iproduct, izip};
 use proptest::{collection::vec, prelude::*, sample::select};
-use proxlab::proximity::{
+use proxlab::internals::proximity::{
     Matrix,
     compression::compression_distances,
     edit::{EditCosts, edit_distances},

@@ -3,7 +3,7 @@
 use std::iter::repeat_with;
 
 use proptest::{prelude::*, sample::select};
-use proxlab::learn::{
+use proxlab::internals::learn::{
     Model,
     median::{Median, MedianModel, Objective, Optimizer, Search, Start},
 };

@@ -2,7 +2,7 @@
 
 use itertools::iproduct;
 use proptest::prelude::*;
-use proxlab::{
+use proxlab::internals::{
     learn::{
         Model,
         median::{Form, Goal, Median, Objective, Optimizer},

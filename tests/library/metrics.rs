@@ -1,7 +1,7 @@
 //! Metrics against values worked out by hand, and the choice among scores.
 
 use proptest::{collection::vec, prelude::*};
-use proxlab::{
+use proxlab::internals::{
     eval::selection::best,
     metrics::{Metric, Prediction, Rate, Thresholds},
 };

@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, iproduct};
 use proptest::{prelude::*, sample::select};
-use proxlab::{
+use proxlab::internals::{
     learn::{
         Model,
         median::{Form, Goal, Median, Objective, Optimizer, Search, Start},

@@ -2,7 +2,7 @@
 //! one evaluation to the next. `prototypes` lists the object in each slot.
 
 use itertools::iproduct;
-use proxlab::{
+use proxlab::internals::{
     learn::median::{Form, Goal, Objective, Optimizer, Swap},
     metrics::Rate,
 };

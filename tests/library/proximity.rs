@@ -2,7 +2,7 @@
 
 use ndarray::Axis;
 use proptest::prelude::*;
-use proxlab::proximity::{
+use proxlab::internals::proximity::{
     Matrix,
     conversion::{
         Maxima, dissimilarity_to_kernel, kernel_to_dissimilarity, power,

@@ -1,7 +1,7 @@
 //! Ranks and their changes against their definitions.
 
 use proptest::{prelude::*, sample::select};
-use proxlab::proximity::{
+use proxlab::internals::proximity::{
     Matrix,
     ranks::{near_rank_error, rank_changes, rank_error, ranks},
 };

@@ -7,7 +7,7 @@ use proptest::{
     prelude::*,
     sample::{Index, select},
 };
-use proxlab::{data::Guess, learn::Registry, pipeline::Experiment, spec::Spec};
+use proxlab::internals::{data::Guess, learn::Registry, pipeline::Experiment, spec::Spec};
 
 use crate::samples::config;
 

@@ -2,7 +2,7 @@
 
 use faer::Mat;
 use proptest::{collection::vec, prelude::*, sample::select};
-use proxlab::{
+use proxlab::internals::{
     learn::{
         Input, Model,
         cost::Cost,

@@ -1,7 +1,7 @@
 //! Seeded random problems.
 
 use proptest::test_runner::{Config, RngSeed};
-use proxlab::{
+use proxlab::internals::{
     learn::{Input, Training},
     proximity::{
         Matrix,

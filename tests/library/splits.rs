@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use proptest::{collection::vec, prelude::*};
-use proxlab::eval::{Population, Scheme, Split};
+use proxlab::internals::eval::{Population, Scheme, Split};
 
 use crate::samples::config;
 

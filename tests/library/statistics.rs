@@ -1,7 +1,7 @@
 //! The tests that compare models, against SciPy 1.17 and, for Holm's method, statsmodels.
 
 use proptest::{collection::vec, prelude::*};
-use proxlab::eval::{Estimate, Ranking, holm};
+use proxlab::internals::eval::{Estimate, Ranking, holm};
 
 use crate::samples::config;
 

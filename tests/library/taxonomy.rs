@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use proptest::{collection::vec, prelude::*};
-use proxlab::proximity::{
+use proxlab::internals::proximity::{
     Matrix,
     taxonomy::{Property, type_of, verdicts},
 };

@@ -2,7 +2,7 @@
 
 use itertools::{Itertools, iproduct};
 use proptest::{collection::vec, prelude::*, sample::select};
-use proxlab::{
+use proxlab::internals::{
     eval::bound::Bound,
     learn::{
         Input, Learner, Setting, Value,

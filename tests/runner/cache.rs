@@ -72,7 +72,8 @@ fn another_builds_cache_is_not_used() {
     let workspace = Workspace::new(SONGS);
     workspace.fits(&[]);
     let cache = workspace.path(".runner-cache");
-    fs::rename(cache.join(proxlab::dag::FINGERPRINT), cache.join("0".repeat(32))).unwrap();
+    fs::rename(cache.join(proxlab::internals::dag::FINGERPRINT), cache.join("0".repeat(32)))
+        .unwrap();
     assert!(plan(&workspace).contains("the program has changed"));
     assert_eq!(workspace.fits(&[]), (6, 0));
 }
@@ -114,7 +115,8 @@ fn damaged_entries_are_computed_again() {
     workspace.fits(&[]);
     let expected = workspace.results("results/spec");
     for pack in
-        fs::read_dir(workspace.path(".runner-cache").join(proxlab::dag::FINGERPRINT)).unwrap()
+        fs::read_dir(workspace.path(".runner-cache").join(proxlab::internals::dag::FINGERPRINT))
+            .unwrap()
     {
         let path = pack.unwrap().path();
         let bytes = fs::read(&path).unwrap();

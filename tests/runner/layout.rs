@@ -8,7 +8,7 @@ use proptest::{
     sample::select,
     test_runner::{Config, RngSeed},
 };
-use proxlab::report::chart::{Axis, Chart, Form, Heat, Palette, Panel, Style};
+use proxlab::internals::report::chart::{Axis, Chart, Form, Heat, Palette, Panel, Style};
 use resvg::usvg::{Group, Node, Options, Rect, Size, Tree};
 
 /// The figure's size, and each text with the box that its ink takes.

@@ -1,7 +1,7 @@
 //! Nothing that is fitted learns from test objects.
 
 use itertools::Itertools;
-use proxlab::learn::Registry;
+use proxlab::internals::learn::Registry;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
 
 use crate::workspace::{Workspace, points};

@@ -4,6 +4,8 @@ mod bad_specs;
 mod baselines;
 mod cache;
 mod clusters;
+#[cfg(target_os = "linux")]
+mod commands;
 mod descriptors;
 mod drafts;
 mod fetch;
@@ -28,6 +30,8 @@ mod saved_models;
 mod scikit_learn;
 mod selection;
 mod settings;
+mod shards;
+mod slurm;
 mod tables;
 mod validation;
 mod vector_models;

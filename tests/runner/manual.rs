@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use proxlab::{
+use proxlab::internals::{
     data::Kind,
     learn::{Parameter, Registry},
     spec::Preprocess,

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use itertools::Itertools;
 use polars::prelude::{ParquetReader, SerReader};
-use proxlab::eval::Estimate;
+use proxlab::internals::eval::Estimate;
 
 use crate::workspace::{SONGS, Workspace, input};
 

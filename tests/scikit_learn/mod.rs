@@ -5,7 +5,7 @@ use std::{env, fs, path::Path, process::Command, time::Instant};
 
 use itertools::Itertools;
 use ndarray::{ArrayView2, ShapeBuilder};
-use proxlab::{
+use proxlab::internals::{
     data::Objects,
     eval::{Population, Scheme},
     pipeline::Fold,

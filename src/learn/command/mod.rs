@@ -1,0 +1,227 @@
+//! A user's program as a learner. `docs/own-methods.md` has what it gets and what it answers.
+
+mod process;
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    sync::Mutex,
+    time::{Duration, SystemTime},
+};
+
+use itertools::Itertools;
+use ndarray::{Array1, Array2};
+use serde::Deserialize;
+use serde_json::{Map, Value as Json, json};
+
+use self::process::Process;
+pub use self::process::end_all;
+use super::{Input, Learner, Model, Parameter, Prediction, Setting, Training, UNSET, class_count};
+use crate::{
+    dag::{FINGERPRINT, Key},
+    problem::counted,
+    proximity::Matrix,
+};
+
+pub const COMMAND: &str = "command";
+
+/// How the program is run.
+pub struct Invocation {
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    pub folder: PathBuf,
+    /// For one fit.
+    pub timeout: Duration,
+    /// Whether one process serves many fits.
+    pub reuse: bool,
+}
+
+pub struct Command {
+    invocation: Invocation,
+    input: Input,
+    parameters: Vec<Parameter>,
+    fingerprint: Key,
+    /// Those that the fingerprint covers, with the times of their last changes.
+    files: Vec<(PathBuf, SystemTime)>,
+    idle: Mutex<Vec<Process>>,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    /// Many languages would write class 1 as 1.0.
+    predictions: Vec<f64>,
+    scores: Option<Vec<Vec<f64>>>,
+}
+
+impl Command {
+    /// What the program answers may depend on itself and on the `files`.
+    pub fn new(
+        invocation: Invocation,
+        input: Input,
+        parameters: Vec<Parameter>,
+        files: Vec<PathBuf>,
+    ) -> io::Result<Self> {
+        let stamp = |path: PathBuf| modified(&path).map(|time| (path, time));
+        let files: Vec<_> =
+            [invocation.program.clone()].into_iter().chain(files).map(stamp).try_collect()?;
+        let contents: Vec<_> = files.iter().map(|(path, _)| Key::of_file(path)).try_collect()?;
+        let fingerprint =
+            Key::of(COMMAND, (FINGERPRINT, &invocation.arguments, contents, input as u8));
+        Ok(Self { invocation, input, parameters, fingerprint, files, idle: Mutex::default() })
+    }
+
+    /// `classes` has our number of each of the program's classes.
+    fn write(
+        &self,
+        folder: &Path,
+        training: &Training,
+        classes: &[usize],
+    ) -> Result<(), ndarray_npy::WriteNpyError> {
+        let columns = match self.input {
+            Input::Features => (0..training.matrix.columns()).collect(),
+            _ => training.objects.to_vec(),
+        };
+        for (name, rows) in [("training.npy", training.objects), ("test.npy", training.test)] {
+            let block = Array2::from_shape_fn((rows.len(), columns.len()), |(i, j)| {
+                training.matrix.get(rows[i], columns[j])
+            });
+            ndarray_npy::write_npy(folder.join(name), &block)?;
+        }
+        let theirs =
+            classes.iter().copied().zip(0i32..).collect::<std::collections::HashMap<_, _>>();
+        ndarray_npy::write_npy(
+            folder.join("labels.npy"),
+            &Array1::from_iter(training.labels.iter().map(|label| theirs[label])),
+        )
+    }
+
+    fn ask(
+        &self,
+        training: &Training,
+        classes: &[usize],
+        setting: &Setting,
+        seed: u64,
+    ) -> Result<Json, String> {
+        let idle = self.idle.lock().expect("no panic under the lock").pop();
+        let mut process = idle.map_or_else(|| Process::start(&self.invocation), Ok)?;
+        let folder = process.folder();
+        self.write(folder, training, classes)
+            .map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
+        let given = setting.iter().filter(|(_, value)| **value != UNSET.into());
+        let request = json!({
+            "training": folder.join("training.npy"),
+            "labels": folder.join("labels.npy"),
+            "test": folder.join("test.npy"),
+            "setting": Map::from_iter(given.map(|(name, value)| (name.into(), value.json()))),
+            // What every language's generator takes.
+            "seed": seed >> 33,
+        });
+        let answer = process.ask(&request, &self.invocation)?;
+        if self.invocation.reuse {
+            self.idle.lock().expect("no panic under the lock").push(process);
+        }
+        Ok(answer)
+    }
+}
+
+fn modified(path: &Path) -> io::Result<SystemTime> {
+    fs::metadata(path)?.modified()
+}
+
+impl Learner for Command {
+    fn name(&self) -> &'static str {
+        COMMAND
+    }
+
+    fn title(&self) -> &'static str {
+        "an external program"
+    }
+
+    fn parameters(&self) -> Vec<Parameter> {
+        self.parameters.clone()
+    }
+
+    fn input(&self) -> Input {
+        self.input
+    }
+
+    /// The block on its way to the file, and the program's copy.
+    fn memory(&self, objects: usize) -> usize {
+        if self.input == Input::Features { 0 } else { 2 * Matrix::memory(objects) }
+    }
+
+    fn fingerprint(&self) -> String {
+        self.fingerprint.to_string()
+    }
+
+    fn fit(
+        &self,
+        training: &Training,
+        setting: &Setting,
+        seed: u64,
+    ) -> Result<Box<dyn Model>, String> {
+        // Our own numbers would tell something of the test objects' labels.
+        let classes = training.labels.iter().copied().unique().collect_vec();
+        let answer = self.ask(training, &classes, setting, seed)?;
+        if let Some((path, _)) =
+            self.files.iter().find(|(path, time)| modified(path).ok() != Some(*time))
+        {
+            return Err(format!(
+                "{} has changed during the run",
+                path.file_name().unwrap_or_default().display()
+            ));
+        }
+        if let Some(error) = answer.get("error") {
+            return Err(format!(
+                "the program says: {}",
+                error.as_str().map_or_else(|| error.to_string(), Into::into)
+            ));
+        }
+        let answer = Answer::deserialize(answer)
+            .map_err(|error| format!("the program's answer is not as agreed: {error}"))?;
+        Ok(Box::new(Answered(answer.checked(training.test.len(), &classes)?)))
+    }
+}
+
+impl Answer {
+    fn checked(self, objects: usize, classes: &[usize]) -> Result<Vec<Prediction>, String> {
+        let (Self { predictions, scores }, count) = (self, classes.len());
+        if predictions.len() != objects {
+            let [given, wanted] =
+                [counted(predictions.len(), "prediction"), counted(objects, "test object")];
+            return Err(format!("the program gave {given} for {wanted}"));
+        }
+        if scores
+            .as_ref()
+            .is_some_and(|rows| rows.len() != objects || rows.iter().any(|row| row.len() != count))
+        {
+            return Err(format!(
+                "the program's scores are not {objects} rows of {count}, one for each test object and class"
+            ));
+        }
+        let prediction = |(row, given): (usize, f64)| {
+            let Some(class) = (0..count).find(|&class| class as f64 == given) else {
+                return Err(format!(
+                    "the program predicted class {given}, but the classes are 0 to {}",
+                    count - 1
+                ));
+            };
+            let mut ours = vec![0.0; class_count(classes)];
+            for (other, &place) in classes.iter().enumerate() {
+                ours[place] =
+                    scores.as_ref().map_or(f64::from(other == class), |rows| rows[row][other]);
+            }
+            Ok(Prediction::new(classes[class], ours))
+        };
+        predictions.into_iter().enumerate().map(prediction).collect()
+    }
+}
+
+/// The model itself stayed in the program, so this knows only the test objects.
+struct Answered(Vec<Prediction>);
+
+impl Model for Answered {
+    fn predict(&self, _: &Matrix, _: &[usize]) -> Vec<Prediction> {
+        self.0.clone()
+    }
+}

@@ -1,0 +1,188 @@
+//! A user's program as a model.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use itertools::Itertools;
+use ndarray::{Array1, Array2};
+use ndarray_npy::read_npy;
+use serde_json::json;
+
+use crate::workspace::{Workspace, points, repository};
+
+pub const ANSWER: &str = r#"echo '{"predictions": [0, 1, 1.0, 2]}'"#;
+
+/// Three splits of twelve objects, each of which tests four.
+pub fn with_script(script: &str, keys: &str) -> Workspace {
+    let model = format!(
+        "[[model]]\ntype = 'command'\ncommand = ['sh', 'my method.sh']\ntakes = 'dissimilarities'\n{keys}"
+    );
+    let workspace = Workspace::with_points(&format!("validation.folds = 3\n{model}"), 12, 3);
+    workspace.write("my method.sh", script);
+    workspace
+}
+
+/// A process that has ended but is not yet reaped counts as gone.
+pub fn is_running(process: &str) -> bool {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat"));
+    stat.is_ok_and(|stat| !stat.contains(") Z "))
+}
+
+#[test]
+fn the_program_gets_the_training_side_the_test_rows_and_its_setting_and_no_more() {
+    let script = format!(
+        r#"cat >request; cp "$(dirname "$(cut -d'"' -f4 request)")"/* got; printf '%s' "$1" >argument; echo noise; {ANSWER}"#
+    );
+    let workspace =
+        with_script(&script, "C = 1.0\njobs = -1\nname_ = 'a b'\nflag = true\ndepth = 'unset'");
+    workspace.edit("spec.toml", "folds = 3", "splits = 'splits.csv'");
+    workspace.edit("spec.toml", ".sh'", r#".sh', '$(touch x); "*"'"#);
+    workspace.write("splits.csv", "repeat,fold,object\n0,0,0\n0,0,5\n0,0,6\n0,0,7");
+    fs::create_dir(workspace.path("got")).unwrap();
+    workspace.run(&[]).ok();
+
+    assert_eq!(workspace.read("argument"), r#"$(touch x); "*""#);
+    let request: serde_json::Value = serde_json::from_str(&workspace.read("request")).unwrap();
+    assert_eq!(request["setting"], json!({ "C": 1.0, "flag": true, "jobs": -1, "name_": "a b" }));
+    assert_eq!(
+        (request.as_object().unwrap().len(), fs::read_dir(workspace.path("got")).unwrap().count()),
+        (5, 3)
+    );
+    let (points, training) = (points(12, 3), [1, 2, 3, 4, 8, 9, 10, 11]);
+    for (file, rows) in [("got/training.npy", &training[..]), ("got/test.npy", &[0, 5, 6, 7])] {
+        let distance = |a: [f64; 2], b: [f64; 2]| (a[0] - b[0]).hypot(a[1] - b[1]) as f32;
+        let expected = Array2::from_shape_fn((rows.len(), 8), |(i, j)| {
+            distance(points[rows[i]], points[training[j]])
+        });
+        assert_eq!(read_npy::<_, Array2<f32>>(workspace.path(file)).unwrap(), expected);
+    }
+    // The classes are numbered by the training objects alone.
+    assert_eq!(
+        read_npy::<_, Array1<i32>>(workspace.path("got/labels.npy")).unwrap().to_vec(),
+        [0, 1, 2, 0, 1, 2, 0, 1]
+    );
+    assert_eq!(workspace.column("predictions.csv", "predicted"), ["1", "2", "2", "0"]);
+}
+
+#[test]
+fn the_key_covers_the_program_and_the_files_that_the_spec_names() {
+    let workspace =
+        with_script(ANSWER, "files = ['weights.txt']\nsize = { log = [1, 4], steps = 2 }");
+    workspace.write("weights.txt", "1");
+    workspace.write("shell", "#!/bin/sh\nexec sh \"$@\"");
+    fs::set_permissions(workspace.path("shell"), PermissionsExt::from_mode(0o755)).unwrap();
+    workspace.edit("spec.toml", "'sh'", "'./shell'");
+    let compare = ["--set=validation.compare=size"];
+    assert_eq!(workspace.fits(&compare), (6, 0));
+    for (file, old, new, expected) in [
+        ("spec.toml", "takes", "timeout = 50\ntakes", (0, 6)),
+        ("spec.toml", "steps = 2", "steps = 3", (3, 6)),
+        ("weights.txt", "1", "2", (9, 0)),
+        ("my method.sh", "[0", "[1", (9, 0)),
+        ("shell", "exec ", "", (9, 0)),
+    ] {
+        workspace.edit(file, old, new);
+        assert_eq!(workspace.fits(&compare), expected, "{file}");
+    }
+    assert_eq!(workspace.column("summary.csv", "size"), ["1", "2", "4"]);
+}
+
+#[test]
+fn one_process_serves_many_fits_only_if_asked() {
+    for (keys, starts) in [("reuse = true", 1), ("", 3)] {
+        let workspace =
+            with_script(&format!("echo >>starts; while read -r request; do {ANSWER}; done"), keys);
+        workspace.run(&["--jobs=1"]).ok();
+        assert_eq!(workspace.read("starts").len(), starts);
+    }
+}
+
+#[test]
+fn a_program_that_goes_wrong_fails_its_fits_with_the_reason() {
+    for (script, reason) in [
+        (
+            "echo 'no module named x' >&2; exit 3",
+            "ended without an answer (exit status: 3): no module named x",
+        ),
+        ("sleep 100 & kill -SEGV $$", "ended without an answer (signal: 11"),
+        (r#"echo '{"predictions": [0, 1]}'"#, "gave 2 predictions for 4 test objects"),
+        (
+            r#"echo '{"predictions": [0, 1, 2, 3]}'"#,
+            "predicted class 3, but the classes are 0 to 2",
+        ),
+        (r#"echo '{"predictions": ["a", "b", "c", "d"]}'"#, "not as agreed"),
+        (
+            r#"echo '{"predictions": [0, 0, 0, 0], "scores": [[1], [1], [1], [1]]}'"#,
+            "not 4 rows of 3",
+        ),
+        (r#"echo '{"predictions": [0, 0, 0, NaN]}'"#, "not JSON"),
+        (r#"echo '{"error": "C must be positive"}'"#, "says: C must be positive"),
+        (&format!("touch -t 200001010000 \"$0\"; {ANSWER}"), "has changed during the run"),
+    ] {
+        let finished = with_script(script, "").run(&[]);
+        assert!(finished.status == 1 && finished.stdout.contains(reason), "{reason}: {finished:?}");
+    }
+}
+
+#[test]
+fn the_time_limit_ends_the_program_and_its_children() {
+    let workspace = with_script("sleep 1000 & echo $! $$ >>processes; wait", "timeout = 0.5");
+    let finished = workspace.run(&[]);
+    assert!(finished.status == 1 && finished.stdout.contains("timeout of 0.5 s"), "{finished:?}");
+    assert!(!workspace.read("processes").split_whitespace().any(is_running));
+}
+
+#[test]
+fn a_mean_that_lacks_a_split_is_shown_nowhere() {
+    let workspace = with_script(
+        &format!("[ -e tried ] || {{ touch tried; exit 1; }}; {ANSWER}"),
+        "[[model]]\ntype = 'knn'",
+    );
+    assert!(workspace.run(&["--jobs=1"]).stdout.contains("1 of 3 failed"));
+    let column = |name| workspace.column("summary.csv", name).swap_remove(0);
+    assert_eq!(["mean", "std", "n", "planned", "status"].map(column), ["", "", "2", "3", "failed"]);
+    assert_eq!(workspace.column("tables/accuracy.csv", "command mean"), [""]);
+    assert_eq!(workspace.fits(&[]), (1, 5));
+}
+
+#[test]
+fn what_can_be_known_beforehand_is_refused() {
+    for (old, new, parts) in [
+        (
+            "['sh', 'my method.sh']",
+            "'sh method.sh'",
+            &["no program `sh method.sh`", "write a list"][..],
+        ),
+        ("takes = 'dissimilarities'", "", &["`takes` is missing"]),
+        ("takes", "files = ['absent.py']\ntakes", &["absent.py", "name a file"]),
+        ("takes", "power = 2\ntakes", &["preprocess.power"]),
+        ("takes", "C = [1, 1.0]\ntakes", &["twice"]),
+        (
+            "[[model]]",
+            "validation.compare = 'mean'\n[[model]]\nmean = [1, 2]",
+            &["`mean` can't be compared"],
+        ),
+    ] {
+        let workspace = with_script(ANSWER, "");
+        workspace.edit("spec.toml", old, new);
+        workspace.run(&[]).refused(parts);
+    }
+    with_script(ANSWER, "").runner(&["fit", "spec.toml"]).refused(&["can't be saved"]);
+}
+
+#[test]
+#[ignore = "needs scikit-learn in python3"]
+fn scikit_learns_svc_scores_as_the_built_in_svm() {
+    let workspace = Workspace::new("");
+    workspace
+        .runner(&[
+            "run",
+            repository("examples/scikit_learn.toml").to_str().unwrap(),
+            "--out=results/spec",
+        ])
+        .ok();
+    let predicted = workspace.column("predictions.csv", "predicted");
+    assert_eq!(predicted[..435], predicted[435..870]);
+    let (accuracies, areas): (Vec<_>, Vec<_>) =
+        workspace.numbers("summary.csv", "mean").into_iter().tuples().unzip();
+    assert!((areas[0] - areas[1]).abs() < 1e-3 && accuracies[2] > 0.9, "{accuracies:?} {areas:?}");
+}
