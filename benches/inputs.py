@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import pyarrow
 from numpy.typing import NDArray
-from peers import report, timed
+from common import report, timed
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist as string_cdist
 from scipy.spatial.distance import cdist

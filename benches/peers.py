@@ -4,23 +4,20 @@ Start it with benches/run. It fails if the two sides' answers disagree.
 """
 
 import json
-import os
-import subprocess
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import mean, median
-from typing import Any, TypeVar
+from typing import Any
 
 import kmedoids
 import numpy as np
 import parasail
+from common import report, run_spec, timed
 from numpy.typing import NDArray
 from proto_dist_ml.mglvq import MGLVQ
 
-T = TypeVar("T")
 Matrix = NDArray[np.float32]
 Indices = NDArray[np.int64]
 
@@ -28,15 +25,6 @@ PER_CLASS = 5
 # Parasail ignores letter case, so each level gets a capital of its own.
 LEVELS = "fedcba=ABCDE"
 LETTERS = "ABCDEFGHIJKL"
-
-
-def timed(work: Callable[[], T]) -> tuple[T, float]:
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
-
-
-def report(job: str, peer: str, ours: float, theirs: float) -> None:
-    print(f"| {job} | {ours:.3g} s | {peer} | {theirs:.3g} s | {theirs / ours:.1f}x |")
 
 
 def mean_minus_kappa(block: Matrix, labels: Indices, prototypes: Indices) -> float:
@@ -114,22 +102,10 @@ def compare_edit_distances(ours: dict[str, Any], matrix: Matrix) -> str:
     return f"Our edit distances equal the scan's; the striped kernel overshoots on {wrong} pairs."
 
 
-def run_spec(runner: str, spec: str, jobs: int, folder: Path) -> tuple[float, float]:
-    """The CPU seconds and the peak megabytes of a run on an empty cache."""
-    command = [runner, "run", spec, "--jobs", str(jobs)]
-    command += ["--out", str(folder / "results"), "--cache", str(folder / "cache")]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"the run of {spec} failed")
-    unit = 1 if sys.platform == "darwin" else 1024
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6
-
-
 def main(runner: str, folder: Path) -> None:
     # First, because a child's peak memory starts at its parent's.
-    table_seconds, megabytes = run_spec(runner, "experiments/table_5_3.toml", 1, folder / "table")
-    corrections = run_spec(runner, "benches/corrections.toml", 2, folder / "corrections")
+    _, table_seconds, megabytes = run_spec(runner, "experiments/table_5_3.toml", 1, folder)
+    corrections = run_spec(runner, "benches/corrections.toml", 2, folder)[1:]
     ours = json.loads((folder / "ours.json").read_text())
     matrix = np.load(folder / "matrix.npy")
     print("| job | ours | peer | theirs | ratio |\n|:--|--:|:--|--:|--:|")

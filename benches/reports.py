@@ -14,7 +14,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from peers import report, timed
+from common import report, timed
 
 MM = 1 / 25.4
 MATRIX_SPEC = """

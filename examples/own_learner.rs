@@ -26,7 +26,7 @@ impl Learner for LocalMeans {
 
     /// With this file's text in it, no edit can meet a stale result in the cache.
     fn fingerprint(&self) -> String {
-        include_str!("own_learner.rs").into()
+        include_str!("../examples/own_learner.rs").into()
     }
 
     fn fit(

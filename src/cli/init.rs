@@ -30,6 +30,29 @@ const SAMPLE: usize = 400;
 /// With more objects than this, the draft has no step that takes cubic time.
 const MANY_OBJECTS: usize = 2000;
 
+/// A tuned SVM would take a day on more.
+const TOO_MANY_OBJECTS: usize = 30_000;
+const STANDARDIZE: &str =
+    "preprocess.standardize = true  # remove this if the features share a unit\n";
+const APPROXIMATE_MODELS: &str = r#"
+[[model]]
+type = "mglvq1"  # its prototypes are objects of the data
+name = "median GLVQ"
+prototypes_per_class = 4
+approximate = true  # the objects are too many for their whole matrix
+
+[[model]]
+type = "knn"
+name = "k-NN"
+k = 5
+approximate = true
+
+[validation]
+test_fraction = 0.1
+repeats = 3
+metrics = ["accuracy", "balanced-accuracy"]
+"#;
+
 #[derive(Args)]
 pub struct Init {
     /// A matrix, a table, strings, or a folder with a folder of files for each class
@@ -76,12 +99,7 @@ impl Init {
         let standardize = matches!(&data.objects, Objects::Vectors(_, measure) if !matches!(measure, Measure::Gamma { .. }));
         let sample =
             crate::eval::Population { labels: &data.labels, groups: None }.sample(SAMPLE, 0);
-        let part = Dataset::new(
-            data.objects.select(&sample),
-            sample.iter().map(|&i| data.labels[i]).collect(),
-            data.classes.clone(),
-            None,
-        );
+        let part = data.select(&sample);
         let (store, preprocess) =
             (Store::nowhere(), Preprocess { standardize, ..Preprocess::default() });
         let inspected =
@@ -89,7 +107,13 @@ impl Init {
         let text = format!(
             "# A draft by `runner init`. Check the data set's lines, then give this file to `runner run`.\n\
              # `runner inspect` says more about the data.\n\nseed = 1\n\n{dataset}{}",
-            draft(data, &inspected, standardize)?
+            if (data.labels.len() > TOO_MANY_OBJECTS || data.exceeds(memory))
+                && !matches!(data.objects, Objects::Categories(_))
+            {
+                format!("{}{APPROXIMATE_MODELS}", if standardize { STANDARDIZE } else { "" })
+            } else {
+                draft(data, &inspected, standardize)?
+            }
         );
         let spec = parse(text.clone())?;
         crate::pipeline::Experiment::load(&spec, memory).map(drop)?;
@@ -191,11 +215,7 @@ fn draft(data: &Dataset, inspected: &Inspected, standardize: bool) -> Result<Str
     } else {
         "\"auto\"".into()
     };
-    let standardize = if standardize {
-        "preprocess.standardize = true  # remove this if the features share a unit\n"
-    } else {
-        ""
-    };
+    let standardize = if standardize { STANDARDIZE } else { "" };
     let prototypes = grid(&["1", "2", "4"], &|count| 3 * count <= typical);
     let k = grid(&["1", "3", "5", "9", "15"], &|k| k < typical);
     Ok(format!(

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     dag::Store,
     data::{Dataset, Guess, Kind},
+    eval::Population,
     learn::Registry,
     pipeline::{Experiment, Extent, Inspected, Plan, Resources, Views},
     problem::{Problem, Result, Source, name_of},
@@ -71,8 +72,13 @@ impl Inspect {
         let resources = self.machine.resources(&store, &pool);
         let spec = pool.install(|| self.spec(registry))?;
         let experiment = pool.install(|| load(&spec, memory))?;
+        let whole = data(&experiment)?;
+        let part = whole.exceeds(memory).then(|| {
+            say(&format!("note: the matrix has no room, so all that follows is about a sample of the {} objects", whole.labels.len()));
+            whole.select(&Population { labels: &whole.labels, groups: None }.sample(self.sample as usize, 0))
+        });
         let inspected = Inspected::new(
-            data(&experiment)?,
+            part.as_ref().unwrap_or(whole),
             Preprocess::default(),
             self.sample as usize,
             resources,

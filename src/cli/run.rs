@@ -21,7 +21,7 @@ use super::{
 use crate::{
     dag::{Origin, Outcomes, Store},
     learn::Registry,
-    pipeline::{Extent, Plan},
+    pipeline::{Extent, Plan, Resources},
     problem::{Result, counted},
     results::{Counts, Results, Wanted},
 };
@@ -69,11 +69,12 @@ impl Run {
         if self.fetch {
             spec.datasets.iter().try_for_each(|dataset| data::fetch(&dataset.description))?;
         }
-        let (memory, jobs) = (self.machine.memory(), pool.current_num_threads());
+        let (memory, jobs) =
+            (self.cluster.memory(&spec, &self.machine), pool.current_num_threads());
         let experiment = pool.install(|| load(&spec, memory))?;
         let compute = |plan: &Plan, store: &Store| {
             let mut display = Display::new(verbose, jobs as u32);
-            plan.run(self.machine.resources(store, &pool), |now| display.show(now))
+            plan.run(Resources { store, pool: &pool, memory }, |now| display.show(now))
         };
         if let Some(part) = self.shard.or(self.shared_inputs.then_some(Extent::SharedInputs)) {
             let outcomes = compute(&Plan::new(&experiment, part), &self.spec.store(&spec))?;

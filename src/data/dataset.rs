@@ -2,12 +2,15 @@
 
 use super::{
     Content, Description, File, FileName, Kind, Measurement, Objects, Reading, Within, annotation,
-    categories, checks, folder, labels, matrix, strings, vectors,
+    categories, checks, folder, labels, mapped::Mapped, matrix, strings, vectors,
 };
 use crate::{
     dag::Key,
     problem::Result,
-    proximity::vectors::{Covariance, Measure, Vectors},
+    proximity::{
+        Matrix,
+        vectors::{Covariance, Measure, Vectors},
+    },
 };
 
 type Encode = fn(&File, Vec<String>, labels::Objects, bool) -> Result<labels::Encoded>;
@@ -77,6 +80,26 @@ impl Dataset {
         let matrices =
             self.proximities(None).filter_map(|number| self.part(number).objects.matrix());
         matrices.map(|matrix| size_of_val(matrix.values())).sum()
+    }
+
+    /// Whether it has no room for a matrix besides those that it holds.
+    pub fn exceeds(&self, memory: usize) -> bool {
+        let needs =
+            if self.objects.matrix().is_some() { 0 } else { Matrix::memory(self.labels.len()) };
+        matches!(self.objects, Objects::Mapped(_)) || self.memory() + needs > memory
+    }
+
+    /// These of its objects, under its first proximity.
+    pub fn select(&self, objects: &[usize]) -> Self {
+        self.of_some(self.objects.select(objects), objects)
+    }
+
+    /// With the labels and names of some `objects`, and their `proximities`.
+    pub fn of_some(&self, proximities: Objects, objects: &[usize]) -> Self {
+        let (labels, classes) =
+            super::encode(objects.iter().map(|&i| &self.classes[self.labels[i]]));
+        let names = Some(objects.iter().map(|&object| self.name(object)).collect());
+        Self { names, ..Self::new(proximities, labels, classes, None) }
     }
 
     /// Or its number, where the data have no names.
@@ -180,6 +203,14 @@ impl Description {
                 Objects::Bytes(contents),
                 content,
             ));
+        }
+        if self.measurement == Measurement::Given
+            && let path = self.home.path(&self.paths[0].name)
+            && let Some(matrix) = Mapped::open(&path, self.kind, reading.memory)?
+        {
+            let file = File::new(&path.display().to_string(), Vec::new());
+            reading.note(&file, "the matrix is too large for the memory, so it is read from the disk, with any rounding errors as they are");
+            return Ok((file, Objects::Mapped(matrix.into()), Content::default()));
         }
         let files =
             self.paths.iter().map(|name| self.open(name, reading)).collect::<Result<Vec<_>>>()?;

@@ -1,4 +1,4 @@
-//! Data drawn at random: matrices for illustrations, and Gaussian classes.
+//! Data drawn at random: matrices for illustrations, Gaussian classes, and noisy strings.
 
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
@@ -35,6 +35,19 @@ pub enum Recipe {
     Matrix(RandomMatrix),
     /// They are labelled from 1.
     Gaussians(Vec<Gaussian>),
+    Strings(RandomStrings),
+}
+
+/// Noisy copies of random templates, which the classes take turns to have.
+#[derive(Clone, Debug)]
+pub struct RandomStrings {
+    pub objects: usize,
+    pub classes: usize,
+    /// Of each class.
+    pub templates: usize,
+    pub length: usize,
+    /// The chance that a symbol is deleted, drawn anew, or followed by another.
+    pub noise: f64,
 }
 
 /// A symmetric matrix of objects that are all of one class.
@@ -68,6 +81,15 @@ impl Generator {
             (Recipe::Matrix(matrix), _) => {
                 Dataset::unlabelled(Objects::of_matrix(kind, matrix.draw(values, noise)))
             }
+            (Recipe::Strings(recipe), _) => {
+                let objects = Objects::Strings(recipe.draw(values), Default::default())
+                    .measured_by(measurement);
+                let (labels, names) = (
+                    (0..recipe.objects).map(|i| i % recipe.classes),
+                    (1..=recipe.classes).map(|number| number.to_string()),
+                );
+                Dataset::new(objects, labels.collect(), names.collect(), None)
+            }
             _ => unreachable!("Gaussians are vectors"),
         }
     }
@@ -76,6 +98,11 @@ impl Generator {
     pub fn describe(&self) -> String {
         let recipe = match &self.recipe {
             Recipe::Matrix(matrix) => matrix.describe(),
+            Recipe::Strings(RandomStrings { templates, length, noise, .. }) => {
+                format!(
+                    "copies of random strings of {length} symbols, {templates} for each class, with a share of {noise} edited"
+                )
+            }
             Recipe::Gaussians(classes) => {
                 format!(
                     "Gaussian classes of {} objects",
@@ -84,6 +111,28 @@ impl Generator {
             }
         };
         if self.draw > 1 { format!("{recipe}, draw {}", self.draw) } else { recipe }
+    }
+}
+
+impl RandomStrings {
+    fn draw(&self, mut random: ChaCha8Rng) -> Vec<String> {
+        let symbol = |random: &mut ChaCha8Rng| ['A', 'C', 'G', 'T'][random.random_range(0..4)];
+        let template = |_| (0..self.length).map(|_| symbol(&mut random)).collect_vec();
+        let templates =
+            (0..self.objects.min(self.classes * self.templates)).map(template).collect_vec();
+        let copy = |template: &Vec<char>| {
+            let mut copy = String::new();
+            for &own in template {
+                match random.random_bool(self.noise).then(|| random.random_range(0..3)) {
+                    None => copy.push(own),
+                    Some(0) => {}
+                    Some(1) => copy.push(symbol(&mut random)),
+                    _ => copy.extend([own, symbol(&mut random)]),
+                }
+            }
+            copy
+        };
+        templates.iter().cycle().take(self.objects).map(copy).collect()
     }
 }
 

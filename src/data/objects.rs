@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::{Kind, mapped::Mapped};
 use crate::{
     dag::Key,
     proximity::{
@@ -20,6 +20,8 @@ pub enum Objects {
     Dissimilarities(Arc<Matrix>),
     Similarities(Arc<Matrix>),
     Kernel(Arc<Matrix>),
+    /// Any of these three, where it stays on the disk.
+    Mapped(Arc<Mapped>),
     Vectors(Vectors, Measure),
     Categories(Categories),
     Strings(Vec<String>, EditCosts),
@@ -103,11 +105,22 @@ impl Objects {
     pub fn larger_is_closer(&self) -> bool {
         match self {
             Self::Vectors(_, measure) => measure.is_kernel(),
+            Self::Mapped(matrix) => matrix.kind != Kind::Dissimilarity,
             _ => matches!(self, Self::Similarities(_) | Self::Kernel(_)),
         }
     }
 
-    /// The proximities, if they are given and not measured.
+    /// Dissimilarities, similarities or a kernel.
+    pub fn gives(&self) -> Kind {
+        match self {
+            Self::Similarities(_) => Kind::Similarity,
+            Self::Mapped(matrix) => matrix.kind,
+            _ if self.larger_is_closer() => Kind::Kernel,
+            _ => Kind::Dissimilarity,
+        }
+    }
+
+    /// The proximities, if they are given and in memory.
     pub fn matrix(&self) -> Option<&Matrix> {
         match self {
             Self::Dissimilarities(matrix) | Self::Similarities(matrix) | Self::Kernel(matrix) => {
@@ -131,6 +144,7 @@ impl Objects {
             Self::Dissimilarities(matrix) | Self::Similarities(matrix) | Self::Kernel(matrix) => {
                 matrix.size()
             }
+            Self::Mapped(matrix) => matrix.size,
             Self::Vectors(vectors, _) => vectors.objects(),
             Self::Categories(categories) => categories.features[0].len(),
             Self::Strings(strings, _) => strings.len(),
@@ -150,6 +164,7 @@ impl Objects {
             Self::Dissimilarities(matrix) => Self::Dissimilarities(block(matrix)),
             Self::Similarities(matrix) => Self::Similarities(block(matrix)),
             Self::Kernel(matrix) => Self::Kernel(block(matrix)),
+            Self::Mapped(matrix) => Self::of_matrix(matrix.kind, matrix.pick(objects, objects)),
             Self::Vectors(vectors, measure) => {
                 Self::Vectors(vectors.select(objects), measure.clone())
             }
@@ -171,6 +186,7 @@ impl Objects {
                 let values = Key::of_bytes(bytemuck::cast_slice(vectors.values()));
                 Key::of("vectors", (values, vectors.features(), measure))
             }
+            Self::Mapped(matrix) => matrix.key,
             Self::Categories(categories) => Key::of("categories", categories),
             Self::Strings(strings, costs) => Key::of("strings", (strings, costs)),
             Self::Bytes(contents) => {

@@ -15,6 +15,13 @@ impl Description {
         for (name, description) in &self.proximities {
             let mut part = description
                 .load(memory.saturating_sub(parts.iter().map(Dataset::memory).sum()), &mut found)?;
+            if part.exceeds(usize::MAX) {
+                let cause = format!("proximity `{name}` is too large for the memory");
+                return Err(description.paths[0].place.problem(
+                    cause,
+                    "allow more with `--memory`, or make it a data set of its own",
+                ));
+            }
             if let Some(first) = parts.first().filter(|_| part.objects.matrix().is_some()) {
                 let file = &description.paths[0];
                 let order = first.places_among(&part).map_err(|cause| {

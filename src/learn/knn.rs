@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::{
-    Domain, Input, Learner, Model, Parameter, Prediction, Setting, Sweep, Training, Value,
-    class_count, decision::first_best, neighbour::Neighbour,
+    Domain, Input, Learner, Model, Parameter, Prediction, Setting, Streaming, Sweep, Training,
+    Value, class_count, decision::first_best, neighbour::Neighbour,
 };
 use crate::{
     dag::FINGERPRINT,
@@ -36,6 +36,10 @@ impl Learner for Knn {
 
     fn input(&self) -> Input {
         Input::Dissimilarities
+    }
+
+    fn streaming(&self) -> Streaming {
+        Streaming::Exactly
     }
 
     /// The neighbours for the largest `k` serve every other.
@@ -76,6 +80,18 @@ struct KnnModel {
 impl Model for KnnModel {
     fn save(&self) -> Option<Json> {
         serde_json::to_value(self).ok()
+    }
+
+    fn references(&self) -> Vec<usize> {
+        self.objects.clone()
+    }
+
+    fn condensed(&self) -> Option<Box<dyn Model>> {
+        Some(Box::new(Self {
+            k: self.k,
+            objects: (0..self.objects.len()).collect(),
+            labels: self.labels.clone(),
+        }))
     }
 
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction> {

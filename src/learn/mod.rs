@@ -19,13 +19,15 @@ pub mod vector;
 use std::{borrow::Cow, sync::Arc};
 
 use insight::Insight;
-pub use parameter::{ALL, AUTO, Domain, MIXTURE, POSITIVE, Parameter, Setting, UNSET, Value};
+pub use parameter::{
+    ALL, APPROXIMATE, AUTO, Domain, LANDMARKS, MIXTURE, POSITIVE, Parameter, Setting, UNSET, Value,
+};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 pub use trace::Trace;
 
 pub use crate::metrics::Prediction;
-use crate::proximity::{Matrix, mixture::Mixture};
+use crate::proximity::{Matrix, blocks::Blocks, mixture::Mixture};
 
 /// What a learner takes. The data are converted to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +52,42 @@ impl Input {
     }
 }
 
+/// How a learner does on [`Blocks`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Streaming {
+    Never,
+    Exactly,
+    InPatches,
+}
+
+impl Streaming {
+    /// Those that a model takes besides, once it sets the first.
+    pub fn parameters(self) -> Vec<Parameter> {
+        let count = |name, min, max, default, help| Parameter {
+            name,
+            domain: Domain::Count { min, max },
+            default: Value::Count(default),
+            help,
+        };
+        let all = [
+            Parameter {
+                name: APPROXIMATE,
+                domain: Domain::Flag,
+                default: Value::Flag(false),
+                help: "holds no whole matrix",
+            },
+            count(LANDMARKS, 2, 10_000, 500, "the objects from which a correction is approximated"),
+            count("patch", 2, 50_000, 1000, "the objects whose matrix proposes swaps"),
+            count("rounds", 0, 10_000, 20, "the patches after the first"),
+        ];
+        match self {
+            Self::Never => Vec::new(),
+            Self::Exactly => all[..2].into(),
+            Self::InPatches => all.into(),
+        }
+    }
+}
+
 /// Passes on, for each of the settings in turn, what a fit would predict for the objects.
 pub type Sweep = fn(&Training, &[&Setting], &[usize], &mut dyn FnMut(Vec<Prediction>));
 
@@ -70,6 +108,12 @@ pub trait Learner: Send + Sync {
     #[doc(hidden)]
     fn mixture_parameters(&self) -> Vec<Parameter> {
         Vec::new()
+    }
+
+    /// Whether it can do without a matrix.
+    #[doc(hidden)]
+    fn streaming(&self) -> Streaming {
+        Streaming::Never
     }
 
     /// Why these values don't go together, and the remedy.
@@ -162,7 +206,13 @@ pub trait Model {
         None
     }
 
-    /// The same model on a matrix of its prototypes alone, if it needs no other object.
+    /// The objects whose columns it reads, if it can be [`condensed`](Self::condensed).
+    #[doc(hidden)]
+    fn references(&self) -> Vec<usize> {
+        self.prototypes()
+    }
+
+    /// The same model on the columns of its prototypes alone, if it needs no others.
     fn condensed(&self) -> Option<Box<dyn Model>> {
         None
     }
@@ -198,6 +248,10 @@ pub fn seen_by<'m>(
 #[derive(Clone, Copy)]
 pub struct Training<'a> {
     matrix: &'a Matrix,
+    /// By object: its column, where the matrix has only some.
+    places: &'a [usize],
+    /// In place of the matrix.
+    blocks: Option<&'a dyn Blocks>,
     /// In rising order.
     pub objects: &'a [usize],
     /// The class of each of `objects`.
@@ -215,7 +269,22 @@ impl<'a> Training<'a> {
     /// `objects` are rows of the `matrix` in rising order, and `labels` their classes.
     pub fn new(matrix: &'a Matrix, objects: &'a [usize], labels: &'a [usize]) -> Self {
         assert_eq!(objects.len(), labels.len(), "one label per training object");
-        Self { matrix, objects, labels, test: &[], positive: None, components: &[] }
+        Self {
+            matrix,
+            places: &[],
+            blocks: None,
+            objects,
+            labels,
+            test: &[],
+            positive: None,
+            components: &[],
+        }
+    }
+
+    /// For a learner that streams.
+    #[doc(hidden)]
+    pub fn on_blocks(blocks: &'a dyn Blocks, objects: &'a [usize], labels: &'a [usize]) -> Self {
+        Self { blocks: Some(blocks), ..Self::new(Matrix::EMPTY, objects, labels) }
     }
 
     pub(crate) fn with_test(self, test: &'a [usize]) -> Self {
@@ -239,7 +308,7 @@ impl<'a> Training<'a> {
 
     /// The proximity of every object to the training object `prototype`.
     pub fn column(&self, prototype: usize) -> &'a [f32] {
-        self.matrix.column(prototype)
+        self.matrix.column(self.places.get(prototype).copied().unwrap_or(prototype))
     }
 
     /// The class of a training object.

@@ -14,6 +14,9 @@ pub const AUTO: &str = "auto";
 pub const ALL: &str = "all";
 /// The value of a program's parameter that is not passed on.
 pub const UNSET: &str = "unset";
+/// The parameters that ask for no whole matrix, and for corrections from so many columns.
+pub const APPROXIMATE: &str = "approximate";
+pub const LANDMARKS: &str = "landmarks";
 /// The parameter with the label of [`Training::positive`](super::Training::positive).
 pub const POSITIVE: &str = "positive";
 /// The parameter that asks for [`Training::components`](super::Training::components).

@@ -1,15 +1,17 @@
 //! Whether a data set suits what the spec asks of it.
 
+use bytesize::ByteSize;
 use itertools::Itertools;
 
 use super::{
     Experiment, Loaded,
     fold::{Fold, Sides, pick},
+    stream::streams,
 };
 use crate::{
     data::{Dataset, FileName, Objects},
     eval::{Scheme, selection::Select},
-    learn::{Input, Value},
+    learn::{Input, Streaming, Value},
     metrics::Metric,
     problem::{Place, Problem, Result, counted, listed, name_of, suggest},
     proximity::{
@@ -48,6 +50,42 @@ pub fn labelled(dataset: &DatasetSpec, data: &Dataset, metrics: &[Metric]) -> Re
         .paths
         .first()
         .map_or(&dataset.protocol.scheme_place, |p| &p.place)))
+}
+
+/// Refuses models that would need a matrix for which there is no room, and what can't be approximate.
+pub fn room(dataset: &DatasetSpec, data: &Dataset, memory: usize) -> Result<()> {
+    for candidate @ Candidate { model, place, learner, preprocess, .. } in candidates(dataset) {
+        let part = data.part(preprocess.proximity.unwrap_or(0));
+        let obstacles = [
+            (preprocess.proximity.is_none(), "a mixture"),
+            (preprocess.embedding != Embed::None, "an embedding"),
+            (matches!(part.objects, Objects::Categories(_)), "the value difference metric"),
+        ];
+        if let (Some(_), Some((_, what))) =
+            (preprocess.landmarks, obstacles.iter().find(|(holds, _)| *holds))
+        {
+            return Err(place.problem(
+                format!("model `{model}` can't be approximate with {what}"),
+                "remove one of the two",
+            ));
+        }
+        let needs_none = takes_features(candidate, part)
+            || learner.input() == Input::Posteriors
+            || streams(&**learner, *preprocess, data, memory);
+        if !needs_none && data.exceeds(memory) {
+            let [needed, allowed] = [Matrix::memory(data.labels.len()), memory]
+                .map(|bytes| ByteSize(bytes as u64).display().si());
+            let cause = format!(
+                "model `{model}` needs the whole matrix of `{}`, which takes {needed}; the run may use {allowed} of memory",
+                dataset.name
+            );
+            return Err(place.problem(cause, match learner.streaming() {
+                Streaming::Never => "allow more with `--memory`, or use a median model with `approximate = true`",
+                _ => "add `approximate = true`, or allow more with `--memory`",
+            }));
+        }
+    }
+    Ok(())
 }
 
 /// The class that a line of the spec names.
@@ -187,10 +225,8 @@ impl Loaded {
         };
         for Candidate { model, place, learner, preprocess, .. } in users(dataset, proximity) {
             standardizable(*preprocess, data).map_err(|problem| problem.at(place))?;
-            let is_direct =
-                (preprocess.correction, preprocess.embedding) == (Correction::None, Embed::None);
             let who = match preprocess.power {
-                1.0 if is_direct && learner.input() == Input::Dissimilarities => {
+                1.0 if preprocess.is_direct() && learner.input() == Input::Dissimilarities => {
                     format!("model `{model}`")
                 }
                 1.0 => continue,
@@ -327,7 +363,7 @@ fn candidates(dataset: &DatasetSpec) -> impl Iterator<Item = &Candidate> {
 /// Whether it gets the data's own features, so that no measure or `power` bears on it.
 fn takes_features(Candidate { learner, preprocess, .. }: &Candidate, data: &Dataset) -> bool {
     learner.input() == Input::Features
-        && preprocess.keeps_features()
+        && preprocess.is_direct()
         && matches!(data.objects, Objects::Vectors(..))
 }
 

@@ -9,7 +9,6 @@ use crate::{
     data::{Dataset, Home},
     eval::{Population, Scheme, Scorer, Split, selection::Select},
     problem::{Problem, Result},
-    results::Table,
     spec::{Cell, DatasetSpec, Spec},
 };
 
@@ -23,6 +22,8 @@ pub struct Experiment<'a> {
     pub datasets: Vec<Option<Loaded>>,
     /// What the user should know about the data, though the run can go on.
     pub notices: Vec<String>,
+    /// The most bytes for matrices.
+    pub(super) budget: usize,
 }
 
 pub struct Loaded {
@@ -47,15 +48,8 @@ impl Loaded {
 impl<'a> Experiment<'a> {
     /// A file's content may take `memory` bytes.
     pub fn load(spec: &'a Spec, memory: usize) -> Result<Self> {
-        let mut experiment = Self { spec, datasets: Vec::new(), notices: Vec::new() };
-        if let Some(axis) = spec.compare.iter().find(|axis| Table::has_column(axis)) {
-            let cause =
-                format!("`{axis}` can't be compared, since the results have a column of that name");
-            return Err(Problem::new(
-                cause,
-                "rename the program's parameter, or give each value its own model",
-            ));
-        }
+        let mut experiment =
+            Self { spec, datasets: Vec::new(), notices: Vec::new(), budget: memory };
         let mut size = Size::default();
         for dataset in &spec.datasets {
             let Some(data) = experiment.data(dataset, memory)? else {
@@ -67,6 +61,7 @@ impl<'a> Experiment<'a> {
                 continue;
             }
             checks::labelled(dataset, &data, &spec.metrics)?;
+            checks::room(dataset, &data, memory)?;
             let splits = split(dataset, &data, spec.seed, &mut size)
                 .map_err(|problem| problem.at(&dataset.protocol.scheme_place))?;
             let leaves_one_out = dataset.protocol.scheme == Scheme::LeaveOneOut
@@ -86,7 +81,12 @@ impl<'a> Experiment<'a> {
 
     /// For a spec with one data set and no model, whose `data` are at hand.
     pub fn of_data(spec: &'a Spec, data: Arc<Dataset>) -> Self {
-        Self { spec, datasets: vec![Some(Loaded::unsplit(data))], notices: Vec::new() }
+        Self {
+            spec,
+            datasets: vec![Some(Loaded::unsplit(data))],
+            notices: Vec::new(),
+            budget: usize::MAX,
+        }
     }
 
     /// Unless its files are absent.

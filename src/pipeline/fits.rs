@@ -8,8 +8,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{
+    feed::{Fed, Feed, positive},
     fold::{Fold, Sides},
-    route::{MatrixNode, Route},
+    route::Route,
 };
 use crate::{
     dag::{Graph, Handle, Inputs, Key, Memory, Task},
@@ -18,9 +19,9 @@ use crate::{
         Scorer,
         selection::{Select, best},
     },
-    learn::{Model, Prediction, Training, seen_by},
+    learn::{Model, Prediction, Training},
     metrics::Metric,
-    proximity::{Matrix, conversion::Maxima, mixture::Mixture},
+    proximity::{conversion::Maxima, mixture::Mixture},
     results::{Fit, InnerScore},
     spec::{Candidate, Cell},
 };
@@ -33,6 +34,8 @@ pub struct Batch<'a> {
     pub key: Key,
     train_size: Option<usize>,
     is_nested: bool,
+    /// The most bytes for matrices.
+    budget: usize,
     pub members: Arc<[Member<'a>]>,
 }
 
@@ -52,11 +55,8 @@ impl Member<'_> {
     }
 }
 
-/// One, or for a mixture one for each proximity.
-type Matrices = Arc<[MatrixNode]>;
-
 /// The batches of a data set's cells. Those on the same matrix come together, so it is soon freed.
-pub fn batches(cells: &[Cell]) -> Vec<Batch<'_>> {
+pub fn batches(cells: &[Cell], budget: usize) -> Vec<Batch<'_>> {
     let matrix = |train_size, Candidate { preprocess, learner, .. }: &Candidate| {
         Key::of("matrix", (train_size, format!("{preprocess:?}"), learner.input().family()))
     };
@@ -72,7 +72,7 @@ pub fn batches(cells: &[Cell]) -> Vec<Batch<'_>> {
         let batch_of = |Member { place, candidate, .. }: &Member| {
             (matrix(train_size, candidate), candidate.model.clone(), (!is_nested).then_some(*place))
         };
-        let batch = |members| Batch::new(number, train_size, is_nested, members);
+        let batch = |members| Batch::new(number, train_size, is_nested, budget, members);
         batches.extend(grouped(members, batch_of).map(batch));
     }
     grouped(batches, |batch| matrix(batch.train_size, batch.members[0].candidate))
@@ -122,12 +122,13 @@ impl<'a> Batch<'a> {
         cell: usize,
         train_size: Option<usize>,
         is_nested: bool,
+        budget: usize,
         members: Vec<Member<'a>>,
     ) -> Self {
         let preprocess = format!("{:?}", members[0].candidate.preprocess);
         let keys = Vec::from_iter(members.iter().map(|member| member.key));
         let key = Key::of("batch", (preprocess, train_size, is_nested, keys));
-        Self { cell, key, train_size, is_nested, members: members.into() }
+        Self { cell, key, train_size, is_nested, budget, members: members.into() }
     }
 
     pub fn add(
@@ -139,8 +140,8 @@ impl<'a> Batch<'a> {
     ) -> Nodes {
         let outer = split.with_train_size(self.train_size);
         let inner = self.add_tuning(graph, &outer, tuning, maxima);
-        let matrices = self.add_matrices(graph, [&outer, &outer], maxima);
-        let fit = self.add_outer(graph, outer, matrices, (&inner, tuning.metric));
+        let feed = self.add_feed(graph, [&outer, &outer], maxima);
+        let fit = self.add_outer(graph, outer, feed, (&inner, tuning.metric));
         graph.target(fit);
         Nodes { inner, fit }
     }
@@ -155,60 +156,72 @@ impl<'a> Batch<'a> {
     ) -> Vec<Vec<Handle<InnerScore>>> {
         let mut inner = vec![Vec::new(); self.members.len()];
         for fold in outer.inner(if self.is_nested { tuning.folds } else { 0 }) {
-            let matrices = self.add_matrices(graph, [outer, &fold], maxima);
-            let scores = self.add_inner(graph, Arc::new(fold), matrices, tuning);
+            let feed = self.add_feed(graph, [outer, &fold], maxima);
+            let scores = self.add_inner(graph, Arc::new(fold), feed, tuning);
             inner.iter_mut().zip(scores).for_each(|(all, score)| all.push(score));
         }
         inner
     }
 
-    fn add_matrices(
+    fn add_feed(
         &self,
         graph: &mut Graph<'a>,
         [outer, fold]: [&Fold<'a>; 2],
         maxima: Option<&Maxima<'a>>,
-    ) -> Matrices {
+    ) -> Feed {
         let Candidate { preprocess, learner, .. } = self.first();
-        Route { fold, maxima, ..Route::new(graph, outer, *preprocess) }
-            .into_each(learner.input())
-            .into()
+        Feed::new(
+            Route { fold, maxima, ..Route::new(graph, outer, *preprocess) },
+            &**learner,
+            self.budget,
+        )
     }
 
     fn add_inner(
         &self,
         graph: &mut Graph<'a>,
         fold: Arc<Fold<'a>>,
-        matrices: Matrices,
+        feed: Feed,
         tuning: Tuning<'a>,
     ) -> Vec<Handle<InnerScore>> {
-        let (ids, first) = (matrices.iter().map(|matrix| matrix.id()).collect_vec(), matrices[0]);
+        let (ids, memory) = (feed.ids(), self.memory(&feed, &fold));
         let common = Key::of("inner fit", (fold.seeded_key(), tuning.key()));
         let sweep = self.first().learner.sweep().map(|sweep| {
             let operation = Key::of("sweep", (common, self.key));
             let label = fold.label(format!("{} (all settings)", self.first().model));
-            let task = Task::new(label, operation, &ids).memory(self.memory(&fold));
-            let (fold, members) = (fold.clone(), self.members.clone());
+            let task = Task::new(label, operation, &ids).memory(memory);
+            let (fold, members, feed) = (fold.clone(), self.members.clone(), feed.clone());
             graph.add(task, move |inputs| {
-                let (matrix, sides, mut scores) = (inputs.get(first), fold.sides(), Vec::new());
+                let (sides, mut all) = (fold.sides(), vec![Vec::new(); members.len()]);
                 let settings = members.iter().map(|m| &m.candidate.learner_setting).collect_vec();
-                let training = Training::new(&matrix, &sides.training, &sides.labels);
-                sweep(&training, &settings, &sides.test, &mut |predictions| {
-                    scores.push(tuning.score(&sides.test, &predictions));
-                });
-                Ok(scores)
+                feed.get(inputs).visit(&sides.test, &sides.training, |matrix, rows, columns| {
+                    let mut each = all.iter_mut();
+                    sweep(
+                        &Training::new(matrix, columns, &sides.labels),
+                        &settings,
+                        rows,
+                        &mut |predictions| {
+                            each.next().expect("one for each setting").extend(predictions);
+                        },
+                    );
+                })?;
+                Ok(all
+                    .iter()
+                    .map(|predictions| tuning.score(&sides.test, predictions))
+                    .collect_vec())
             })
         });
         let add = |(place, member): (usize, &Member<'a>)| {
             let operation = Key::of("inner score", (common, member.key_on(fold.data)));
             let task = Task::new(fold.label(member.step.clone()), operation, &ids);
-            let (fold, candidate, matrices) = (fold.clone(), member.candidate, matrices.clone());
+            let (fold, candidate, feed) = (fold.clone(), member.candidate, feed.clone());
             let score = match sweep {
                 Some(all) => {
                     graph.add(task.helper(all.id()), move |inputs| Ok(inputs.get(all)[place]))
                 }
-                None => graph.add(task.memory(self.memory(&fold)), move |inputs| {
+                None => graph.add(task.memory(memory), move |inputs| {
                     let (_, Sides { test, .. }, predictions) =
-                        train_and_test(candidate, &fold, &get(inputs, &matrices))?;
+                        train_and_test(candidate, &fold, &feed.get(inputs))?;
                     Ok(tuning.score(&test, &predictions))
                 }),
             };
@@ -222,19 +235,18 @@ impl<'a> Batch<'a> {
         &self,
         graph: &mut Graph<'a>,
         fold: Fold<'a>,
-        matrices: Matrices,
+        feed: Feed,
         (inner, metric): (&[Vec<Handle<InnerScore>>], Metric),
     ) -> Handle<Fit> {
-        let ids = matrices.iter().map(|matrix| matrix.id()).collect_vec();
+        let ids = feed.ids();
         let operation =
             |member: &Member| Key::of("fit", (fold.seeded_key(), member.key_on(fold.data)));
-        let memory = self.memory(&fold);
+        let memory = self.memory(&feed, &fold);
         if let [member] = &self.members[..] {
             let task = Task::new(fold.label(member.step.clone()), operation(member), &ids);
             let candidate = member.candidate;
-            return graph.add(task.memory(memory), move |inputs| {
-                fit(candidate, &fold, &get(inputs, &matrices))
-            });
+            return graph
+                .add(task.memory(memory), move |inputs| fit(candidate, &fold, &feed.get(inputs)));
         }
 
         let inputs = inner.iter().flatten().map(|score| score.id()).chain(ids.iter().copied());
@@ -249,7 +261,7 @@ impl<'a> Batch<'a> {
         let (members, chosen) = (self.members.clone(), choose.clone());
         let task = task.memory(memory).alias(move |inputs| keys[chosen(inputs)]);
         graph.add(task, move |inputs| {
-            fit(members[choose(inputs)].candidate, &fold, &get(inputs, &matrices))
+            fit(members[choose(inputs)].candidate, &fold, &feed.get(inputs))
         })
     }
 
@@ -257,16 +269,15 @@ impl<'a> Batch<'a> {
         self.members[0].candidate
     }
 
-    fn memory(&self, fold: &Fold) -> Memory {
-        let Candidate { learner, preprocess, .. } = self.first();
-        let of_mixture = preprocess.proximity.map_or(Matrix::memory(fold.objects()), |_| 0);
-        Memory { kept: 0, working: learner.memory(fold.size()) + of_mixture }
+    fn memory(&self, feed: &Feed, fold: &Fold) -> Memory {
+        let each = self.members.iter().map(|member| feed.working_memory(member.candidate, fold));
+        Memory { kept: 0, working: each.max().unwrap_or(0) }
     }
 }
 
-fn fit(candidate: &Candidate, fold: &Fold, matrices: &[Arc<Matrix>]) -> Result<Fit, String> {
-    let (model, sides, predictions) = train_and_test(candidate, fold, matrices)?;
-    let training = Training::new(&matrices[0], &sides.training, &sides.labels);
+fn fit(candidate: &Candidate, fold: &Fold, fed: &Fed) -> Result<Fit, String> {
+    let (model, sides, predictions) = train_and_test(candidate, fold, fed)?;
+    let training = fed.training(&sides);
     let (prototypes, size, objective) = (model.prototypes(), model.size(), model.objective());
     Ok(Fit {
         predictions,
@@ -281,41 +292,13 @@ fn fit(candidate: &Candidate, fold: &Fold, matrices: &[Arc<Matrix>]) -> Result<F
     })
 }
 
-pub fn train(
-    candidate: &Candidate,
-    fold: &Fold,
-    sides: &Sides,
-    matrices: &[Arc<Matrix>],
-) -> Result<Box<dyn Model>, String> {
-    let components = matrices.iter().map(|matrix| &**matrix).collect_vec();
-    let training = Training::new(components[0], &sides.training, &sides.labels);
-    let training = training
-        .with_test(&sides.test)
-        .with_components(&components)
-        .with_positive(positive(candidate, fold.data));
-    candidate.learner.fit(&training, &candidate.learner_setting, fold.seed)
-}
-
-fn positive(candidate: &Candidate, data: &Dataset) -> Option<usize> {
-    let label = candidate.positive()?;
-    data.classes.iter().position(|class| *class == label)
-}
-
-fn get(inputs: &Inputs, matrices: &[MatrixNode]) -> Vec<Arc<Matrix>> {
-    matrices.iter().map(|&matrix| Arc::clone(&*inputs.get(matrix))).collect()
-}
-
 type Tested = (Box<dyn Model>, Sides, Vec<Prediction>);
 
 /// The model, the objects, and its predictions for the test objects.
-fn train_and_test(
-    candidate: &Candidate,
-    fold: &Fold,
-    matrices: &[Arc<Matrix>],
-) -> Result<Tested, String> {
+fn train_and_test(candidate: &Candidate, fold: &Fold, fed: &Fed) -> Result<Tested, String> {
     let sides = fold.sides();
-    let model = train(candidate, fold, &sides, matrices)?;
-    let predictions = model.predict(&*seen_by(&*model, matrices)?, &sides.test);
+    let model = fed.train(candidate, fold, &sides)?;
+    let predictions = fed.predict(&*model, &sides.test, |_, _, _| ())?;
     if predictions.len() != sides.test.len() {
         return Err("the model did not give one prediction per test object".into());
     }

@@ -5,7 +5,12 @@ use std::sync::Arc;
 use faer::Mat;
 use itertools::Itertools;
 
-use super::{Resources, fold::Fold, route::Route};
+use super::{
+    Resources,
+    feed::{Fed, Feed},
+    fold::Fold,
+    route::Route,
+};
 use crate::{
     data::{Dataset, Kind, Objects},
     eval::Population,
@@ -55,11 +60,7 @@ impl<'a> Inspected<'a> {
         size: usize,
         resources: Resources<'a>,
     ) -> Result<Self> {
-        let kind = match &data.objects {
-            Objects::Similarities(_) => Kind::Similarity,
-            objects if objects.larger_is_closer() => Kind::Kernel,
-            _ => Kind::Dissimilarity,
-        };
+        let kind = data.objects.gives();
         let sample = Population { labels: &data.labels, groups: None }.sample(size, 0);
         let matrix = matrix(resources, data, preprocess, |route| route.into_proximities())?;
         Ok(Self { data, matrix, kind, sample, resources })
@@ -77,11 +78,8 @@ impl<'a> Inspected<'a> {
 
     /// The proximities of these objects, as a data set of their own.
     pub fn part(&self, objects: &[usize]) -> Dataset {
-        let objects_of = Objects::of_matrix(self.kind, self.matrix.clone()).select(objects);
-        let (labels, classes) =
-            crate::data::encode(objects.iter().map(|&i| &self.data.classes[self.data.labels[i]]));
-        let names = Some(objects.iter().map(|&object| self.data.name(object)).collect());
-        Dataset { names, ..Dataset::new(objects_of, labels, classes, None) }
+        self.data
+            .of_some(Objects::of_matrix(self.kind, self.matrix.clone()).select(objects), objects)
     }
 
     /// Of the sample's symmetric part, double-centred if it is a dissimilarity. Without a
@@ -159,9 +157,13 @@ fn matrix<'d>(
     preprocess: Preprocess,
     end: impl for<'r> FnOnce(Route<'r, 'd>) -> super::route::MatrixNode,
 ) -> Result<Arc<Matrix>> {
-    let matrices = resources
-        .matrices(&Fold::whole("the data", data, 0), preprocess, |route| vec![end(route)])?;
-    Ok(matrices.map_err(failed)?.remove(0))
+    let fed = resources.fed(&Fold::whole("the data", data, 0), preprocess, |route| {
+        Feed::Matrices([end(route)].into())
+    })?;
+    let Fed::Matrices(mut matrices) = fed.map_err(failed)? else {
+        unreachable!("it is fed a matrix")
+    };
+    Ok(matrices.remove(0))
 }
 
 fn failed(failure: String) -> Problem {

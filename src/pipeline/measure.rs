@@ -9,7 +9,7 @@ use super::{
     route::{MatrixNode, Route},
 };
 use crate::{
-    dag::{Key, Memory, Task},
+    dag::{Handle, Key, Memory, Task},
     data::Objects,
     learn::members_by_class,
     proximity::{
@@ -32,7 +32,18 @@ impl<'a> Route<'_, 'a> {
                 let task = Task::new(self.fold.shared_label("matrix"), data.objects_key, &[]);
                 self.graph.add(task, move |_| Ok(matrix.clone()))
             }
-            Objects::Vectors(vectors, measure) => self.of_vectors(vectors, Some(measure)),
+            Objects::Vectors(vectors, measure) => {
+                let output = ("matrix", self.matrix_memory().kept);
+                self.of_vectors(vectors, Some(measure), output, |vectors, basis| {
+                    measure.matrix(vectors, basis).map(Arc::new)
+                })
+            }
+            Objects::Mapped(_) => {
+                let task = Task::new(self.fold.shared_label("matrix"), data.objects_key, &[]);
+                self.graph.add(task.memory(self.matrix_memory()), |_| {
+                    Err("the matrix is too large for the memory".into())
+                })
+            }
             Objects::Categories(categories) => {
                 let fold = self.fold.clone();
                 let task =
@@ -50,6 +61,16 @@ impl<'a> Route<'_, 'a> {
                 self.costly("compression distances", || compression_distances(contents))
             }
         }
+    }
+
+    pub(super) fn features(&mut self, vectors: &'a Vectors) -> MatrixNode {
+        self.of_vectors(vectors, None, ("features", 0), |vectors, _| {
+            Matrix::of_objects(vectors.objects(), vectors.features(), |i, f| {
+                vectors.row(i)[f] as f32
+            })
+            .measured("feature")
+            .map(Arc::new)
+        })
     }
 
     pub(super) fn posteriors(&mut self) -> MatrixNode {
@@ -82,12 +103,15 @@ impl<'a> Route<'_, 'a> {
 
     /// Means, deviations and a covariance come from the objects of the scope. One class's covariance
     /// reads labels, so it comes from the training objects of the fold itself.
-    /// Without a `measure`, the node has the features themselves.
-    pub(super) fn of_vectors(
+    /// `make` gets the preprocessed vectors and the objects for a covariance. What it gives has a
+    /// `name`, and takes `kept` bytes more than the vectors do.
+    pub(super) fn of_vectors<T: Send + Sync + 'static>(
         &mut self,
         vectors: &'a Vectors,
         measure: Option<&'a Measure>,
-    ) -> MatrixNode {
+        (name, kept): (&str, usize),
+        make: impl Fn(&Vectors, &[usize]) -> Result<T, String> + Send + Sync + 'a,
+    ) -> Handle<T> {
         let (data, Preprocess { standardize, noise_features, .. }) =
             (self.fold.data, self.preprocess);
         let is_fitted = standardize || measure == Some(&Measure::Mahalanobis(Covariance::Training));
@@ -111,15 +135,11 @@ impl<'a> Route<'_, 'a> {
         };
         let task = Task::new(
             label,
-            Key::of(
-                "measure",
-                (data.objects_key, measure.is_some(), noise_features, standardize, keys),
-            ),
+            Key::of("measure", (data.objects_key, name, noise_features, standardize, keys)),
             &[],
         );
         let bytes = size_of::<f64>() * vectors.objects() * (vectors.features() + noise_features);
-        let kept = measure.map_or(bytes / 2, |_| self.matrix_memory().kept);
-        self.graph.add(task.memory(Memory { working: 4 * bytes, kept }), move |_| {
+        self.graph.add(task.memory(Memory { working: 3 * bytes, kept: kept + bytes }), move |_| {
             let noisy = (noise_features > 0).then(|| vectors.with_noise(noise_features));
             let vectors = noisy.as_ref().unwrap_or(vectors);
             let all = || (0..vectors.objects()).collect();
@@ -135,14 +155,7 @@ impl<'a> Route<'_, 'a> {
                     .collect()
             };
             let basis = of_class.as_ref().map_or(scope, members);
-            let vectors = standardized.as_ref().unwrap_or(vectors);
-            let features = || {
-                Matrix::of_objects(vectors.objects(), vectors.features(), |i, f| {
-                    vectors.row(i)[f] as f32
-                })
-                .measured("feature")
-            };
-            measure.map_or_else(features, |measure| measure.matrix(vectors, &basis)).map(Arc::new)
+            make(standardized.as_ref().unwrap_or(vectors), &basis)
         })
     }
 }

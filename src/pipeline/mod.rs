@@ -3,6 +3,7 @@
 mod checks;
 mod collect;
 mod experiment;
+mod feed;
 mod fits;
 mod fold;
 mod inspect;
@@ -11,6 +12,7 @@ mod plan;
 mod predict;
 mod resources;
 mod route;
+mod stream;
 mod train;
 mod views;
 

@@ -92,7 +92,7 @@ impl<'a> Plan<'a> {
             for (number, loaded) in waiting.extract_if(.., |(_, d)| Arc::ptr_eq(&d.data, data)) {
                 let row = &mut plan.rows[number];
                 row.data_key = Some(data.key);
-                row.batches = batches(&spec.datasets[number].cells);
+                row.batches = batches(&spec.datasets[number].cells, experiment.budget);
                 let on_data = |batch: &Batch| Key::of("batch on data", (data.key, batch.key));
                 row.batch_keys = row.batches.iter().map(on_data).collect();
                 let splits = loaded.splits.iter().take(if is_pilot { 1 } else { usize::MAX });

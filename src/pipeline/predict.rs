@@ -3,15 +3,15 @@
 
 use std::{path::Path, sync::Arc};
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
-use super::{Resources, fold::Fold, route::Route};
+use super::{Resources, feed::Feed, fold::Fold, route::Route};
 use crate::{
     data::{Dataset, Kind, Known, Objects, Reading},
     eval::Split,
-    learn::{Input, Learner, Model, Prediction, Registry, Setting, seen_by},
+    learn::{Input, Learner, Model, Prediction, Registry, Setting},
     problem::{Problem, Result},
-    proximity::correction::Correction,
+    proximity::{Matrix, correction::Correction},
     results::{Header, SavedModel},
     spec::{Embed, Preprocess, Scope},
 };
@@ -103,10 +103,7 @@ impl<'a> Predictor<'a> {
         };
         let components: Vec<_> = [objects].into_iter().chain(&further).map(read).try_collect()?;
         let (new, kept) = (&components[0].1, header.kept.len());
-        let mut references = self.model.prototypes();
-        if self.model.size() == 0 && self.learner.input() == Input::Dissimilarities {
-            references = (0..kept).collect();
-        }
+        let references = self.model.references();
         let mut verdicts = Vec::new();
         for first in (0..new.count()).step_by(kept.max(PART)) {
             let part = first..new.count().min(first + kept.max(PART));
@@ -128,35 +125,37 @@ impl<'a> Predictor<'a> {
             });
             let data = Dataset::of_parts(joined.collect());
             let to_learner = |route: Route| {
-                Route { largest: header.largest, ..route }.into_each(self.learner.input())
+                Feed::new(
+                    Route { largest: header.largest, ..route },
+                    &*self.learner,
+                    resources.memory,
+                )
             };
-            let matrices = resources.matrices(
+            let fed = resources.fed(
                 &Fold::new(&header.dataset, &data, &split, 0),
                 self.preprocess,
                 to_learner,
             )?;
-            let matrix = match matrices
-                .as_ref()
-                .map_err(String::clone)
-                .and_then(|all| seen_by(&*self.model, all))
+            let mut nearest = Vec::new();
+            let look = |matrix: &Matrix, rows: &[usize], columns: &[usize]| {
+                let place = |&row: &usize| {
+                    columns.iter().map(|&j| matrix.get(row, j)).position_min_by(f32::total_cmp)
+                };
+                nearest.extend(rows.iter().map(place).map(|place| Some(references[place?])));
+            };
+            let predictions = match fed.and_then(|fed| fed.predict(&*self.model, &split.test, look))
             {
-                Ok(matrix) => matrix,
+                Ok(predictions) => predictions,
                 Err(failure) => return Ok(Err(failure)),
             };
-            let predictions = self.model.predict(&matrix, &split.test);
-            verdicts.extend(part.zip(&split.test).zip(predictions).map(
-                |((object, &row), prediction)| {
-                    Verdict {
-                        name: new.names.as_ref().map(|names| names[object].clone()),
-                        nearest: references
-                            .iter()
-                            .map(|&j| matrix.get(row, j))
-                            .position_min_by(f32::total_cmp)
-                            .map(|at| references[at]),
-                        prediction,
-                    }
-                },
-            ));
+            let names = part.map(|object| new.names.as_ref().map(|names| names[object].clone()));
+            verdicts.extend(
+                izip!(names, predictions, nearest).map(|(name, prediction, nearest)| Verdict {
+                    name,
+                    prediction,
+                    nearest,
+                }),
+            );
         }
         Ok(Ok(verdicts))
     }

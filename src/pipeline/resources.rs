@@ -1,17 +1,15 @@
 //! What a graph runs on: a cache, threads and a share of the memory.
 
-use std::sync::Arc;
-
 use bytesize::ByteSize;
 
 use super::{
+    feed::{Fed, Feed},
     fold::Fold,
-    route::{MatrixNode, Route},
+    route::Route,
 };
 use crate::{
-    dag::{Graph, Outcomes, Progress, Schedule, Store},
+    dag::{Graph, Key, Outcomes, Progress, Schedule, Store, Task},
     problem::{Problem, Result},
-    proximity::Matrix,
     spec::Preprocess,
 };
 
@@ -39,21 +37,19 @@ impl Resources<'_> {
             .map_err(|error| Problem::io("write to the cache", store.folder(), error))
     }
 
-    /// The matrices at the `end` of one fold's route. The inner result is a failed step.
-    pub(super) fn matrices<'a>(
+    /// What is at the `end` of one fold's route. The inner result is a failed step.
+    pub(super) fn fed<'a>(
         self,
         fold: &Fold<'a>,
         preprocess: Preprocess,
-        end: impl FnOnce(Route<'_, 'a>) -> Vec<MatrixNode>,
-    ) -> Result<Result<Vec<Arc<Matrix>>, String>> {
+        end: impl FnOnce(Route<'_, 'a>) -> Feed,
+    ) -> Result<Result<Fed, String>> {
         let mut graph = Graph::default();
-        let nodes = end(Route::new(&mut graph, fold, preprocess));
-        nodes.iter().for_each(|&node| graph.ask_for(node));
-        let outcomes = self.run(&graph, fold.data.memory(), |_| ())?;
-        Ok(nodes
-            .into_iter()
-            .map(|node| outcomes.get(node).cloned().map_err(String::clone))
-            .collect())
+        let feed = end(Route::new(&mut graph, fold, preprocess));
+        let task = Task::new(fold.label("feed"), Key::of("feed", ()), &feed.ids());
+        let fed = graph.add(task, move |inputs| Ok(feed.get(inputs)));
+        graph.ask_for(fed);
+        Ok(self.run(&graph, fold.data.memory(), |_| ())?.get(fed).cloned().map_err(String::clone))
     }
 }
 
@@ -63,7 +59,10 @@ pub(super) fn afford(least: usize, memory: usize) -> Result<()> {
     }
     let (least, memory) = (rounded_up(least), ByteSize(memory as u64).display().si());
     let cause = format!("the run needs {least} of memory, and may use {memory}");
-    Err(Problem::new(cause, "allow more with `--memory`, or use fewer objects"))
+    Err(Problem::new(
+        cause,
+        "allow more with `--memory`, use fewer objects, or give median models `approximate = true`",
+    ))
 }
 
 /// To two digits, and never less, so that `--memory` can be given just this.

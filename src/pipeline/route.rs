@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::fold::Fold;
 use crate::{
     dag::{Graph, Handle, Inputs, Key, Memory, NodeId, Task},
-    data::Objects,
+    data::{Kind, Objects},
     learn::Input,
     proximity::{
         Matrix,
@@ -80,9 +80,9 @@ impl<'r, 'a> Route<'r, 'a> {
             return self.posteriors();
         }
         if let (Input::Features, Objects::Vectors(vectors, _)) = (input, &self.fold.data.objects)
-            && self.preprocess.keeps_features()
+            && self.preprocess.is_direct()
         {
-            return self.of_vectors(vectors, None);
+            return self.features(vectors);
         }
         let stage = self.source();
         let raised = matches!(stage, Stage::Dissimilarities(_));
@@ -126,9 +126,9 @@ impl<'r, 'a> Route<'r, 'a> {
         if self.preprocess.symmetrize {
             matrix = self.unfitted("symmetrize", (), matrix, |matrix| Ok(symmetrize(matrix)));
         }
-        match &self.fold.data.objects {
-            Objects::Similarities(_) => Stage::Similarities(matrix),
-            objects if objects.larger_is_closer() => Stage::Kernel(matrix),
+        match self.fold.data.objects.gives() {
+            Kind::Similarity => Stage::Similarities(matrix),
+            Kind::Kernel => Stage::Kernel(matrix),
             _ => Stage::Dissimilarities(self.raised(matrix)),
         }
     }
@@ -295,7 +295,7 @@ impl<'r, 'a> Route<'r, 'a> {
     }
 
     /// A step that gets the objects of the scope, and no labels.
-    fn fitted<T: Send + Sync + 'static>(
+    pub(super) fn fitted<T: Send + Sync + 'static>(
         &mut self,
         step: &str,
         inputs: &[NodeId],

@@ -4,16 +4,17 @@ use itertools::Itertools;
 
 use super::{
     Experiment, Resources,
-    fits::{self, Tuning, batches},
+    feed::Feed,
+    fits::{Tuning, batches},
     fold::Fold,
 };
 use crate::{
     dag::Graph,
-    data::{Dataset, Measurement, Objects},
+    data::{Kind, Measurement, Objects},
     eval::{Scorer, selection::best},
     problem::{Problem, Result},
     proximity::{
-        conversion::{Maxima, symmetrize},
+        blocks::{Source, diagonal, largest, symmetrized},
         correction::Correction,
     },
     results::{Header, KeptObject, SavedModel},
@@ -54,17 +55,18 @@ pub fn train(experiment: &Experiment, resources: Resources) -> Result<Result<Tra
             "name one `proximity`; mixtures of measures on vectors or strings can be saved";
         return Err(candidate.place.problem("a mixture of given matrices can't be saved", remedy));
     }
-    let matrices =
-        resources.matrices(&fold, *preprocess, |route| route.into_each(learner.input()))?;
-    Ok(matrices.and_then(|matrices| {
+    let fed = resources
+        .fed(&fold, *preprocess, |route| Feed::new(route, &**learner, resources.memory))?;
+    Ok(fed.and_then(|fed| {
         let sides = fold.sides();
-        let model = fits::train(candidate, &fold, &sides, &matrices)?;
+        let model = fed.train(candidate, &fold, &sides)?;
         let needs_all = used
             .clone()
             .any(|number| is_fitted(*preprocess, &dataset.description.part(number).measurement));
         let (prototypes, converged, derived) =
             (model.prototypes(), model.converged(), model.derived());
-        let (kept, model) = match model.condensed().filter(|_| !needs_all) {
+        let (kept, model) = match model.condensed().filter(|_| !needs_all && !prototypes.is_empty())
+        {
             Some(condensed) => (prototypes.clone(), condensed),
             None => (sides.training, model),
         };
@@ -74,10 +76,23 @@ pub fn train(experiment: &Experiment, resources: Resources) -> Result<Result<Tra
             is_prototype: prototypes.binary_search(&number).is_ok(),
             number,
         };
-        let diagonal = data
-            .objects
-            .matrix()
-            .map(|matrix| (0..matrix.size()).map(|i| matrix.get(i, i)).all_equal_value());
+        let given: Option<Source> = match &data.objects {
+            Objects::Dissimilarities(matrix)
+            | Objects::Similarities(matrix)
+            | Objects::Kernel(matrix) => Some(matrix.clone()),
+            Objects::Mapped(_) if kept.len() == data.labels.len() => {
+                return Err(
+                    "the model would have to keep the whole matrix, which is too large".into()
+                );
+            }
+            Objects::Mapped(matrix) => Some(matrix.clone()),
+            _ => None,
+        };
+        let diagonal =
+            given.as_ref().map(|matrix| diagonal(&**matrix, data.labels.len())).transpose()?;
+        let similarities = given.filter(|_| description.kind == Kind::Similarity);
+        let similarities =
+            similarities.map(|all| if preprocess.symmetrize { symmetrized(all) } else { all });
         let header = Header {
             dataset: dataset.name.clone(),
             model: cell.model.clone(),
@@ -98,8 +113,8 @@ pub fn train(experiment: &Experiment, resources: Resources) -> Result<Result<Tra
             },
             levels: data.levels.clone(),
             objects_in_columns: dataset.description.within.objects_in_columns,
-            largest: largest_similarity(data, *preprocess),
-            diagonal: diagonal.and_then(Result::ok),
+            largest: similarities.map(|all| largest(&*all, &fold.sides().training)).transpose()?,
+            diagonal: diagonal.and_then(|all| all.into_iter().all_equal_value().ok()),
             state: model
                 .save()
                 .ok_or(format!("a model of type {} can't be saved", learner.name()))?,
@@ -117,7 +132,7 @@ fn choose<'a>(
     resources: Resources,
 ) -> Result<Result<(usize, f64), String>> {
     let (mut graph, mut nodes) = (Graph::default(), vec![Vec::new(); cell.candidates.len()]);
-    for batch in batches(std::slice::from_ref(cell)) {
+    for batch in batches(std::slice::from_ref(cell), resources.memory) {
         let inner = batch.add_tuning(&mut graph, fold, tuning, None);
         batch.members.iter().zip(inner).for_each(|(member, scores)| nodes[member.place] = scores);
     }
@@ -145,12 +160,4 @@ fn is_fitted(
         || standardize
         || embedding != Embed::None
         || correction != Correction::None
-}
-
-fn largest_similarity(data: &Dataset, preprocess: Preprocess) -> Option<f32> {
-    let Objects::Similarities(matrix) = &data.objects else { return None };
-    let symmetric = preprocess.symmetrize.then(|| symmetrize(matrix));
-    Some(
-        Maxima::new(symmetric.as_ref().unwrap_or(matrix)).within(&Vec::from_iter(0..matrix.size())),
-    )
 }

@@ -3,25 +3,51 @@
 use rayon::prelude::*;
 use zstd::{bulk::Compressor, stream::raw::CParameter};
 
-use super::Matrix;
+use super::{Matrix, blocks::Blocks};
 
 /// The most bytes in an object. Two of them must fit the compressor's window, or the second could
 /// not refer to the first.
 pub const MAX_BYTES: usize = 1 << 26;
 const LEVEL: i32 = 6;
 
-/// `(C(xy) − min(C(x), C(y))) / max(C(x), C(y))`, for the row `x` and the column `y`.
+/// Objects with their compressed sizes.
+pub struct Compressed(Vec<(Vec<u8>, f32)>);
+
+impl Compressed {
+    pub fn new(objects: &[Vec<u8>]) -> Self {
+        Self(
+            objects
+                .par_iter()
+                .map_init(Sizer::new, |sizer, x| (x.clone(), sizer.size(x, &[])))
+                .collect(),
+        )
+    }
+
+    /// `(C(xy) − min(C(x), C(y))) / max(C(x), C(y))`, for the row `x` and the column `y`.
+    fn distances(&self, rows: &[usize], columns: &[usize]) -> Matrix {
+        let mut matrix = Matrix::blank(rows.len(), columns.len());
+        matrix.values_mut().par_chunks_mut(rows.len()).zip(columns).for_each_init(
+            Sizer::new,
+            |sizer, (column, &j)| {
+                for (entry, &i) in column.iter_mut().zip(rows) {
+                    let ((x, of_x), (y, of_y)) = (&self.0[i], &self.0[j]);
+                    *entry = (sizer.size(x, y) - of_x.min(*of_y)).max(0.0) / of_x.max(*of_y);
+                }
+            },
+        );
+        matrix
+    }
+}
+
+impl Blocks for Compressed {
+    fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
+        Ok(self.distances(rows, columns))
+    }
+}
+
 pub fn compression_distances(objects: &[Vec<u8>]) -> Matrix {
-    let sizes: Vec<f32> =
-        objects.par_iter().map_init(Sizer::new, |sizer, x| sizer.size(x, &[])).collect();
-    let mut matrix = Matrix::zeros(objects.len());
-    let columns = matrix.values_mut().par_chunks_mut(objects.len()).zip(objects).zip(&sizes);
-    columns.for_each_init(Sizer::new, |sizer, ((column, y), &of_y)| {
-        for ((entry, x), &of_x) in column.iter_mut().zip(objects).zip(&sizes) {
-            *entry = (sizer.size(x, y) - of_x.min(of_y)).max(0.0) / of_x.max(of_y);
-        }
-    });
-    matrix
+    let all = Vec::from_iter(0..objects.len());
+    Compressed::new(objects).distances(&all, &all)
 }
 
 struct Sizer {

@@ -1,4 +1,4 @@
-//! Square matrices in single precision, stored so that a prototype's column is contiguous.
+//! Matrices in single precision, stored so that a prototype's column is contiguous.
 
 use std::mem;
 
@@ -6,8 +6,8 @@ use itertools::iproduct;
 
 use crate::dag::Stored;
 
-/// The most objects in a data set. Their matrix takes 10 GB.
-pub const MAX_OBJECTS: usize = 50_000;
+/// The most objects in a data set.
+pub const MAX_OBJECTS: usize = 1_000_000;
 
 /// Differences up to this share of a matrix's largest value are taken for rounding errors.
 pub const ROUNDING: f32 = 4.0 * f32::EPSILON;
@@ -25,9 +25,15 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    pub(crate) const EMPTY: &Self = &Self { size: 0, values: Vec::new() };
+
     /// Of this many objects.
     pub fn zeros(size: usize) -> Self {
-        Self::from_columns(size, crate::system::zeros(size * size))
+        Self::blank(size, size)
+    }
+
+    pub(crate) fn blank(rows: usize, columns: usize) -> Self {
+        Self { size: rows, values: crate::system::zeros(rows * columns) }
     }
 
     /// From the entry at each row and column.
@@ -38,7 +44,9 @@ impl Matrix {
     /// A row for each object, and any number of columns: features, say. Only its columns, rows and
     /// entries have a meaning.
     pub fn of_objects(size: usize, columns: usize, entry: impl Fn(usize, usize) -> f32) -> Self {
-        Self { size, values: iproduct!(0..columns, 0..size).map(|(j, i)| entry(i, j)).collect() }
+        let mut values = Vec::with_capacity(size * columns);
+        (0..columns).for_each(|j| values.extend((0..size).map(|i| entry(i, j))));
+        Self { size, values }
     }
 
     /// How many there are: as many as objects, unless they are features.
@@ -92,7 +100,7 @@ impl Matrix {
         &mut self.values
     }
 
-    pub(super) fn column_mut(&mut self, column: usize) -> &mut [f32] {
+    pub(crate) fn column_mut(&mut self, column: usize) -> &mut [f32] {
         &mut self.values[column * self.size..][..self.size]
     }
 

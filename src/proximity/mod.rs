@@ -1,5 +1,6 @@
 //! Proximity matrices, the measures that make them, and their conversions and corrections.
 
+pub mod blocks;
 pub mod compression;
 pub mod conversion;
 pub mod correction;
@@ -8,6 +9,7 @@ pub mod eigen;
 pub mod embedding;
 mod matrix;
 pub mod mixture;
+pub mod nystroem;
 pub mod ranks;
 pub mod taxonomy;
 pub mod vdm;

@@ -19,7 +19,7 @@ pub const TEST: &str = "corrected resampled t-test";
 /// A sign, the cells that get it, and what it means.
 type Mark = (&'static str, fn(Cell) -> bool, &'static str);
 
-const MARKS: [Mark; 2] = [
+const MARKS: [Mark; 3] = [
     (
         "†",
         |cell| cell.select == Some(Select::BestMean),
@@ -30,6 +30,7 @@ const MARKS: [Mark; 2] = [
         |cell| cell.scope_all,
         "Optimistic: the preprocessing was fitted on the test objects too.",
     ),
+    ("≈", |cell| cell.approximate, "Approximate: trained or corrected without the whole matrix."),
 ];
 
 fn used<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> impl Iterator<Item = Mark> {
@@ -37,7 +38,7 @@ fn used<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> impl Iterator<Item
     MARKS.into_iter().filter(move |(_, applies, _)| finished.clone().any(applies))
 }
 
-/// The signs of an optimistic cell.
+/// The signs of an optimistic or approximate cell.
 pub fn marks(cell: Cell) -> String {
     marks_of([cell].into_iter())
 }

@@ -173,6 +173,8 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
     let flaws = flaws.into_iter().filter(|(models, _)| !models.is_empty());
     sentences
         .extend(flaws.map(|(models, flaw)| format!("For {models}, {flaw}, which is optimistic.")));
+    let approximate = models(|cell| cell.approximate);
+    sentences.extend((!approximate.is_empty()).then(|| format!("For {approximate}, swaps were proposed on samples and confirmed on all training objects, or a correction was approximated from landmarks.")));
     let failed = models(|cell| cell.reason.is_some());
     sentences.extend(
         (!failed.is_empty())

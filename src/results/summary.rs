@@ -17,7 +17,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Ok,
-    /// Some fits failed, so the mean is over fewer splits than planned.
+    /// Some fits failed, so there is no mean.
     Failed,
     NoData,
 }
@@ -70,6 +70,7 @@ pub struct SummaryRow<'a> {
     pub scope_all: bool,
     /// Whether in that or in the choice of a setting.
     pub optimistic: bool,
+    pub approximate: bool,
     /// The candidate that most splits chose, and how many did.
     pub chosen: Option<(&'a str, usize)>,
 }
@@ -116,7 +117,7 @@ impl Results {
     fn summary_rows(&self) -> PolarsResult<Vec<SummaryRow<'_>>> {
         let (summary, spec) = (self.frame(Table::Summary), &self.record.spec);
         let cells = spec.datasets.iter().flat_map(|d| d.design.cells.iter().map(move |c| (d, c)));
-        let mut rows = Vec::new();
+        let (axis_columns, mut rows) = (&summary.columns()[2..][..spec.compare.len()], Vec::new());
         for (row, ((data, design), metric)) in cells.cartesian_product(&spec.metrics).enumerate() {
             let text = |name: &str| PolarsResult::Ok(summary.column(name)?.str()?.get(row));
             let number = |name| PolarsResult::Ok(summary.column(name)?.f64()?.get(row));
@@ -130,7 +131,7 @@ impl Results {
                 dataset: &data.design.name,
                 model: &design.model,
                 axes: &spec.compare,
-                coordinates: spec.compare.iter().map(|axis| text(axis)).try_collect()?,
+                coordinates: axis_columns.iter().map(|column| text(column.name())).try_collect()?,
                 metric: Metric::named(metric).ok_or_else(|| polars_err!(NoData: "a metric"))?,
                 metric_name: metric,
                 data,
@@ -154,6 +155,7 @@ impl Results {
                 inner_folds: count("inner_folds")?,
                 random_settings: count("random_settings")?,
                 scope_all: flag("scope_all")?,
+                approximate: flag("approximate")?,
                 optimistic: flag("optimistic")?,
                 chosen: text("chosen")?.zip(count("chosen_count")?),
             });

@@ -45,11 +45,6 @@ impl Table {
         Self::Objects,
     ];
 
-    /// Whether any has a column of this name, whatever is compared.
-    pub fn has_column(name: &str) -> bool {
-        Self::ALL.into_iter().any(|table| Builder::empty(&[]).table(table).column(name).is_ok())
-    }
-
     pub fn file(self) -> &'static str {
         match self {
             Self::Summary => "summary.csv",
@@ -177,6 +172,7 @@ impl<'a> Builder<'a> {
             column_of!("optimistic", rows, Summarised::is_optimistic),
             column_of!("chosen", rows, |row| Some(row.cell().describe(row.favourite()?.0))),
             column_of!("chosen_count", rows, |row| Some(row.favourite()?.1 as u64)),
+            column_of!("approximate", rows, |row| row.cell().is_approximate()),
         ];
         self.of_cells((0..rows.len()).map(|row| row / metrics.len()), columns)
     }
@@ -332,9 +328,14 @@ impl<'a> Builder<'a> {
             column_of!("dataset", cells, |(dataset, _)| dataset.spec.name.as_str()),
             column_of!("model", cells, |(_, outcome)| outcome.cell.model.as_str()),
         ];
+        let columns = Vec::from_iter(columns);
         for &axis in self.axes {
+            let mut name = axis.to_owned();
+            while keys.iter().chain(&columns).any(|column| *column.name() == name) {
+                name.push('_');
+            }
             let value = |cell: &Cell| cell.coordinates.get(axis).map(ToString::to_string);
-            keys.push(column_of!(axis, cells, |(_, outcome)| value(outcome.cell)));
+            keys.push(column_of!(name, cells, |(_, outcome)| value(outcome.cell)));
         }
         let numbers = IdxCa::from_vec("".into(), numbers.map(|number| number as IdxSize).collect());
         let keys = keys.iter().map(|key| key.take(&numbers).expect("numbers of cells"));
@@ -359,5 +360,5 @@ fn objects(datasets: &[DatasetOutcome]) -> DataFrame {
 }
 
 fn frame(columns: Vec<Column>) -> DataFrame {
-    DataFrame::new_infer_height(columns).expect("equal lengths, and no axis named as a column")
+    DataFrame::new_infer_height(columns).expect("equal lengths and distinct names")
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     eval::{Grid, selection::Select},
-    learn::{ALL, Domain, Learner, MIXTURE, POSITIVE, Parameter, Setting, Value},
+    learn::{ALL, Domain, Learner, MIXTURE, POSITIVE, Parameter, Setting, Streaming, Value},
     problem::{Place, Result, name_of, suggest},
 };
 
@@ -69,6 +69,14 @@ impl Cell {
         self.candidates.iter().any(|candidate| candidate.preprocess.scope == Scope::All)
     }
 
+    /// Whether some candidate's result may differ from what the whole matrix would give.
+    pub fn is_approximate(&self) -> bool {
+        self.candidates.iter().any(|Candidate { preprocess, learner, .. }| {
+            preprocess.landmarks.is_some()
+                && (learner.streaming() == Streaming::InPatches || !preprocess.is_direct())
+        })
+    }
+
     /// What tells a candidate from the cell's others.
     pub fn describe(&self, candidate: usize) -> String {
         let Candidate { model, tuned, .. } = &self.candidates[candidate];
@@ -119,7 +127,10 @@ impl Builder<'_> {
         let budget = budget.unwrap_or(usize::MAX);
         self.take(compared.size().saturating_mul(others.size().min(budget)), model)?;
 
-        let own = names(&[learner.parameters(), learner.mixture_parameters()].concat());
+        let own = names(
+            &[learner.parameters(), learner.mixture_parameters(), learner.streaming().parameters()]
+                .concat(),
+        );
         let proximities = &self.dataset.description.proximities;
         let is_tuned = |name: &str| others.0.iter().any(|(n, all)| *n == name && all.len() > 1);
         let settings = others.sample(budget, self.shared.seed);

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::{Preprocess, TRAIN_SIZE, section::FOR, tree::Item};
 use crate::{
     learn::{
-        Domain, Input, MIXTURE, POSITIVE, Parameter, UNSET,
+        APPROXIMATE, Domain, Input, MIXTURE, POSITIVE, Parameter, UNSET,
         command::{COMMAND, Command, Invocation},
     },
     problem::{Problem, Result},
@@ -90,7 +90,7 @@ fn parameters(item: &Item, known: &[&str]) -> Result<Vec<Parameter>> {
         }
         let is_plain = key.starts_with(char::is_alphabetic)
             && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-        if !is_plain || [MIXTURE, POSITIVE, TRAIN_SIZE].contains(&&**key) {
+        if !is_plain || [APPROXIMATE, MIXTURE, POSITIVE, TRAIN_SIZE].contains(&&**key) {
             return Err(key_place.problem(
                 format!("a program's parameter can't be named `{key}`"),
                 "choose another name, of letters, digits and `_`",

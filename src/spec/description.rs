@@ -16,6 +16,7 @@ use crate::{
         Within,
     },
     problem::Result,
+    proximity::edit::EditCosts,
 };
 
 const KEYS: [&str; 11] = [
@@ -45,7 +46,8 @@ fn keys_of(kind: Kind) -> Vec<&'static str> {
             [&of_tables[..], &of_arrays, &["objects_in_columns", "measure"]].concat()
         }
         Kind::Strings => {
-            [&of_tables[..5], &["label_variable", "string_column", "format", "measure"]].concat()
+            [&of_tables[..5], &["label_variable", "string_column", "format", "measure", GENERATE]]
+                .concat()
         }
         Kind::Files => {
             vec!["label_sheet", "label_column", "label_variable", "group_column", "measure"]
@@ -116,6 +118,14 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
         },
         download: None,
     };
+    if let (Some(_), Measurement::Edit(EditCosts { levels: Some(levels), .. })) =
+        (&description.generator, &description.measurement)
+        && "ACGT".chars().any(|symbol| !levels.contains_key(&symbol))
+    {
+        return Err(item
+            .place
+            .problem("generated strings have the symbols A, C, G and T", "give each a level"));
+    }
     table.get(PROXIMITIES).map_or(Ok(()), |item| proximities::read(item, &mut description))?;
     description.download = table.read("download", |item| download(item, &description))?;
     description

@@ -2,7 +2,7 @@
 
 use super::{measure::covariance, tree::Item};
 use crate::{
-    data::{Gaussian, Generator, Kind, RandomMatrix, Recipe, Source},
+    data::{Gaussian, Generator, Kind, RandomMatrix, RandomStrings, Recipe, Source},
     problem::Result,
     proximity::MAX_OBJECTS,
 };
@@ -14,6 +14,7 @@ const MAX_GENERATED: usize = 10_000;
 pub fn read(item: &Item, kind: Kind) -> Result<Generator> {
     let recipe = match kind {
         Kind::Vectors => Recipe::Gaussians(gaussians(item)?),
+        Kind::Strings => Recipe::Strings(strings(item)?),
         _ => Recipe::Matrix(matrix(item, kind)?),
     };
     Ok(Generator { recipe, seed: 0, draw: 1 })
@@ -30,6 +31,26 @@ fn matrix(item: &Item, kind: Kind) -> Result<RandomMatrix> {
     let noise = item.table()?.read("noise", |n| n.number("a standard deviation", is_noise))?;
     let objects = item.required("objects", "10")?.count(2..=MAX_GENERATED)?;
     Ok(RandomMatrix { source, objects, noise: noise.unwrap_or(0.0) })
+}
+
+fn strings(item: &Item) -> Result<RandomStrings> {
+    const MAX_LENGTH: usize = 500;
+    item.required("type", "\"templates\"")?.choice(&[("templates", ())])?;
+    let table = item.table()?;
+    table.allow_only(
+        &["type", "objects", "classes", "templates", "length", "noise"],
+        "`generate`",
+    )?;
+    let objects = item.required("objects", "1000")?.count(2..=MAX_OBJECTS)?;
+    Ok(RandomStrings {
+        objects,
+        classes: item.required("classes", "2")?.count(2..=objects)?,
+        templates: table.read("templates", |count| count.count(1..=objects))?.unwrap_or(1),
+        length: item.required("length", "50")?.count(1..=MAX_LENGTH)?,
+        noise: item
+            .required("noise", "0.3")?
+            .number("a chance from 0 to 1", |chance| (0.0..=1.0).contains(&chance))?,
+    })
 }
 
 fn gaussians(item: &Item) -> Result<Vec<Gaussian>> {

@@ -129,7 +129,11 @@ impl Spec {
         let mut in_use = Preprocess::parameters();
         in_use.extend(models.iter().flat_map(Model::parameters));
         let compare = validation.compare(&names(&in_use))?;
-        let mut known: Vec<_> = registry.learners().iter().flat_map(|l| l.parameters()).collect();
+        let mut known: Vec<_> = registry
+            .learners()
+            .iter()
+            .flat_map(|l| [l.parameters(), l.streaming().parameters()].concat())
+            .collect();
         known.extend(
             models
                 .iter()

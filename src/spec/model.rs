@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     data::Kind,
-    learn::{Input, Learner, MIXTURE, POSITIVE, Parameter, Registry, Setting, command::COMMAND},
+    learn::{
+        APPROXIMATE, Input, Learner, MIXTURE, POSITIVE, Parameter, Registry, Setting,
+        command::COMMAND,
+    },
     problem::{Result, Source, listed},
 };
 
@@ -69,7 +72,13 @@ pub fn one_model(keys: &str, registry: &Registry) -> Result<(Arc<dyn Learner>, S
 
 /// On any data set.
 fn parameters_of(learner: &dyn Learner) -> Vec<Parameter> {
-    [learner.parameters(), vec![proximities::parameter()], learner.mixture_parameters()].concat()
+    [
+        learner.parameters(),
+        vec![proximities::parameter()],
+        learner.mixture_parameters(),
+        learner.streaming().parameters(),
+    ]
+    .concat()
 }
 
 impl<'a> Model<'a> {
@@ -171,6 +180,20 @@ impl<'a> Model<'a> {
                 })?);
             }
             sources.push((parameter, item));
+        }
+        let streaming = learner.streaming().parameters();
+        let get = |name| self.parameters.get(name, lineage).or(shared.defaults.get(name, lineage));
+        if get(APPROXIMATE).is_some() {
+            sources.extend(
+                streaming.into_iter().map(|parameter| (parameter.clone(), get(parameter.name))),
+            );
+        } else if let Some(item) =
+            streaming.iter().find_map(|parameter| self.parameters.get(parameter.name, lineage))
+        {
+            return Err(item.key_place.problem(
+                format!("`{}` would have no effect", item.key),
+                "set `approximate = true` beside it",
+            ));
         }
         let of_proximities = self.of_proximities(&**learner, dataset)?.into_iter();
         sources

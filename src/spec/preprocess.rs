@@ -2,7 +2,7 @@
 
 use super::{section::Section, tree::Item, values::parameter_section};
 use crate::{
-    learn::{Domain, Parameter, Setting, Value},
+    learn::{APPROXIMATE, Domain, LANDMARKS, Parameter, Setting, Value},
     problem::Result,
     proximity::{MAX_OBJECTS, correction::Correction},
 };
@@ -21,6 +21,8 @@ pub struct Preprocess {
     pub dimensions: Option<usize>,
     pub correction: Correction,
     pub scope: Scope,
+    /// If the model is approximate: the objects from which a correction is.
+    pub landmarks: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,11 +109,13 @@ impl Preprocess {
             dimensions: setting.limit("dimensions"),
             correction: setting.choice("correction", &Correction::NAMED),
             scope: setting.choice("scope", &Scope::NAMED),
+            landmarks: (setting.get(APPROXIMATE) == Some(&Value::Flag(true)))
+                .then(|| setting.count(LANDMARKS)),
         }
     }
 
-    /// Whether vectors reach a learner of features without any measure.
-    pub fn keeps_features(self) -> bool {
+    /// Whether it has no embedding and no correction, so that each value is changed on its own.
+    pub fn is_direct(self) -> bool {
         (self.embedding, self.correction) == (Embed::None, Correction::None)
     }
 

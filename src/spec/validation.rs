@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{
+    exhibits::{DATASET, METRIC, MODEL},
     section::Section,
     tree::Item,
     values::{SPACINGS, without_repeats},
@@ -94,7 +95,12 @@ impl<'a> Validation<'a> {
         let sizes = self.0.items().any(|item| item.key == TRAIN_SIZE).then_some(TRAIN_SIZE);
         let named: Vec<_> = parameters.iter().chain(&sizes).map(|&name| (name, ())).collect();
         let items = self.0.get("compare", &[]).map_or(&[][..], Item::items);
-        let mut axes = without_repeats(items, |item| Ok(item.choice(&named)?.0))?;
+        let mut axes =
+            without_repeats(items, |item| match item.choice(&named)?.0 {
+                DATASET | MODEL | METRIC => Err(item
+                    .invalid("tables have such an axis already; rename the program's parameter")),
+                axis => Ok(axis),
+            })?;
         axes.extend(sizes.filter(|sizes| !axes.contains(sizes)));
         Ok(axes)
     }

@@ -140,9 +140,9 @@ fn a_model_predicts_the_same_once_saved_and_on_its_prototypes_alone() {
         );
 
         let Some(condensed) = model.condensed() else { return };
-        let kept = [model.prototypes(), sample.test.clone()].concat();
+        let kept = [model.references(), sample.test.clone()].concat();
         let matrix = Matrix::from_fn(kept.len(), |i, j| sample.matrix.get(kept[i], kept[j]));
-        let test = Vec::from_iter(model.prototypes().len()..kept.len());
+        let test = Vec::from_iter(model.references().len()..kept.len());
         assert_eq!(condensed.predict(&matrix, &test), expected);
     });
 }

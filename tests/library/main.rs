@@ -1,6 +1,7 @@
 //! Tests of the library against plain versions and independent answers.
 
 mod baselines;
+mod blocks;
 mod classifier;
 mod clusters;
 mod contract;

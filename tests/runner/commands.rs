@@ -158,8 +158,8 @@ fn what_can_be_known_beforehand_is_refused() {
         ("takes", "C = [1, 1.0]\ntakes", &["twice"]),
         (
             "[[model]]",
-            "validation.compare = 'mean'\n[[model]]\nmean = [1, 2]",
-            &["`mean` can't be compared"],
+            "validation.compare = 'metric'\n[[model]]\nmetric = [1, 2]",
+            &["such an axis already"],
         ),
     ] {
         let workspace = with_script(ANSWER, "");

@@ -213,9 +213,9 @@ fn a_matlab_files_labels_are_never_guessed() {
 fn a_header_that_promises_too_much_is_refused_unread() {
     let workspace = Workspace::new(SONGS);
     let npy = String::from_utf8_lossy(&input("same/float32.npy")[10..128])
-        .replace("(12, 12), }        ", "(900000, 900000), }");
+        .replace("(12, 12), }        ", "(9000000,9000000),}");
     workspace.write("songs.csv", [&input("same/float32.npy")[..10], npy.as_bytes()].concat());
-    workspace.run(&[]).refused(&["more than the limit of 50000"]);
+    workspace.run(&[]).refused(&["more than the limit of 1000000"]);
 }
 
 #[test]

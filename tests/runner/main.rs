@@ -12,6 +12,7 @@ mod fetch;
 mod gallery;
 mod inputs;
 mod inspection;
+mod large;
 mod layout;
 mod leaks;
 mod manual;

@@ -41,3 +41,15 @@ fn a_measure_needs_its_class_and_an_optimizer_that_suits_it() {
     let keys = "positive = 'wren'\nobjective = ['fbeta', 'auroc']\noptimizer = 'gem'";
     with_measure(keys).run(&[]).refused(&["gEM can't climb", "direct"]);
 }
+
+#[test]
+fn an_axis_may_be_named_as_a_column_of_the_results() {
+    let spec = "model = [{ type = 'median-measure', positive = 1, objective = ['tpr', 'auroc'] }]\nvalidation.compare = 'objective'";
+    let workspace = Workspace::with_points(spec, 30, 2);
+    workspace.run(&[]).ok();
+    assert_eq!(workspace.column("summary.csv", "objective"), ["tpr", "auroc"]);
+    assert!(
+        workspace.column("fits.csv", "objective_")[0] == "tpr"
+            && workspace.numbers("fits.csv", "objective")[0] > 0.0
+    );
+}

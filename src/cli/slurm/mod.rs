@@ -19,12 +19,18 @@ use bytesize::{ByteSize, MIB};
 use clap::Args;
 use itertools::Itertools;
 
-use super::{FITS_FAILED, SpecArgs, interrupt, machine::Machine, print, progress::Display, say};
+use super::{
+    FITS_FAILED, SpecArgs, interrupt,
+    machine::{Machine, for_matrices},
+    print,
+    progress::Display,
+    say,
+};
 use crate::{
     dag::{FINGERPRINT, Key, Progress, Store},
     pipeline::{Experiment, Extent, Plan},
     problem::{Problem, Result, counted},
-    spec::Slurm,
+    spec::{Slurm, Spec},
 };
 
 const TASKS: usize = 100;
@@ -68,6 +74,12 @@ struct Jobs {
 }
 
 impl Cluster {
+    /// For matrices. A run that submits jobs must plan as they will.
+    pub fn memory(&self, spec: &Spec, machine: &Machine) -> usize {
+        let of_jobs = self.on.as_ref().and(machine.memory.or(spec.slurm.memory));
+        of_jobs.map_or_else(|| machine.memory(), |ByteSize(bytes)| for_matrices(bytes))
+    }
+
     /// Gives no status if nothing is left for a cluster to do.
     pub fn run(
         &self,
@@ -165,7 +177,7 @@ impl Jobs {
 
     /// The same share of a job's memory as of a machine's.
     fn for_matrices(&self) -> Option<usize> {
-        self.slurm.memory.map(|ByteSize(bytes)| super::machine::for_matrices(bytes))
+        self.slurm.memory.map(|ByteSize(bytes)| for_matrices(bytes))
     }
 
     /// Each job starts only if all before it have succeeded, and else leaves the queue.

@@ -7,7 +7,7 @@ pub mod fasta;
 pub mod libsvm;
 mod mat5;
 mod mat73;
-mod npy;
+pub mod npy;
 mod table;
 mod variables;
 pub mod xlsx;

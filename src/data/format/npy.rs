@@ -31,17 +31,21 @@ pub fn archive(file: &File, memory: usize) -> Result<Vec<Variable<'_>>> {
     Ok(variables)
 }
 
-pub fn variable<'a>(file: &File, name: &str, bytes: Cow<'a, [u8]>) -> Result<Variable<'a>> {
-    let mut data = &bytes[..];
+/// With where the values start.
+pub fn header(bytes: &[u8]) -> Option<(Header, usize)> {
+    let mut data = bytes;
     // The header's own length is checked before the reader allocates it.
-    let is_whole =
-        matches!(*data, [_, _, _, _, _, _, 1, ..] | [_, _, _, _, _, _, _, _, _, _, 0, 0, ..]);
-    let header = super::guarded(|| Header::from_reader(&mut data).ok().filter(|_| is_whole));
-    let header = header.ok_or_else(|| file.problem("the array's header is damaged", RESAVE))?;
-    let (start, count) = (
-        bytes.len() - data.len(),
-        header.shape.iter().fold(1usize, |n, &side| n.saturating_mul(side)),
-    );
+    if !matches!(*data, [_, _, _, _, _, _, 1, ..] | [_, _, _, _, _, _, _, _, _, _, 0, 0, ..]) {
+        return None;
+    }
+    let header = super::guarded(|| Header::from_reader(&mut data).ok())?;
+    Some((header, bytes.len() - data.len()))
+}
+
+pub fn variable<'a>(file: &File, name: &str, bytes: Cow<'a, [u8]>) -> Result<Variable<'a>> {
+    let (header, start) =
+        header(&bytes).ok_or_else(|| file.problem("the array's header is damaged", RESAVE))?;
+    let count = header.shape.iter().fold(1usize, |n, &side| n.saturating_mul(side));
     let descriptor = header.type_descriptor.as_string().cloned().unwrap_or_default();
     Ok(Variable {
         name: name.into(),

@@ -2,11 +2,12 @@
 
 use serde_json::Value as Json;
 
-use super::{Form, Goal, Median, MedianModel, Objective, Optimizer, Search, Start};
+use super::{Form, Goal, Median, MedianModel, Objective, Optimizer, Patches, Search, Start};
 use crate::{
     dag::FINGERPRINT,
     learn::{
-        AUTO, Domain, Input, Learner, MIXTURE, Model, POSITIVE, Parameter, Setting, Training, Value,
+        AUTO, Domain, Input, Learner, MIXTURE, Model, POSITIVE, Parameter, Setting, Streaming,
+        Training, Value,
     },
     metrics::Rate,
     proximity::mixture::{Mixing, Mixture},
@@ -153,6 +154,10 @@ impl Learner for Method {
         ])
     }
 
+    fn streaming(&self) -> Streaming {
+        Streaming::InPatches
+    }
+
     fn input(&self) -> Input {
         Input::Dissimilarities
     }
@@ -172,6 +177,11 @@ impl Learner for Method {
         seed: u64,
     ) -> Result<Box<dyn Model>, String> {
         let median = self.configure(setting);
+        if let Some(blocks) = training.blocks {
+            let patches =
+                Patches { median, size: setting.count("patch"), rounds: setting.count("rounds") };
+            return Ok(Box::new(patches.fit(training, blocks, seed)?));
+        }
         let Some(mixing) = mixing(setting) else {
             return Ok(Box::new(median.fit(training, seed)?));
         };

@@ -4,7 +4,7 @@
 //! The swap engine in `search` asks a pricer what each swap would gain. `nearest` prices the
 //! objectives in `terms`, which see only an object's nearest prototypes; `soft` prices mRSLVQ's;
 //! `nearest_rate`, `soft_rate` and `area` price the measures. `weights` learns a mixture between
-//! the climbs.
+//! the climbs, and `patches` climbs without a whole matrix.
 
 mod area;
 mod batch;
@@ -16,6 +16,7 @@ mod nearest;
 mod nearest_rate;
 mod objective;
 mod ordered_pairs;
+mod patches;
 mod prototypes;
 mod pulls;
 mod search;
@@ -29,6 +30,7 @@ mod weights;
 pub use learner::Method;
 pub use model::MedianModel;
 pub use objective::{Form, Goal, Objective};
+pub use patches::Patches;
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 pub use search::{Search, Swap};
 pub use start::Start;

@@ -46,6 +46,15 @@ impl MedianModel {
         Self { objective, prototypes, labels, positive, mixture: None, value, swaps, trace }
     }
 
+    /// On a matrix of which its own had only the rows `objects`.
+    pub(super) fn renumbered(self, objects: &[usize]) -> Self {
+        Self {
+            prototypes: self.prototypes.iter().map(|&row| objects[row]).collect(),
+            swaps: Vec::new(),
+            ..self
+        }
+    }
+
     pub(super) fn with(self, mixture: Option<&Mixture>) -> Self {
         Self { mixture: mixture.cloned(), ..self }
     }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    MedianModel, Optimizer,
+    Optimizer,
     area::AreaPricer,
     nearest::NearestPricer,
     nearest_rate::NearestRatePricer,
@@ -69,16 +69,22 @@ impl Objective {
     }
 
     /// The model with the given prototypes, which are training objects, one or more of each class.
-    pub fn model(self, training: &Training, prototypes: &[usize]) -> Result<MedianModel, String> {
-        let (classes, positive) = self.classes(training)?;
-        let among = |class: &Vec<usize>| {
-            prototypes.iter().copied().filter(|object| class.contains(object)).collect()
-        };
-        let members = sides(classes, positive);
-        let prototypes = Prototypes::new(&members, members.iter().map(among).collect());
+    #[cfg(feature = "internals")]
+    pub fn model(
+        self,
+        training: &Training,
+        prototypes: &[usize],
+    ) -> Result<super::MedianModel, String> {
+        let members = self.sides(training)?;
+        let prototypes = Prototypes::new(&members, among(&members, prototypes));
         let objective = self.with_sigma(training, &prototypes);
         let pricer = objective.pricer(training, prototypes, Optimizer::Direct)?;
-        Ok(MedianModel::new(training, objective, &*pricer, Default::default()))
+        Ok(super::MedianModel::new(training, objective, &*pricer, Default::default()))
+    }
+
+    /// The groups of objects within which prototypes are swapped.
+    pub(super) fn sides(self, training: &Training) -> Result<Vec<Vec<usize>>, String> {
+        self.classes(training).map(|(classes, positive)| sides(classes, positive))
     }
 
     /// The objects by class, and for a measure the place of the positive one.
@@ -150,6 +156,14 @@ impl Objective {
         }
         Ok(pricer)
     }
+}
+
+/// These `objects` by their group among the `members`, which are in rising order.
+pub(super) fn among(members: &[Vec<usize>], objects: &[usize]) -> Vec<Vec<usize>> {
+    let within = |group: &Vec<usize>| {
+        objects.iter().copied().filter(|object| group.binary_search(object).is_ok()).collect()
+    };
+    members.iter().map(within).collect()
 }
 
 /// Lists by class, as they are; or the `positive` one, and then all others as one.

@@ -13,12 +13,12 @@ use fearless_simd_macros::simd;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Matrix;
+use super::{Matrix, blocks::Blocks};
 
 /// Costs are whole numbers of thousandths, which keeps the sums exact.
 pub const COST_STEPS: f64 = 1000.0;
 
-/// Strings that one task compares with all shorter ones: the 16-bit lanes of the widest vectors.
+/// Strings that one task compares with the others: the 16-bit lanes of the widest vectors.
 const BATCH: usize = 32;
 /// Rows of the recurrence advanced together, which hides the latency along a row.
 const ROWS: usize = 4;
@@ -56,55 +56,83 @@ impl EditCosts {
 /// # Panics
 /// If `costs` has levels, but none for some symbol of the strings.
 pub fn edit_distances(strings: &[String], costs: &EditCosts) -> Matrix {
-    let task = Alignments::new(strings, costs);
-    let longest = task.strings.last().map_or(0, Vec::len);
-    let largest_saving = longest as i64 * (2 * costs.indel / task.unit);
-
-    let mut matrix = Matrix::zeros(strings.len());
-    let mut columns: Vec<_> = matrix.values_mut().chunks_mut(strings.len()).map(Some).collect();
-    let mut columns: Vec<_> = task.objects.iter().filter_map(|&j| columns[j].take()).collect();
-    columns.par_chunks_mut(BATCH).with_max_len(1).enumerate().for_each(|(batch, columns)| {
-        let first = batch * BATCH;
-        if *costs == EditCosts::default() {
-            return unit::fill(&task, first, columns);
-        }
-        dispatch!(Level::new(), simd => if i16::try_from(largest_saving).is_ok() {
-            fill::<_, i16>(simd, &task, first, columns)
-        } else if i32::try_from(largest_saving).is_ok() {
-            fill::<_, i32>(simd, &task, first, columns)
-        } else {
-            fill::<_, i64>(simd, &task, first, columns)
-        });
-    });
-    matrix.for_mirrored_pairs(|a, b| (*a, *b) = (a.max(*b), a.max(*b)));
-    matrix
+    let all = Vec::from_iter(0..strings.len());
+    Alignments::new(strings, costs).distances(&all, &all)
 }
 
-/// The strings by rising length, so that a batch needs little padding.
-struct Alignments<'a> {
-    costs: &'a EditCosts,
+/// Strings, ready to be aligned.
+pub struct Alignments {
+    costs: EditCosts,
     alphabet: Vec<char>,
     /// Symbols as places in `alphabet`.
-    strings: Vec<Vec<usize>>,
-    /// The object that each string belongs to.
-    objects: Vec<usize>,
+    strings: Vec<Vec<u32>>,
+    longest: usize,
     /// Divides every saving, so that more sums fit 16 bits.
     unit: i64,
 }
 
-impl<'a> Alignments<'a> {
-    fn new(strings: &[String], costs: &'a EditCosts) -> Self {
-        let alphabet: BTreeSet<char> = strings.iter().flat_map(|string| string.chars()).collect();
+/// A string, with its row or column in the result.
+type Placed<'a> = (usize, &'a [u32]);
+
+impl Alignments {
+    pub fn new(strings: &[String], costs: &EditCosts) -> Self {
+        let mut alphabet = BTreeSet::new();
+        alphabet.extend(strings.iter().flat_map(|string| string.chars()));
         let alphabet = Vec::from_iter(alphabet);
-        let mut objects = Vec::from_iter(0..strings.len());
-        objects.sort_by_cached_key(|&object| strings[object].chars().count());
-        let code = |symbol| alphabet.partition_point(|&other| other < symbol);
-        let strings = objects.iter().map(|&i| strings[i].chars().map(code).collect()).collect();
+        let code = |symbol| alphabet.partition_point(|&other| other < symbol) as u32;
+        let strings: Vec<Vec<_>> =
+            strings.iter().map(|string| string.chars().map(code).collect()).collect();
         let listed = costs.substitutions.values().flat_map(BTreeMap::values).copied();
         let by_level = costs.levels.iter().flat_map(BTreeMap::values).map(|level| level.abs());
         let usual = costs.levels.is_none().then_some(COST_STEPS as i64);
         let unit = listed.chain(by_level).chain(usual).fold(2 * costs.indel, gcd);
-        Self { costs, alphabet, strings, objects, unit }
+        Self {
+            costs: costs.clone(),
+            alphabet,
+            longest: strings.iter().map(Vec::len).max().unwrap_or(0),
+            strings,
+            unit,
+        }
+    }
+
+    fn distances(&self, rows: &[usize], columns: &[usize]) -> Matrix {
+        let placed = |objects: &[usize]| {
+            Vec::from_iter(objects.iter().map(|&i| &self.strings[i][..]).enumerate())
+        };
+        // Of a square, only the rows of no longer strings are computed.
+        let (rows, mut across) = ((rows != columns).then(|| placed(rows)), placed(columns));
+        // So that a batch needs little padding.
+        across.sort_by_key(|(_, string)| string.len());
+        let height = rows.as_ref().map_or(across.len(), Vec::len);
+        let mut matrix = Matrix::blank(height, across.len());
+        let mut columns: Vec<_> = matrix.values_mut().chunks_mut(height).map(Some).collect();
+        let mut columns: Vec<_> = across.iter().filter_map(|&(j, _)| columns[j].take()).collect();
+        let largest_saving = self.longest as i64 * (2 * self.costs.indel / self.unit);
+        columns.par_chunks_mut(BATCH).with_max_len(1).enumerate().for_each(|(batch, columns)| {
+            let end = batch * BATCH + columns.len();
+            let (own, rows) =
+                (&across[batch * BATCH..end], rows.as_deref().unwrap_or(&across[..end]));
+            if self.costs == EditCosts::default() {
+                return unit::fill(self, rows, own, columns);
+            }
+            dispatch!(Level::new(), simd => if i16::try_from(largest_saving).is_ok() {
+                fill::<_, i16>(simd, self, rows, own, columns)
+            } else if i32::try_from(largest_saving).is_ok() {
+                fill::<_, i32>(simd, self, rows, own, columns)
+            } else {
+                fill::<_, i64>(simd, self, rows, own, columns)
+            });
+        });
+        if rows.is_none() {
+            matrix.for_mirrored_pairs(|a, b| (*a, *b) = (a.max(*b), a.max(*b)));
+        }
+        matrix
+    }
+}
+
+impl Blocks for Alignments {
+    fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
+        Ok(self.distances(rows, columns))
     }
 }
 
@@ -112,38 +140,42 @@ fn gcd(a: i64, b: i64) -> i64 {
     if b == 0 { a } else { gcd(b, a % b) }
 }
 
-/// Fills the `columns` of the strings from number `first` on, in the rows of no longer strings.
+/// Fills the `columns` of the `own` strings, whose longest is the last.
 #[simd]
-fn fill<S: Simd, E>(simd: S, task: &Alignments, first: usize, columns: &mut [&mut [f32]])
-where
+fn fill<S: Simd, E>(
+    simd: S,
+    task: &Alignments,
+    rows: &[Placed],
+    own: &[Placed],
+    columns: &mut [&mut [f32]],
+) where
     E: SimdIntElement + TryFrom<i64> + Into<i64> + From<i8>,
 {
-    let Alignments { costs, alphabet, strings, objects, unit } = task;
+    let Alignments { costs, alphabet, unit, .. } = task;
     let lanes = E::Native::<S>::LEN;
     let zero = E::Native::<S>::splat(simd, E::from(0));
-    for (group, columns) in columns.chunks_mut(lanes).enumerate() {
-        let start = first + group * lanes;
-        let end = start + columns.len();
-        let width = strings[end - 1].len();
+    for (own, columns) in own.chunks(lanes).zip(columns.chunks_mut(lanes)) {
+        let width = own[own.len() - 1].1.len();
 
         // What each symbol saves against each position of each lane; a last row of zeros pads.
         let mut profile = vec![vec![zero; width]; alphabet.len() + 1];
         for (&symbol, profile) in alphabet.iter().zip(&mut profile) {
             let saving = |&other| E::try_from(costs.saving(symbol, other) / unit).ok();
             let savings: Vec<E> = alphabet.iter().filter_map(saving).collect();
-            for (lane, string) in strings[start..end].iter().enumerate() {
+            for (lane, &(_, string)) in own.iter().enumerate() {
                 for (position, &other) in profile.iter_mut().zip(string) {
-                    position.as_mut_slice()[lane] = savings[other];
+                    position.as_mut_slice()[lane] = savings[other as usize];
                 }
             }
         }
 
         let mut row = vec![zero; width];
-        for (string, &object) in strings[..end].iter().zip(objects) {
+        for &(object, string) in rows {
             row.fill(zero);
             for symbols in string.chunks(ROWS) {
                 let savings: [&[_]; ROWS] = std::array::from_fn(|r| {
-                    &profile[symbols.get(r).copied().unwrap_or(alphabet.len())][..width]
+                    &profile[symbols.get(r).map_or(alphabet.len(), |&symbol| symbol as usize)]
+                        [..width]
                 });
                 let (mut left, mut corner) = ([zero; ROWS], zero);
                 for (position, cell) in row[..width].iter_mut().enumerate() {
@@ -157,7 +189,7 @@ where
                 }
             }
             let saved = row.last().unwrap_or(&zero).as_slice();
-            for ((column, other), &saved) in columns.iter_mut().zip(&strings[start..]).zip(saved) {
+            for ((column, (_, other)), &saved) in columns.iter_mut().zip(own).zip(saved) {
                 let cost = (string.len() + other.len()) as i64 * costs.indel - saved.into() * unit;
                 column[object] = (cost as f64 / COST_STEPS) as f32;
             }

@@ -1,32 +1,30 @@
 //! The edit distance with unit costs, by Myers's bit vectors (1999) in Hyyrö's form for several
 //! words. Each lane holds one string, a bit for each of its symbols.
 
-use super::{Alignments, BATCH};
+use super::{Alignments, BATCH, Placed};
 use crate::lanes::vectorised;
 
 const BITS: usize = u32::BITS as usize;
 
 type Lanes = [u32; BATCH];
 
-/// Fills the `columns` of the strings from number `first` on, in the rows of no longer strings.
-pub(super) fn fill(task: &Alignments, first: usize, columns: &mut [&mut [f32]]) {
-    let Alignments { alphabet, strings, objects, .. } = task;
-    let own = &strings[first..first + columns.len()];
-    let longest = own[own.len() - 1].len();
+/// Fills the `columns` of the `own` strings, whose longest is the last.
+pub(super) fn fill(task: &Alignments, rows: &[Placed], own: &[Placed], columns: &mut [&mut [f32]]) {
+    let (alphabet, longest) = (&task.alphabet, own[own.len() - 1].1.len());
     // For each word: where each symbol stands, and which bits are within the strings.
     let mut words = vec![(vec![[0; BATCH]; alphabet.len()], [0; BATCH]); longest.div_ceil(BITS)];
-    for (lane, string) in own.iter().enumerate() {
+    for (lane, (_, string)) in own.iter().enumerate() {
         for (position, &symbol) in string.iter().enumerate() {
             let (places, within): &mut (Vec<Lanes>, Lanes) = &mut words[position / BITS];
-            places[symbol][lane] |= 1 << (position % BITS);
+            places[symbol as usize][lane] |= 1 << (position % BITS);
             within[lane] |= 1 << (position % BITS);
         }
     }
-    let mut carries = vec![[[0; BATCH]; 2]; longest];
+    let mut carries = vec![[[0; BATCH]; 2]; task.longest];
     vectorised(
         #[inline(always)]
         || {
-            for (string, &object) in strings[..first + columns.len()].iter().zip(objects) {
+            for &(object, string) in rows {
                 let mut distances = [string.len() as u32; BATCH];
                 for (word, (places, within)) in words.iter().enumerate() {
                     let [rises, falls] = match (word == 0, word + 1 == words.len()) {
@@ -53,12 +51,12 @@ pub(super) fn fill(task: &Alignments, first: usize, columns: &mut [&mut [f32]]) 
 #[inline(always)]
 fn advance<const FIRST: bool, const LAST: bool>(
     places: &[Lanes],
-    string: &[usize],
+    string: &[u32],
     carries: &mut [[Lanes; 2]],
 ) -> [Lanes; 2] {
     let (mut rises, mut falls) = ([u32::MAX; BATCH], [0; BATCH]);
     for (&symbol, carry) in string.iter().zip(carries) {
-        let matches = places[symbol];
+        let matches = places[symbol as usize];
         let [rose, fell] = if FIRST { [[1; BATCH], [0; BATCH]] } else { *carry };
         for lane in 0..BATCH {
             let (matches, rise) = (matches[lane] | fell[lane], rises[lane]);

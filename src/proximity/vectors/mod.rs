@@ -9,8 +9,8 @@ mod pairs;
 use serde::{Deserialize, Serialize};
 
 pub use self::features::{Vectors, normal};
-use self::pairs::{by_products, manhattan, squared_distances};
-use super::Matrix;
+use self::pairs::{Sides, by_products, manhattan, squared_distances};
+use super::{Matrix, blocks::Blocks};
 use crate::lanes::{exp, ln};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,42 +89,61 @@ impl Measure {
 
     /// Of all pairs. A covariance that is not given is that of the objects `basis`.
     pub fn matrix(&self, vectors: &Vectors, basis: &[usize]) -> Result<Matrix, String> {
+        let Prepared { rows, columns, .. } = &self.prepared(vectors, basis)?;
+        self.between(Sides {
+            rows,
+            columns: columns.as_ref().unwrap_or(rows),
+            is_symmetric: self.is_symmetric(),
+        })
+    }
+
+    pub fn prepared(&self, vectors: &Vectors, basis: &[usize]) -> Result<Prepared, String> {
+        let (rows, columns) = match *self {
+            Self::Manhattan | Self::Linear | Self::Polynomial { .. } => (vectors.clone(), None),
+            Self::Cosine => (vectors.of_unit_length().centred(), None),
+            Self::Mahalanobis(Covariance::Given(ref given)) => {
+                let covariance = faer::Mat::from_fn(given.len(), given.len(), |i, j| given[i][j]);
+                (vectors.whitened(covariance)?.centred(), None)
+            }
+            Self::Mahalanobis(_) => (vectors.whitened(vectors.covariance(basis)?)?.centred(), None),
+            Self::Sobolev { alpha } => (vectors.with_slopes(alpha).centred(), None),
+            Self::Gamma { gamma } => {
+                // At length 1 in the norm of order γ + 1, only the last term is left.
+                let [rows, columns] = vectors.with_powers(gamma);
+                (rows, Some(columns))
+            }
+            _ => (vectors.centred(), None),
+        };
+        Ok(Prepared { measure: self.clone(), rows, columns })
+    }
+
+    fn between(&self, sides: Sides) -> Result<Matrix, String> {
         let gaussian = |sigma: f64| {
             let factor = -0.5 / (sigma * sigma);
             #[inline(always)]
             move |distance: f64| exp(factor * distance)
         };
         let matrix = match *self {
-            Self::SquaredEuclidean => squared_distances(vectors, |distance| distance),
-            Self::Euclidean => squared_distances(vectors, f64::sqrt),
-            Self::Manhattan => manhattan(vectors),
-            Self::Cosine => squared_distances(&vectors.of_unit_length(), |distance| distance / 2.0),
-            Self::Mahalanobis(Covariance::Given(ref given)) => {
-                let covariance = faer::Mat::from_fn(given.len(), given.len(), |i, j| given[i][j]);
-                squared_distances(&vectors.whitened(covariance)?, f64::sqrt)
+            Self::SquaredEuclidean | Self::Sobolev { .. } => {
+                squared_distances(sides, |distance| distance)
             }
-            Self::Mahalanobis(_) => {
-                squared_distances(&vectors.whitened(vectors.covariance(basis)?)?, f64::sqrt)
-            }
+            Self::Euclidean | Self::Mahalanobis(_) => squared_distances(sides, f64::sqrt),
+            Self::Manhattan => manhattan(sides),
+            Self::Cosine => squared_distances(sides, |distance| distance / 2.0),
             Self::GaussianDissimilarity { sigma } => {
                 let kernel = gaussian(sigma);
                 squared_distances(
-                    vectors,
+                    sides,
                     #[inline(always)]
                     move |distance| (2.0 - 2.0 * kernel(distance)).sqrt(),
                 )
             }
-            Self::Sobolev { alpha } => {
-                squared_distances(&vectors.with_slopes(alpha), |distance| distance)
-            }
             Self::Gamma { gamma } => {
-                // At length 1 in the norm of order γ + 1, only the last term is left.
-                let ([rows, columns], factor) = (vectors.with_powers(gamma), -gamma.recip());
-                let rounding = 1.0 - 4.0 * (rows.features() as f64 + gamma + 2.0) * f64::EPSILON;
+                let factor = -gamma.recip();
+                let rounding =
+                    1.0 - 4.0 * (sides.rows.features() as f64 + gamma + 2.0) * f64::EPSILON;
                 by_products(
-                    &rows,
-                    &columns,
-                    self.is_symmetric(),
+                    sides,
                     #[inline(always)]
                     move |product| {
                         let value = factor * ln(product);
@@ -133,17 +152,31 @@ impl Measure {
                     },
                 )
             }
-            Self::Linear => by_products(vectors, vectors, true, |product| product),
+            Self::Linear => by_products(sides, |product| product),
             Self::Polynomial { degree, offset } => by_products(
-                vectors,
-                vectors,
-                true,
+                sides,
                 #[inline(always)]
                 move |product| power(product + offset, degree),
             ),
-            Self::Gaussian { sigma } => squared_distances(vectors, gaussian(sigma)),
+            Self::Gaussian { sigma } => squared_distances(sides, gaussian(sigma)),
         };
         matrix.measured(if self.is_kernel() { "kernel value" } else { "dissimilarity" })
+    }
+}
+
+/// Vectors after the change of features that their measure makes.
+pub struct Prepared {
+    measure: Measure,
+    rows: Vectors,
+    /// Where they differ from the rows.
+    columns: Option<Vectors>,
+}
+
+impl Blocks for Prepared {
+    fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
+        let (rows, columns) =
+            (&self.rows.select(rows), &self.columns.as_ref().unwrap_or(&self.rows).select(columns));
+        self.measure.between(Sides { rows, columns, is_symmetric: false })
     }
 }
 

@@ -21,27 +21,33 @@ const LANES: usize = 64;
 /// difference.
 const CANCELLED: f64 = 1e-6;
 
+#[derive(Clone, Copy)]
+pub(super) struct Sides<'a> {
+    pub rows: &'a Vectors,
+    pub columns: &'a Vectors,
+    /// Then only half is computed.
+    pub is_symmetric: bool,
+}
+
 /// `finish` of each inner product.
-pub(super) fn by_products(
-    rows: &Vectors,
-    columns: &Vectors,
-    is_symmetric: bool,
-    finish: impl Fn(f64) -> f64 + Sync,
-) -> Matrix {
-    by_tiles(rows.objects(), is_symmetric, finish, |tile, down, across| {
-        multiply(tile, (rows, down), (columns, across));
+pub(super) fn by_products(sides: Sides, finish: impl Fn(f64) -> f64 + Sync) -> Matrix {
+    by_tiles(sides, finish, |tile, down, across| {
+        multiply(tile, (sides.rows, down), (sides.columns, across))
     })
 }
 
-/// `finish` of each squared Euclidean distance. Equal vectors are at exactly 0.
-pub(super) fn squared_distances(vectors: &Vectors, finish: impl Fn(f64) -> f64 + Sync) -> Matrix {
-    let vectors = &vectors.centred();
-    let lengths = vectors.rows().map(|row| dot(row, row)).collect_vec();
-    by_tiles(vectors.objects(), true, finish, |tile, down, across| {
-        multiply(tile, (vectors, down.clone()), (vectors, across.clone()));
+/// `finish` of each squared Euclidean distance, for centred vectors. Equal ones are at exactly 0.
+pub(super) fn squared_distances(
+    sides @ Sides { rows, columns, .. }: Sides,
+    finish: impl Fn(f64) -> f64 + Sync,
+) -> Matrix {
+    let [lengths, of_columns] =
+        [rows, columns].map(|vectors| vectors.rows().map(|row| dot(row, row)).collect_vec());
+    by_tiles(sides, finish, |tile, down, across| {
+        multiply(tile, (rows, down.clone()), (columns, across.clone()));
         for (place, j) in across.enumerate() {
             let (column, own, others) =
-                (tile.col_as_slice_mut(place), lengths[j], &lengths[down.clone()]);
+                (tile.col_as_slice_mut(place), of_columns[j], &lengths[down.clone()]);
             let any_cancelled = vectorised(
                 #[inline(always)]
                 || {
@@ -57,15 +63,14 @@ pub(super) fn squared_distances(vectors: &Vectors, finish: impl Fn(f64) -> f64 +
                 izip!(column, others, down.clone()).take_while(|_| any_cancelled)
             {
                 if *value < CANCELLED * (own + other) {
-                    *value =
-                        izip!(vectors.row(i), vectors.row(j)).map(|(a, b)| (a - b).powi(2)).sum();
+                    *value = izip!(rows.row(i), columns.row(j)).map(|(a, b)| (a - b).powi(2)).sum();
                 }
             }
         }
     })
 }
 
-pub(super) fn manhattan(vectors: &Vectors) -> Matrix {
+pub(super) fn manhattan(sides @ Sides { rows: vectors, columns, .. }: Sides) -> Matrix {
     // Side by side: for each group of objects, then each feature, the values of the group.
     let groups = (0..vectors.objects()).step_by(LANES).map(|first| {
         let value =
@@ -74,8 +79,7 @@ pub(super) fn manhattan(vectors: &Vectors) -> Matrix {
     });
     let groups: Vec<Vec<[f64; LANES]>> = groups.collect();
     by_tiles(
-        vectors.objects(),
-        true,
+        sides,
         |sum| sum,
         |tile, down, across| {
             for (start, (place, j)) in
@@ -85,7 +89,7 @@ pub(super) fn manhattan(vectors: &Vectors) -> Matrix {
                     #[inline(always)]
                     || {
                         let mut sums = [0.0; LANES];
-                        for (others, own) in izip!(&groups[start / LANES], vectors.row(j)) {
+                        for (others, own) in izip!(&groups[start / LANES], columns.row(j)) {
                             for lane in 0..LANES {
                                 sums[lane] += (others[lane] - own).abs();
                             }
@@ -111,12 +115,11 @@ fn multiply(
 
 /// `fill` puts a value for these rows and columns into the top left of a tile.
 fn by_tiles(
-    size: usize,
-    is_symmetric: bool,
+    Sides { rows, columns, is_symmetric }: Sides,
     finish: impl Fn(f64) -> f64 + Sync,
     fill: impl Fn(&mut Mat<f64>, Range<usize>, Range<usize>) + Sync,
 ) -> Matrix {
-    let mut matrix = Matrix::zeros(size);
+    let (size, mut matrix) = (rows.objects(), Matrix::blank(rows.objects(), columns.objects()));
     let strips = matrix.values_mut().par_chunks_mut(COLUMNS * size).with_max_len(1).enumerate();
     strips.for_each(|(number, strip)| {
         let across = number * COLUMNS..number * COLUMNS + strip.len() / size;
