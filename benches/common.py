@@ -1,5 +1,7 @@
 """What the benchmarks' scripts share."""
 
+import csv
+import re
 import subprocess
 import tempfile
 import time
@@ -8,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
+UNITS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1}
 
 
 class Cost(NamedTuple):
@@ -40,3 +43,19 @@ def run_spec(runner: str, spec: str | Path, jobs: int, folder: Path, *options: s
     with tempfile.TemporaryDirectory(dir=folder) as cache:
         places = f"--out={folder / 'results'}", f"--cache={cache}"
         return cost(runner, "run", spec, f"--jobs={jobs}", *places, *options)
+
+
+def fit_times(runner: str, spec: str, folder: Path) -> dict[str, float]:
+    """Each model's time to train and predict on the first split, as `runner -v` logs it."""
+    (folder / "fits.toml").write_text(spec)
+    command = [runner, "run", f"{folder}/fits.toml", "-vj1", "--pilot"]
+    command += [f"--out={folder}/results", f"--cache={folder}/fits"]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    found = re.findall(r"fold 0: (\S+): computed in ([\d.]+)(\S+)", log)
+    return {step: float(number) * UNITS[unit] for step, number, unit in found}
+
+
+def means(folder: Path) -> list[float]:
+    """Of the last run."""
+    with (folder / "results/summary.csv").open() as summary:
+        return [float(row["mean"]) for row in csv.DictReader(summary)]

@@ -54,6 +54,7 @@ def main(runner: str, folder: Path) -> None:
     shard = cost(runner, "run", spec, "-j1", "--shard=1/1", *places)
     again = cost(runner, "run", spec, "-j1", "--shard=1/1", *places)
     size = sum(path.stat().st_size for path in (folder / "kept").glob("*/*"))
+    shutil.rmtree(folder / "kept")
 
     cold, *warm = (
         cost(runner, "run", "experiments/table_5_3.toml", "-j2", *places).seconds for _ in range(6)

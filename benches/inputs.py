@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow
-from numpy.typing import NDArray
 from common import report, timed
+from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist as string_cdist
 from scipy.spatial.distance import cdist

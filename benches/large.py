@@ -1,11 +1,10 @@
 """Time and memory of an exact and an approximate fit, against the objects. Draws docs/large.svg."""
 
-import csv
 import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
-from common import run_spec
+from common import means, run_spec
 
 SIZES = {"exact": [3000, 10_000, 30_000], "approximate": [3000, 10_000, 30_000, 100_000]}
 SPEC = """
@@ -27,8 +26,7 @@ def main(runner: str, folder: Path) -> None:
         for size in sizes:
             (folder / "large.toml").write_text(SPEC.format(str(mode != "exact").lower(), size))
             seconds, _, megabytes = run_spec(runner, folder / "large.toml", 1, folder)
-            with (folder / "results/summary.csv").open() as summary:
-                accuracy = 100 * float(next(csv.DictReader(summary))["mean"])
+            accuracy = 100 * means(folder)[0]
             print(f"| {mode} | {size} | {seconds:.2f} s | {megabytes:.0f} MB | {accuracy:.1f} |")
             costs.append((seconds, megabytes))
         for panel, values in zip(panels, zip(*costs, strict=True), strict=True):

@@ -3,7 +3,7 @@
 
 mod timing;
 
-use std::{fs, path::Path};
+use std::{fs, hint::black_box, path::Path};
 
 use proxlab::internals::{
     data::Objects,
@@ -12,6 +12,7 @@ use proxlab::internals::{
     proximity::edit::edit_distances,
     spec::Catalog,
 };
+use rand::{SeedableRng, rngs::ChaCha8Rng};
 use serde_json::{Map, json};
 use timing::{Outcome, in_bench_folder, save, timed};
 
@@ -42,10 +43,28 @@ fn time_fits(folder: &Path) -> Outcome {
                 setting = setting.with("sigma", Value::Number(5.0));
             }
             let (model, seconds) = timed(|| learner.fit(&training, &setting, 0));
-            let fit = json!({ "seconds": seconds, "prototypes": model?.prototypes() });
+            let (prototypes, median) = (model?.prototypes(), learner.configure(&setting));
+            // From its end, a climb is one sweep over the candidates that finds no swap.
+            let [sweep, overhead] = [&objects[..], &[]].map(|candidates| {
+                let random = &mut ChaCha8Rng::seed_from_u64(0);
+                timed(|| {
+                    median.resume(
+                        &training,
+                        &prototypes,
+                        candidates,
+                        random,
+                        &mut Default::default(),
+                    )
+                })
+                .1
+            });
+            let fit =
+                json!({ "seconds": seconds, "sweep": sweep - overhead, "prototypes": prototypes });
             fits.insert(learner.name().into(), fit);
         }
-        folds.push(json!({ "training": objects, "fits": fits }));
+        let bits = |&j: &usize| matrix.column(j).iter().fold(0, |all, value| all ^ value.to_bits());
+        let (_, reading) = timed(|| black_box(objects.iter().map(bits).max()));
+        folds.push(json!({ "reading": reading, "training": objects, "fits": fits }));
     }
     let ours = json!({
         "strings": strings,

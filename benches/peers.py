@@ -55,6 +55,9 @@ def compare_fits(ours: dict[str, Any], matrix: Matrix) -> tuple[float, str]:
 
     for name in ours["folds"][0]["fits"]:
         seconds = mean(fold["fits"][name]["seconds"] for fold in ours["folds"])
+        sweep = mean(fold["fits"][name]["sweep"] for fold in ours["folds"])
+        reading = mean(fold["reading"] for fold in ours["folds"])
+        report(f"{name} sweep", "reading the matrix once", sweep, reading)
         if name != "mrslvq":
             report(f"{name} fit", "proto-dist-ml MGLVQ", seconds, mean(mglvq_times))
         report(f"{name} fit", "kmedoids FasterPAM", seconds, mean(pam_times))

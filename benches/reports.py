@@ -13,8 +13,8 @@ from statistics import median
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 from common import report, timed
+from matplotlib.figure import Figure
 
 MM = 1 / 25.4
 MATRIX_SPEC = """

@@ -1,19 +1,14 @@
-"""Times every model on shapes of data that nothing was tuned to, and median ones beside FasterPAM.
+"""Times every model, in milliseconds, on shapes of data that nothing was tuned to."""
 
-A fit's time is the one that `runner -v` logs, which covers training and prediction.
-"""
-
-import re
-import subprocess
 import sys
-from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import kmedoids
 import numpy as np
-from common import timed
+from common import fit_times, timed
 from numpy.typing import NDArray
 from sklearn.metrics import pairwise_distances
 
@@ -21,9 +16,8 @@ MEDIAN = ["mglvq1", "mglvq2", "mnpc", "mrslvq", "median-measure"]
 SYMMETRIC = ["svm", "relational-glvq", "kernel-rslvq"]
 ON_FEATURES = ["lvq1", "lvq21", "glvq", "rslvq", "snpc", "rlvq", "grlvq", "gmlvq"]
 CLUSTERS = ["kmeans", "gmm", "neural-gas", "gem-neural-gas", "median-neural-gas"]
-UNITS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1}
 # A model is left out of the next size once it has taken this many seconds.
-PATIENCE = 0.6
+PATIENCE = 0.1
 
 
 def write(shape: str, size: int, classes: int, folder: Path) -> NDArray[Any]:
@@ -41,20 +35,22 @@ def write(shape: str, size: int, classes: int, folder: Path) -> NDArray[Any]:
     return matrix
 
 
-def fits(runner: str, folder: Path, models: list[str], shared: str) -> Iterator[tuple[str, float]]:
+def fits(runner: str, folder: Path, models: list[str], shared: str) -> dict[str, float]:
+    times: dict[str, float] = {}
     for data, kind in [("survey", "dissimilarity"), ("points", "vectors")]:
         own = [m for m in models if (m in ON_FEATURES + CLUSTERS[:4]) == (kind == "vectors")]
-        (folder / "survey.toml").write_text(f"""
-            dataset = [{{ name = "x", kind = "{kind}", path = "{data}.npy", labels = "labels.txt" }}]
+        spec = f"""
             model = [{",".join(f'{{ type = "{model}" }}' for model in own)}]
             defaults = {{ positive = 0, {shared} }}
             validation.test_fraction = 0.1
-        """)
-        command = [runner, "run", f"{folder}/survey.toml", "-vj1", "--pilot"]
-        command += [f"--out={folder}/survey", f"--cache={folder}/survey_cache"]
-        log = subprocess.run(command, capture_output=True, text=True, check=bool(own)).stderr
-        for model, number, unit in re.findall(r"fold 0: (\S+): computed in ([\d.]+)(\S+)", log):
-            yield model, float(number) * UNITS[unit]
+            [[dataset]]
+            name = "x"
+            kind = "{kind}"
+            path = "{data}.npy"
+            labels = "labels.txt"
+        """
+        times |= fit_times(runner, spec, folder) if own else {}
+    return times
 
 
 def main(runner: str, folder: Path) -> None:
@@ -73,10 +69,13 @@ def main(runner: str, folder: Path) -> None:
                 count = classes * each
                 shared = f"prototypes_per_class = {each}, clusters = {count}"
                 models = [m for m in quick[each] if count <= 100 or m in MEDIAN]
-                times = dict(fits(runner, folder, models, shared))
-                pam = timed(lambda: kmedoids.fasterpam(matrix, count, n_cpu=1, random_state=0))[1]  # noqa: B023
+                times = fits(runner, folder, models, shared)
+                pam = timed(partial(kmedoids.fasterpam, matrix, count, n_cpu=1, random_state=0))[1]
                 cells = [f"{1e3 * times[m]:.3g}" if m in times else "" for m in every]
-                print(f"| {shape} | {classes} | {each} | {size} | {1e3 * pam:.3g} | {' | '.join(cells)} |", flush=True)
+                print(
+                    f"| {shape} | {classes} | {each} | {size} | {1e3 * pam:.3g} | {' | '.join(cells)} |",
+                    flush=True,
+                )
                 quick[each] = [m for m in quick[each] if times.get(m, 0) < PATIENCE]
 
 

@@ -35,6 +35,19 @@ pub fn map(values: &mut [f64], function: impl Fn(f64) -> f64) {
     );
 }
 
+/// As [`map`], with a second argument from `others`.
+#[inline(always)]
+pub fn combine(values: &mut [f64], others: &[f64], function: impl Fn(f64, f64) -> f64) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (value, &other) in values.iter_mut().zip(others) {
+                *value = function(*value, other);
+            }
+        },
+    );
+}
+
 /// `eˣ` for `x` up to 700. Below −700 it is 0.
 #[inline(always)]
 pub fn exp(x: f64) -> f64 {

@@ -41,9 +41,9 @@ mod results;
 
 mod pipeline;
 
-mod report;
-
 mod classifier;
+
+mod report;
 
 mod cli;
 

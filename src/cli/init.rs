@@ -6,10 +6,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::Args;
+use clap::{Args, builder::PossibleValuesParser};
 use itertools::Itertools;
 
 use super::{
+    examples::EXAMPLES,
     file_options::{Hints, stem},
     load,
     machine::Machine,
@@ -56,7 +57,11 @@ metrics = ["accuracy", "balanced-accuracy"]
 #[derive(Args)]
 pub struct Init {
     /// A matrix, a table, strings, or a folder with a folder of files for each class
-    file: PathBuf,
+    #[arg(required_unless_present = "example", conflicts_with = "example")]
+    file: Option<PathBuf>,
+    /// Write one of the project's own specs instead
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(EXAMPLES.iter().map(|(name, _)| name)))]
+    example: Option<String>,
     /// The spec to write [default: the file's name with .toml]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -68,7 +73,15 @@ pub struct Init {
 
 impl Init {
     pub fn execute(&self, registry: &Registry) -> Result<()> {
-        let out = self.out.clone().unwrap_or_else(|| format!("{}.toml", stem(&self.file)).into());
+        let out = |name: &str| self.out.clone().unwrap_or_else(|| format!("{name}.toml").into());
+        let Some(file) = &self.file else {
+            let (name, text) = EXAMPLES
+                .iter()
+                .find(|(name, _)| self.example.as_deref() == Some(name))
+                .expect("clap has checked it");
+            return write(&out(name), text, "Wrote");
+        };
+        let out = out(&stem(file));
         let (pool, memory) = (self.machine.pool()?, self.machine.memory());
         let folder = out.parent().unwrap_or(Path::new(""));
         // A spec's paths are relative to its own folder.
@@ -76,7 +89,7 @@ impl Init {
             Ok(within) => within.into(),
             Err(_) => std::path::absolute(path).unwrap_or(path.into()),
         };
-        let dataset = pool.install(|| self.hints.dataset(&self.file, memory, written))?;
+        let dataset = pool.install(|| self.hints.dataset(file, memory, written))?;
         let parse = |text: String| {
             Spec::parse(
                 Source { name: format!("the draft of {}", out.display()), text },
@@ -92,7 +105,7 @@ impl Init {
         if data.classes.len() < 2 {
             let remedy = "name them with `--labels FILE`, `--label-column` or `--label-variable`";
             return Err(Problem::new(
-                format!("{}: no labels were found in it or beside it", self.file.display()),
+                format!("{}: no labels were found in it or beside it", file.display()),
                 remedy,
             ));
         }
@@ -118,22 +131,25 @@ impl Init {
         let spec = parse(text.clone())?;
         crate::pipeline::Experiment::load(&spec, memory).map(drop)?;
 
-        let write = || fs::File::create_new(&out)?.write_all(text.as_bytes());
-        write().map_err(|error| match error.kind() {
+        let (objects, classes) = (data.labels.len(), data.classes.len());
+        write(&out, &text, &format!("Read {objects} objects in {classes} classes, and wrote"))
+    }
+}
+
+/// Never over another file.
+fn write(out: &Path, text: &str, done: &str) -> Result<()> {
+    fs::File::create_new(out).and_then(|mut file| file.write_all(text.as_bytes())).map_err(
+        |error| match error.kind() {
             std::io::ErrorKind::AlreadyExists => Problem::new(
                 format!("{} exists already", out.display()),
                 "name another file with `--out`",
             ),
-            _ => Problem::io("write to", &out, error),
-        })?;
-        print(&text);
-        let (objects, classes) = (data.labels.len(), data.classes.len());
-        say(&format!(
-            "\nRead {objects} objects in {classes} classes, and wrote {0}. Next: runner run {0}",
-            out.display()
-        ));
-        Ok(())
-    }
+            _ => Problem::io("write to", out, error),
+        },
+    )?;
+    print(text);
+    say(&format!("\n{done} {0}. Next: runner run {0}", out.display()));
+    Ok(())
 }
 
 /// All that follows the data set's own lines.

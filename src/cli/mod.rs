@@ -2,6 +2,7 @@
 
 mod cache;
 mod data;
+mod examples;
 mod file_options;
 mod fit;
 mod init;
@@ -24,7 +25,7 @@ use std::{
 };
 
 use annotate_snippets::Renderer;
-use clap::{ArgAction, Args, Parser, Subcommand};
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
 use tracing::Level;
 
 use crate::{
@@ -32,7 +33,7 @@ use crate::{
     learn::Registry,
     pipeline::Experiment,
     problem::{Problem, Result, listed, suggest},
-    spec::{Spec, exhibits::slug},
+    spec::{Spec, exhibits::slug, schema},
 };
 
 const CACHE: &str = ".runner-cache";
@@ -44,24 +45,28 @@ const BAD_INPUT: u8 = 2;
 
 /// Classification experiments on proximity data
 #[derive(Parser)]
-#[command(name = "runner", version, after_help = "Example: runner run experiments/table_5_3.toml")]
+#[command(name = "runner", version, after_help = examples(&["init --example table_5_3", "run table_5_3.toml", "init songs.csv", "run songs.toml"]))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     /// Log each step to standard error; twice for more
-    #[arg(short, long, global = true, action = ArgAction::Count)]
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "Logs")]
     verbose: u8,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Draft a spec for a data file
+    #[command(after_help = examples(&["init songs.csv --labels species.txt", "init --example table_5_3"]))]
     Init(init::Init),
     /// Say what kind of proximity some data have, and which models suit them
+    #[command(after_help = examples(&["inspect songs.csv", "inspect voting --figures figures"]))]
     Inspect(inspect::Inspect),
     /// Compute what is missing, print the table and write the results folder
+    #[command(after_help = examples(&["run songs.toml --pilot", "run songs.toml --set validation.repeats=1", "run songs.toml --on slurm --time 2:00:00"]))]
     Run(Box<run::Run>),
     /// Check a spec and its data, and say what is cached and what would run
+    #[command(after_help = examples(&["plan songs.toml"]))]
     Plan {
         #[command(flatten)]
         spec: SpecArgs,
@@ -69,15 +74,30 @@ enum Command {
         machine: machine::Machine,
     },
     /// Draw the tables and figures again from the stored results; fits nothing
+    #[command(after_help = examples(&["report songs.toml"]))]
     Report(report::Redraw),
     /// Train one model on all objects, and save it
+    #[command(after_help = examples(&["fit songs.toml --model mglvq1 --out songs.model"]))]
     Fit(fit::Fit),
     /// Classify new objects with a saved model, and print them as CSV
+    #[command(after_help = examples(&["predict songs.model new_songs.csv > classes.csv"]))]
     Predict(predict::Predict),
     /// List the known data sets, or download them
+    #[command(after_help = examples(&["data", "data fetch protein"]))]
     Data(data::Data),
     /// Show what the cache holds, verify it or trim it
+    #[command(after_help = examples(&["cache", "cache trim --older-than 30d"]))]
     Cache(cache::Cache),
+    /// Print a JSON Schema of the spec, for an editor
+    #[command(after_help = examples(&["schema > spec.schema.json"]))]
+    Schema,
+    /// Print a shell's script for completing commands and options
+    #[command(after_help = examples(&["completions bash > ~/.local/share/bash-completion/completions/runner"]))]
+    Completions { shell: clap_complete::Shell },
+}
+
+fn examples(lines: &[&str]) -> String {
+    lines.iter().fold("Examples:".into(), |text, line| format!("{text}\n  runner {line}"))
 }
 
 #[derive(Args)]
@@ -114,7 +134,11 @@ pub fn main(registry: &Registry) -> ExitCode {
     let level = [Level::WARN, Level::INFO, Level::DEBUG][usize::from(cli.verbose).min(2)];
     let logs = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr);
     // A program that embeds this one may have its own subscriber already.
-    let _ = logs.with_target(false).with_timer(tracing_subscriber::fmt::time::uptime()).try_init();
+    let _ = logs
+        .log_internal_errors(false)
+        .with_target(false)
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .try_init();
 
     interrupt::listen();
     let outcome = match cli.command {
@@ -128,6 +152,16 @@ pub fn main(registry: &Registry) -> ExitCode {
         }
         Command::Report(report) => report.execute(registry).map(|()| ExitCode::SUCCESS),
         Command::Cache(cache) => cache.execute(),
+        Command::Schema => {
+            print(&format!("{:#}\n", schema(registry)));
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "runner", &mut script);
+            print(&String::from_utf8_lossy(&script));
+            Ok(ExitCode::SUCCESS)
+        }
         Command::Data(data) => data.execute().map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|problem| {

@@ -57,7 +57,11 @@ pub fn publish(
     pool: &ThreadPool,
     show: fn(&str),
 ) -> Result<Vec<String>> {
-    let report = Report::new(spec, &results, pool);
+    let writing = results.writing();
+    let report = pool.in_place_scope(|scope| {
+        scope.spawn(|_| writing());
+        Report::new(spec, &results, pool)
+    });
     let (mut files, record) = results.into_files();
     files.extend(report.files);
     let published = {

@@ -15,6 +15,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rayon::prelude::*;
+
 use super::{
     Failure, Graph, Inputs, Key, NodeId, Origin, Outcomes, Store,
     graph::{Node, Value},
@@ -67,7 +69,7 @@ impl<'a> Schedule<'a> {
         let nodes = &graph.nodes[..];
         let cached =
             |node: &Node| node.is_target.then(|| load(node, node.key, store)).flatten().map(Ok);
-        let values: Vec<_> = nodes.iter().map(cached).collect();
+        let values: Vec<_> = nodes.par_iter().map(cached).collect();
 
         let mut needed = vec![false; nodes.len()];
         let mut dependants = vec![Vec::new(); nodes.len()];

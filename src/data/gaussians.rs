@@ -3,11 +3,11 @@
 use std::f64::consts::TAU;
 
 use faer::{Col, ColRef, Mat, MatRef, Side};
-use itertools::{Itertools, izip};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    lanes::{exp, ln_add},
+    lanes::{combine, exp, ln, map},
     proximity::vectors::Vectors,
 };
 
@@ -43,17 +43,23 @@ impl Gaussian {
         point.iter().copied().collect()
     }
 
-    /// Of its weighted density at each of the `points`.
-    pub fn logarithms(&self, points: &Vectors) -> Vec<f64> {
-        let features = self.mean.len();
-        let mut offsets =
-            Mat::from_fn(features, points.objects(), |f, i| points.row(i)[f] - self.mean[f]);
-        self.root().solve_lower_triangular_in_place(&mut offsets);
-        let volume: f64 = (0..features).map(|f| (TAU.sqrt() * self.root()[(f, f)]).ln()).sum();
-        offsets
-            .col_iter()
-            .map(|offset| self.weight.ln() - volume - offset.squared_norm_l2() / 2.0)
-            .collect()
+    /// Of its weighted density at each row of `points`.
+    fn logarithms(&self, points: &Mat<f64>) -> Vec<f64> {
+        let mut offsets = points.clone();
+        self.mean
+            .iter()
+            .enumerate()
+            .for_each(|(f, &mean)| map(offsets.col_as_slice_mut(f), |value| value - mean));
+        self.root().solve_lower_triangular_in_place(offsets.transpose_mut());
+        let volume: f64 =
+            (0..self.mean.len()).map(|f| (TAU.sqrt() * self.root()[(f, f)]).ln()).sum();
+        let mut logarithms = vec![self.weight.ln() - volume; points.nrows()];
+        for f in 0..self.mean.len() {
+            combine(&mut logarithms, offsets.col_as_slice(f), |sum, offset| {
+                sum - 0.5 * offset * offset
+            });
+        }
+        logarithms
     }
 
     fn root(&self) -> MatRef<'_, f64> {
@@ -70,13 +76,26 @@ pub fn draw(classes: &[Gaussian], mut normal: impl FnMut() -> f64) -> Vectors {
     )
 }
 
-/// Each Gaussian's probability for each point, and the logarithm of the summed density at each.
-pub fn posteriors(gaussians: &[Gaussian], points: &Vectors) -> (Vec<Vec<f64>>, Vec<f64>) {
+/// Each Gaussian's probability for each row of `points`, and the logarithm of the summed density.
+pub fn posteriors(gaussians: &[Gaussian], points: &Mat<f64>) -> (Vec<Vec<f64>>, Vec<f64>) {
     let mut all = gaussians.iter().map(|gaussian| gaussian.logarithms(points)).collect_vec();
-    let total = |i: usize| all.iter().map(|own| own[i]).fold(f64::NEG_INFINITY, ln_add);
-    let totals = (0..points.objects()).map(total).collect_vec();
+    let (mut tops, mut sums) = (vec![f64::NEG_INFINITY; points.nrows()], vec![0.0; points.nrows()]);
+    all.iter().for_each(|own| combine(&mut tops, own, f64::max));
     for own in &mut all {
-        izip!(own, &totals).for_each(|(own, total)| *own = exp(*own - total));
+        combine(
+            own,
+            &tops,
+            #[inline(always)]
+            |own, top| exp(own - top),
+        );
+        combine(&mut sums, own, |sum, own| sum + own);
     }
-    (all, totals)
+    all.iter_mut().for_each(|own| combine(own, &sums, |own, sum| own / sum));
+    combine(
+        &mut tops,
+        &sums,
+        #[inline(always)]
+        |top, sum| top + ln(sum),
+    );
+    (all, tops)
 }

@@ -69,7 +69,7 @@ impl Generator {
         match (&self.recipe, measurement) {
             (Recipe::Gaussians(classes), Measurement::Vectors(measure)) => {
                 let vectors = gaussians::draw(classes, || normal(&mut values));
-                let (posteriors, _) = gaussians::posteriors(classes, &vectors);
+                let (posteriors, _) = gaussians::posteriors(classes, &vectors.by_feature());
                 let labels = classes
                     .iter()
                     .zip(0..)

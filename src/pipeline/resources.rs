@@ -31,7 +31,7 @@ impl Resources<'_> {
         report: impl FnMut(Progress),
     ) -> Result<Outcomes> {
         let Self { store, pool, memory } = self;
-        let schedule = Schedule::new(graph, store);
+        let schedule = pool.install(|| Schedule::new(graph, store));
         afford(of_data + schedule.least_memory(), memory)?;
         (schedule.run(pool, memory - of_data, report))
             .map_err(|error| Problem::io("write to the cache", store.folder(), error))

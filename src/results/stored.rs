@@ -1,6 +1,9 @@
 //! A run's results, fresh or read back from their folder. A report is drawn from these alone.
 
-use std::{cell::OnceCell, collections::HashMap, fs, ops::Range, path::Path, time::SystemTime};
+use std::{
+    cell::OnceCell, collections::HashMap, fs, ops::Range, path::Path, sync::OnceLock,
+    time::SystemTime,
+};
 
 use itertools::Itertools;
 use polars::prelude::*;
@@ -28,7 +31,8 @@ pub struct Results {
 /// Most reports need few of the tables, so each is parsed and indexed when it is asked for.
 #[derive(Default)]
 struct Stored {
-    csv: Vec<u8>,
+    /// Shared with the thread that writes it, while a report is drawn from the frame.
+    csv: Arc<OnceLock<Vec<u8>>>,
     frame: OnceCell<DataFrame>,
     /// The rows of each value of the leading columns.
     index: OnceCell<HashMap<Vec<Option<String>>, Range<usize>>>,
@@ -45,10 +49,7 @@ impl Results {
         started: SystemTime,
     ) -> Self {
         let builder = Builder::new(spec, datasets);
-        let stored = |table| {
-            let frame = builder.table(table);
-            Stored { csv: to_csv(&frame), frame: frame.into(), ..Stored::default() }
-        };
+        let stored = |table| Stored { frame: builder.table(table).into(), ..Stored::default() };
         Self {
             tables: Table::ALL.map(stored).into(),
             views: Vec::new(),
@@ -70,7 +71,9 @@ impl Results {
             Ok(_) => Err(unusable(name, "has been changed since the run")),
             Err(error) => Err(unusable(name, &format!("can't be read: {error}"))),
         };
-        let stored = |table: &Table| Ok(Stored { csv: read(table.file())?, ..Stored::default() });
+        let stored = |table: &Table| {
+            Ok(Stored { csv: OnceLock::from(read(table.file())?).into(), ..Stored::default() })
+        };
         // Views can be made again from the data.
         let views = read(VIEWS).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let tables = Table::ALL.iter().map(stored).collect::<Result<_>>()?;
@@ -82,9 +85,27 @@ impl Results {
         Table::ALL.map(Table::file).into_iter().chain([VIEWS])
     }
 
+    /// The work of turning fresh tables into text, for another thread to do meanwhile.
+    pub fn writing(&self) -> impl FnOnce() + Send + use<> {
+        let fresh = self
+            .tables
+            .iter()
+            .filter_map(|table| Some((table.csv.clone(), table.frame.get()?.clone())))
+            .collect_vec();
+        move || {
+            for (csv, frame) in fresh {
+                csv.get_or_init(|| to_csv(&frame));
+            }
+        }
+    }
+
     pub fn into_files(self) -> (Vec<Output>, Record) {
+        self.writing()();
         let views = (!self.views.is_empty()).then(|| serde_json::to_vec(&self.views));
-        let contents = self.tables.into_iter().map(|table| table.csv);
+        let contents = self
+            .tables
+            .into_iter()
+            .map(|table| Arc::unwrap_or_clone(table.csv).into_inner().unwrap_or_default());
         let contents = contents.chain(views.map(|json| json.expect("plain data")));
         (Self::file_names().map(String::from).zip(contents).collect(), self.record)
     }
@@ -94,7 +115,8 @@ impl Results {
         frame.get_or_init(|| {
             let axes = self.record.spec.compare.iter().map(String::as_str).collect_vec();
             let schema = Builder::empty(&axes).table(table).schema().clone();
-            from_csv(csv, schema).expect("a table that a run wrote")
+            from_csv(csv.get().expect("a table without a frame was read"), schema)
+                .expect("a table that a run wrote")
         })
     }
 

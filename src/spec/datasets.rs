@@ -9,6 +9,8 @@ use crate::{
 };
 
 const DRAW: &str = "draw";
+/// Those that a descriptor does not have.
+pub const KEYS: [&str; 2] = ["from", DRAW];
 
 #[derive(Clone)]
 pub struct Entry {
@@ -32,8 +34,7 @@ pub fn read(items: &[Item], folder: &Path, seed: u64) -> Result<Vec<Entry>> {
     let mut entries: Vec<Entry> = Vec::new();
     for item in items {
         let table = item.table()?;
-        table
-            .allow_only(&[&description::all_keys()[..], &["from", DRAW]].concat(), "[[dataset]]")?;
+        table.allow_only(&[&description::all_keys()[..], &KEYS].concat(), "[[dataset]]")?;
         let name = item.required("name", "\"songs\"")?;
         let named = |name: &str| entries.iter().find(|entry| entry.lineage[0] == name);
         if named(name.name()?).is_some() {

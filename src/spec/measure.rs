@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Each measure's name and options, the default first.
-fn measures_of(kind: Kind) -> &'static [(&'static str, &'static [&'static str])] {
+pub fn measures_of(kind: Kind) -> &'static [(&'static str, &'static [&'static str])] {
     match kind {
         Kind::Vectors => &[
             ("squared-euclidean", &[]),

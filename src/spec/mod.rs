@@ -12,6 +12,7 @@ mod model;
 mod overrides;
 mod preprocess;
 mod proximities;
+mod schema;
 mod section;
 mod slurm;
 mod tree;
@@ -25,6 +26,7 @@ pub use self::{
     cells::{Candidate, Cell},
     model::one_model,
     preprocess::{Embed, Preprocess, Scope},
+    schema::schema,
     slurm::Slurm,
     validation::{Protocol, TRAIN_SIZE},
     values::shortened,

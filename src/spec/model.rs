@@ -21,7 +21,9 @@ use crate::{
     problem::{Result, Source, listed},
 };
 
-const BEST_OF: &str = "best_of";
+pub const BEST_OF: &str = "best_of";
+/// Those that every model has.
+pub const KEYS: [&str; 3] = ["name", "show", "published"];
 
 /// What all models of a spec draw on.
 pub struct Shared<'a> {
@@ -71,7 +73,7 @@ pub fn one_model(keys: &str, registry: &Registry) -> Result<(Arc<dyn Learner>, S
 }
 
 /// On any data set.
-fn parameters_of(learner: &dyn Learner) -> Vec<Parameter> {
+pub fn parameters_of(learner: &dyn Learner) -> Vec<Parameter> {
     [
         learner.parameters(),
         vec![proximities::parameter()],
@@ -90,7 +92,7 @@ impl<'a> Model<'a> {
     ) -> Result<Self> {
         let table = item.table()?;
         let mut parameters = vec![select_parameter()];
-        let mut keys = vec!["name", "show", "published"];
+        let mut keys = KEYS.to_vec();
         let (name, method, owner) = match table.one_of(&["type", BEST_OF])? {
             Some(members) if members.key == BEST_OF => {
                 if members.items().is_empty() {

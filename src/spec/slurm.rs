@@ -5,6 +5,8 @@ use bytesize::ByteSize;
 use super::tree::Item;
 use crate::problem::Result;
 
+pub const KEYS: [&str; 7] = ["partition", "account", "time", "memory", "cpus", "array", "options"];
+
 #[derive(Clone, Debug, Default)]
 pub struct Slurm {
     pub partition: Option<String>,
@@ -21,10 +23,7 @@ pub struct Slurm {
 impl Slurm {
     pub(super) fn read(item: &Item) -> Result<Self> {
         let table = item.table()?;
-        table.allow_only(
-            &["partition", "account", "time", "memory", "cpus", "array", "options"],
-            "[slurm]",
-        )?;
+        table.allow_only(&KEYS, "[slurm]")?;
         let text = |key| table.read(key, |item| item.label().map(String::from));
         let size = |item: &Item| {
             item.text()

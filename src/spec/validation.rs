@@ -27,6 +27,11 @@ const MAX_REPEATS: usize = 100_000;
 /// The sets of keys of which a table may have only one.
 pub const RIVALS: [&[&str]; 3] = [&SCHEMES, &["splits", "repeats"], &SPACINGS];
 
+/// Those that may differ by data set.
+pub fn keys() -> Vec<&'static str> {
+    [&SCHEMES[..], &OTHER_KEYS].concat()
+}
+
 pub fn select_parameter() -> Parameter {
     Parameter::choice(SELECT, &Select::NAMED, "what a setting is chosen by")
 }
@@ -54,8 +59,7 @@ pub struct Validation<'a>(Section<'a>);
 
 impl<'a> Validation<'a> {
     pub fn read(item: Option<&'a Item>, datasets: &[&str]) -> Result<Self> {
-        let keys = [&SCHEMES[..], &OTHER_KEYS].concat();
-        Section::read(item, "[validation]", (&keys, &["compare", "metrics"]), datasets).map(Self)
+        Section::read(item, "[validation]", (&keys(), &["compare", "metrics"]), datasets).map(Self)
     }
 
     pub fn get(&self, key: &str, lineage: &[String]) -> Option<&'a Item> {

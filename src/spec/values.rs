@@ -15,7 +15,7 @@ use crate::{
 const MAX_VALUES: usize = 10_000;
 /// The steps of a range that gives none, from which a random search draws.
 const FINE_STEPS: usize = 1000;
-const STEPS: &str = "steps";
+pub const STEPS: &str = "steps";
 pub const SPACINGS: [&str; 2] = ["linear", "log"];
 
 pub fn names(parameters: &[Parameter]) -> Vec<&'static str> {

@@ -8,10 +8,14 @@ mod clusters;
 mod commands;
 mod descriptors;
 mod drafts;
+#[cfg(target_os = "linux")]
+mod faults;
 mod fetch;
+mod formats;
 mod gallery;
 mod inputs;
 mod inspection;
+mod installation;
 mod large;
 mod layout;
 mod leaks;

@@ -1,6 +1,6 @@
 //! The manual says what the program does.
 
-use std::fs;
+use std::{fs, path::PathBuf};
 
 use proxlab::internals::{
     data::Kind,
@@ -8,7 +8,7 @@ use proxlab::internals::{
     spec::Preprocess,
 };
 
-use crate::workspace::{Workspace, repository};
+use crate::workspace::{SONGS, Workspace, finish, repository};
 
 fn page(name: &str) -> String {
     fs::read_to_string(repository(name)).unwrap()
@@ -44,12 +44,119 @@ fn the_table_of_preprocessing_is_what_is_declared() {
     assert!(page("docs/spec.md").contains(&table), "docs/spec.md should have:\n{table}");
 }
 
+/// The blocks of one language in a page.
+fn blocks<'a>(text: &'a str, language: &str) -> Vec<&'a str> {
+    text.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```").next().unwrap())
+        .collect()
+}
+
+fn files(folder: &str, extension: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
+}
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let paths = files("docs", "md").into_iter().chain([repository("README.md")]);
+    paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
+}
+
 #[test]
-fn the_example_specs_run() {
-    for name in ["README.md", "docs/spec.md", "docs/tuning.md", "docs/reports.md"] {
-        let text = page(name);
-        let spec = text.split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
-        assert!(Workspace::new(spec).fits(&[]).0 > 0, "{name}");
+fn the_example_specs_run_and_the_other_toml_is_toml() {
+    for (path, text) in pages() {
+        for block in blocks(&text, "toml") {
+            let keys: toml::Table = block.parse().unwrap();
+            let spec = match ["dataset", "model", "slurm"].map(|key| keys.contains_key(key)) {
+                [true, true, _] => block.into(),
+                [false, true, _] if !block.contains("python3") => SONGS.replace(
+                    "[validation]",
+                    &format!(
+                        "{}\n[validation]",
+                        block.replace("type =", "name = 'example'\ntype =")
+                    ),
+                ),
+                [false, false, true] => format!("{SONGS}{block}"),
+                _ if keys.contains_key("generate") => {
+                    let kind = if block.contains("templates") { "strings" } else { "vectors" };
+                    format!(
+                        "model = [{{ type = 'knn' }}]\n[[dataset]]\nname = 'x'\nkind = '{kind}'\n{block}"
+                    )
+                }
+                _ => continue,
+            };
+            assert!(Workspace::new(&spec).fits(&[]).0 > 0, "{}", path.display());
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_tutorial_works_as_it_is_written() {
+    let (workspace, text) = (Workspace::new(""), page("docs/tutorial.md"));
+    for name in ["wine_canberra.phy", "wine_labels.csv"] {
+        workspace
+            .write(name, fs::read(repository("experiments/examples/data").join(name)).unwrap());
+    }
+    let script = format!("runner() {{ \"$RUNNER\" \"$@\"; }}\n{}", blocks(&text, "sh").concat());
+    let mut shell = std::process::Command::new("sh");
+    finish(
+        shell
+            .args(["-ec", &script])
+            .env("RUNNER", env!("CARGO_BIN_EXE_runner"))
+            .current_dir(workspace.path("")),
+    )
+    .ok();
+    assert!(
+        workspace.read("results/wine/tables/main.tex").contains("\\toprule")
+            && workspace.path("results/wine/figures/map.pdf").exists()
+    );
+}
+
+#[test]
+fn each_link_within_the_manual_leads_somewhere() {
+    let anchor = |heading: &str| {
+        heading
+            .trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    for (path, text) in pages() {
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.starts_with("http"))
+        {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let has_anchor = || {
+                fs::read_to_string(&target)
+                    .unwrap()
+                    .lines()
+                    .any(|line| line.starts_with('#') && anchor(line) == wanted)
+            };
+            assert!(
+                target.exists() && (wanted.is_empty() || has_anchor()),
+                "{}: {link}",
+                path.display()
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the benchmark data, and takes long without optimisation"]
+fn a_pilot_of_each_experiment_runs() {
+    let workspace = Workspace::new("");
+    for spec in [files("experiments", "toml"), files("experiments/examples", "toml")].concat() {
+        let mut command = workspace.command(&["run", spec.to_str().unwrap(), "--pilot"]);
+        let stderr = finish(command.env("RUNNER_DATA", std::env::var_os("RUNNER_DATA").unwrap()))
+            .ok()
+            .stderr;
+        assert!(!stderr.contains("--fetch"), "{stderr}");
     }
 }
 

@@ -35,8 +35,12 @@ use rand::{SeedableRng, rngs::ChaCha8Rng};
 pub use search::{Search, Swap};
 pub use start::Start;
 
-use self::{ground::Ground, objective::sides, prototypes::Prototypes};
-use super::Training;
+use self::{
+    ground::Ground,
+    objective::{among, sides},
+    prototypes::Prototypes,
+};
+use super::{Trace, Training};
 use crate::proximity::mixture::Mixture;
 
 /// The most turns of weights and prototypes. Each raises the objective, and most fits take a few.
@@ -81,6 +85,28 @@ impl Median {
         seed: u64,
     ) -> Result<MedianModel, String> {
         self.fit_on(Ground::mixed(*training, first), seed)
+    }
+
+    /// One climb from these `prototypes` among the `candidates`, which adds to the `course` so far.
+    pub fn resume(
+        &self,
+        training: &Training,
+        prototypes: &[usize],
+        candidates: &[usize],
+        random: &mut ChaCha8Rng,
+        course: &mut (Vec<Swap>, Trace),
+    ) -> Result<MedianModel, String> {
+        let members = self.objective.sides(training)?;
+        let prototypes = Prototypes::new(&members, among(&members, prototypes));
+        let objective = self.objective.with_sigma(training, &prototypes);
+        let mut pricer = objective.pricer(training, prototypes, self.optimizer)?;
+        *course = self.search.climb(
+            &mut *pricer,
+            &among(&members, candidates),
+            random,
+            std::mem::take(course),
+        );
+        Ok(MedianModel::new(training, objective, &*pricer, course.clone()))
     }
 
     fn fit_on(&self, mut ground: Ground, seed: u64) -> Result<MedianModel, String> {

@@ -14,7 +14,7 @@ use crate::{
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MedianModel {
-    objective: Objective,
+    pub(super) objective: Objective,
     /// In rising order.
     prototypes: Vec<usize>,
     labels: Vec<usize>,

@@ -7,9 +7,7 @@
 use itertools::Itertools;
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
 
-use super::{
-    Median, MedianModel, Objective, Start, Swap, objective::among, prototypes::Prototypes,
-};
+use super::{Median, MedianModel, Start, Swap};
 use crate::{
     learn::{Model, Trace, Training, members_by_class},
     proximity::{Matrix, blocks::Blocks},
@@ -29,8 +27,6 @@ struct Fit<'a> {
     training: &'a Training<'a>,
     blocks: &'a dyn Blocks,
     classes: Vec<Vec<usize>>,
-    /// Restarts share the first one's σ.
-    objective: Objective,
     random: ChaCha8Rng,
 }
 
@@ -46,8 +42,7 @@ impl Patches {
             classes.iter().map(|class| class.len().min(median.prototypes_per_class)).sum();
         let (patches, random) =
             (Self { size: size.max(4 * count), ..self }, ChaCha8Rng::seed_from_u64(seed));
-        let mut fit =
-            Fit { patches, training, blocks, classes, objective: median.objective, random };
+        let mut fit = Fit { patches, training, blocks, classes, random };
         let mut best = match training.objects.len() {
             all if all <= patches.size => {
                 return fit
@@ -164,18 +159,16 @@ impl Fit<'_> {
         candidates: &[usize],
         course: &mut (Vec<Swap>, Trace),
     ) -> Result<MedianModel, String> {
-        let (Median { optimizer, search, .. }, members) =
-            (self.patches.median, self.objective.sides(training)?);
-        let prototypes = Prototypes::new(&members, among(&members, prototypes));
-        self.objective = self.objective.with_sigma(training, &prototypes);
-        let mut pricer = self.objective.pricer(training, prototypes, optimizer)?;
-        *course = search.climb(
-            &mut *pricer,
-            &among(&members, candidates),
+        let model = self.patches.median.resume(
+            training,
+            prototypes,
+            candidates,
             &mut self.random,
-            std::mem::take(course),
-        );
-        Ok(MedianModel::new(training, self.objective, &*pricer, course.clone()))
+            course,
+        )?;
+        // Later climbs keep the first one's σ, restarts too.
+        self.patches.median.objective = model.objective;
+        Ok(model)
     }
 }
 

@@ -1,4 +1,4 @@
-//! k-means and the two neural gases on vectors. Each step moves every centre to a weighted mean.
+//! The two neural gases on vectors. Each step moves every centre to a weighted mean.
 
 use faer::{Mat, MatRef};
 use itertools::{Itertools, izip};
@@ -28,12 +28,10 @@ pub fn train(
     let (mut trace, mut weights, mut last) =
         (Trace::default(), Mat::zeros(count, clusters), vec![1.0; count]);
     for epoch in 0..=schedule.epochs {
-        let range = (quantizer != Quantizer::Kmeans).then(|| schedule.range(epoch, clusters));
+        let range = schedule.range(epoch, clusters);
         let objective = weigh(points, &centres, (range, sigma), &mut weights);
         let moved = means(points, &centres, &mut weights);
-        if epoch == schedule.epochs
-            || moved == centres && (range.is_none() || schedule.is_steady(epoch))
-        {
+        if epoch == schedule.epochs || moved == centres && schedule.is_steady(epoch) {
             trace.end(epoch, objective);
             break;
         }
@@ -44,17 +42,15 @@ pub fn train(
     Outcome { centres, gaussians: Vec::new(), weights: last, sigma, trace }
 }
 
-/// Sets the logarithms of the `weights`, and returns the objective. Without a `range`, only the
-/// nearest centre counts.
+/// Sets the logarithms of the `weights`, and returns the objective.
 fn weigh(
     points: &Vectors,
     centres: &Vectors,
-    (range, sigma): (Option<f64>, Option<f64>),
+    (range, sigma): (f64, Option<f64>),
     weights: &mut Mat<f64>,
 ) -> f64 {
     let (mut distances, mut order) = (vec![0.0; centres.objects()], Vec::new());
     let (mut error, mut likeness) = (0.0, f64::NEG_INFINITY);
-    weights.fill(f64::NEG_INFINITY);
     for (i, point) in points.rows().enumerate() {
         vectorised(
             #[inline(always)]
@@ -64,11 +60,6 @@ fn weigh(
                 }
             },
         );
-        let Some(range) = range else {
-            let (j, distance) = nearest(distances.iter().copied());
-            (weights[(i, j)], error) = (0.0, error + distance);
-            continue;
-        };
         rank(&distances, &mut order);
         for (place, &j) in order.iter().enumerate() {
             let weight =

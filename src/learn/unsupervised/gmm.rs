@@ -3,9 +3,10 @@
 use faer::Mat;
 use itertools::Itertools;
 
-use super::{Outcome, nearest, squared_distance};
+use super::{Outcome, kmeans};
 use crate::{
     data::{Gaussian, posteriors},
+    lanes::{combine, dot, map, sum},
     learn::Trace,
     proximity::vectors::Vectors,
 };
@@ -24,10 +25,8 @@ pub fn train(points: &Vectors, centres: &Vectors, epochs: usize) -> Result<Outco
             "a Gaussian takes at most {MAX_FEATURES} features; embed them with fewer `dimensions`"
         ));
     }
-    let clusters = points
-        .rows()
-        .map(|point| nearest(centres.rows().map(|centre| squared_distance(point, centre))).0)
-        .collect_vec();
+    let (clusters, _) = kmeans::assign(&points.side_by_side(), points.objects(), centres);
+    let points = &points.by_feature();
     let shares = (0..centres.objects())
         .map(|j| clusters.iter().map(|&own| f64::from(own == j)).collect_vec());
     let (mut state, mut trace, mut epoch) =
@@ -43,13 +42,10 @@ pub fn train(points: &Vectors, centres: &Vectors, epochs: usize) -> Result<Outco
     }
     let State { gaussians, shares, likelihood } = state;
     trace.end(epoch, likelihood);
-    let centres = Vectors::new(
-        points.features(),
-        gaussians.iter().flat_map(|own| own.mean.clone()).collect(),
-    );
-    let weights = (0..points.objects())
-        .map(|i| shares.iter().map(|own| own[i]).fold(0.0, f64::max))
-        .collect();
+    let centres =
+        Vectors::new(points.ncols(), gaussians.iter().flat_map(|own| own.mean.clone()).collect());
+    let weights =
+        (0..points.nrows()).map(|i| shares.iter().map(|own| own[i]).fold(0.0, f64::max)).collect();
     Ok(Outcome { centres, gaussians, weights, sigma: None, trace })
 }
 
@@ -62,7 +58,7 @@ struct State {
 
 impl State {
     /// A maximisation step and an expectation step.
-    fn after(shares: &[Vec<f64>], points: &Vectors) -> Result<Self, String> {
+    fn after(shares: &[Vec<f64>], points: &Mat<f64>) -> Result<Self, String> {
         let gaussians: Vec<_> = shares.iter().map(|shares| fitted(points, shares)).try_collect()?;
         let (shares, totals) = posteriors(&gaussians, points);
         Ok(Self { gaussians, shares, likelihood: totals.iter().sum::<f64>() / totals.len() as f64 })
@@ -70,17 +66,15 @@ impl State {
 }
 
 /// The maximisation step for one Gaussian, which has these `shares` of the points.
-fn fitted(points: &Vectors, shares: &[f64]) -> Result<Gaussian, String> {
-    let (features, total) = (points.features(), shares.iter().sum::<f64>() + f64::EPSILON);
-    let mean = (0..features)
-        .map(|f| {
-            points.rows().zip(shares).map(|(point, share)| share * point[f]).sum::<f64>() / total
-        })
-        .collect_vec();
-    let roots = shares.iter().map(|share| (share / total).sqrt()).collect_vec();
-    let offsets =
-        Mat::from_fn(features, shares.len(), |f, i| roots[i] * (points.row(i)[f] - mean[f]));
-    let (scatter, ridge) = (&offsets * offsets.transpose(), RIDGE / features as f64);
+fn fitted(points: &Mat<f64>, shares: &[f64]) -> Result<Gaussian, String> {
+    let (features, total) = (points.ncols(), sum(shares) + f64::EPSILON);
+    let mean = (0..features).map(|f| dot(points.col_as_slice(f), shares) / total).collect_vec();
+    let (mut roots, mut offsets) = (shares.to_vec(), points.clone());
+    map(&mut roots, |share| (share / total).sqrt());
+    for (f, &mean) in mean.iter().enumerate() {
+        combine(offsets.col_as_slice_mut(f), &roots, |value, root| root * (value - mean));
+    }
+    let (scatter, ridge) = (offsets.transpose() * &offsets, RIDGE / features as f64);
     Gaussian::new(total / shares.len() as f64, mean, |i, j| {
         scatter[(i, j)] + ridge * f64::from(i == j)
     })

@@ -5,6 +5,7 @@
 
 mod gas;
 mod gmm;
+mod kmeans;
 mod learner;
 pub(super) mod median;
 mod model;
@@ -85,11 +86,10 @@ impl Quantizer {
         schedule: Schedule,
     ) -> Result<Outcome, String> {
         match self {
-            Self::Gmm => gmm::train(
-                points,
-                &gas::train(Self::Kmeans, points, start, Schedule::USUAL).centres,
-                schedule.epochs,
-            ),
+            Self::Kmeans => Ok(kmeans::train(points, start, schedule.epochs)),
+            Self::Gmm => {
+                gmm::train(points, &kmeans::train(points, start, EPOCHS).centres, schedule.epochs)
+            }
             _ => Ok(gas::train(self, points, start, schedule)),
         }
     }

@@ -128,7 +128,7 @@ impl Centres {
             |point| nearest(centres.rows().map(|centre| area * squared_distance(point, centre)));
         let mut clusters = points.rows().map(to_centres).map(cluster).collect_vec();
         if !gaussians.is_empty() {
-            let (shares, totals) = posteriors(gaussians, &points);
+            let (shares, totals) = posteriors(gaussians, &points.by_feature());
             for (i, (cluster, total)) in izip!(&mut clusters, totals).enumerate() {
                 cluster.number = nearest(shares.iter().map(|own| -own[i])).0;
                 cluster.log_likelihood = Some(total - points.features() as f64 * frame.unit.ln());

@@ -61,6 +61,21 @@ impl Vectors {
         Self::new(self.features + count, self.rows().zip(0..).flat_map(row).collect())
     }
 
+    /// For each group of `N` objects, then each feature, the group's values. The last object pads.
+    pub fn side_by_side<const N: usize>(&self) -> Vec<Vec<[f64; N]>> {
+        let group = |first: usize| {
+            let rows: [_; N] =
+                std::array::from_fn(|lane| self.row((first + lane).min(self.objects() - 1)));
+            (0..self.features).map(|f| rows.map(|row| row[f])).collect()
+        };
+        (0..self.objects()).step_by(N).map(group).collect()
+    }
+
+    /// With a column for each feature.
+    pub fn by_feature(&self) -> Mat<f64> {
+        self.view().transpose().to_owned()
+    }
+
     /// With a column for each object.
     pub(super) fn view(&self) -> MatRef<'_, f64> {
         MatRef::from_column_major_slice(&self.values, self.features, self.objects())

@@ -71,13 +71,7 @@ pub(super) fn squared_distances(
 }
 
 pub(super) fn manhattan(sides @ Sides { rows: vectors, columns, .. }: Sides) -> Matrix {
-    // Side by side: for each group of objects, then each feature, the values of the group.
-    let groups = (0..vectors.objects()).step_by(LANES).map(|first| {
-        let value =
-            |lane: usize, f: usize| vectors.row((first + lane).min(vectors.objects() - 1))[f];
-        (0..vectors.features()).map(|f| std::array::from_fn(|lane| value(lane, f))).collect()
-    });
-    let groups: Vec<Vec<[f64; LANES]>> = groups.collect();
+    let groups = vectors.side_by_side::<LANES>();
     by_tiles(
         sides,
         |sum| sum,

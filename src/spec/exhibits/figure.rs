@@ -64,7 +64,8 @@ pub enum Plot {
     },
 }
 
-const TITLES: [&str; 3] = ["title", "x_title", "y_title"];
+pub(super) const SIZES: [&str; 2] = ["width", "height"];
+pub(super) const TITLES: [&str; 3] = ["title", "x_title", "y_title"];
 const TYPES: [(&str, &[&str]); 14] = [
     ("scores", &[METRIC, "spread", "alpha", "published"]),
     ("curve", &[METRIC, "x", "log", "spread", "alpha"]),
@@ -81,6 +82,12 @@ const TYPES: [(&str, &[&str]); 14] = [
     ("precision-recall", &["positive"]),
     ("critical-difference", &[METRIC, "alpha"]),
 ];
+
+/// With those of the data.
+pub(super) fn types() -> Vec<(&'static str, &'static [&'static str])> {
+    let of_data = Aspect::NAMED.map(|(name, _)| (name, &[PREPROCESS, PROXIMITY, "log"][..]));
+    [&TYPES[..], &of_data].concat()
+}
 
 impl Context<'_> {
     pub(super) fn default_figures(&self) -> Vec<Exhibit<Figure>> {
@@ -124,16 +131,15 @@ impl Context<'_> {
 
     pub(super) fn figure(&self, item: &Item) -> Result<Exhibit<Figure>> {
         let (table, types) = (item.table()?, item.required("type", "\"scores\"")?);
-        let of_data = Aspect::NAMED.map(|(name, _)| (name, &[PREPROCESS, PROXIMITY, "log"][..]));
-        let all = [&TYPES[..], &of_data].concat();
+        let all = self::types();
         let chosen = without_repeats(types.some_items()?, |item| item.choice(&all))?;
         let (type_name, keys) = chosen[0];
         let titles = if type_name == "critical-difference" { &[][..] } else { &TITLES };
-        allow_keys(item, type_name, &[keys, &["width", "height"], titles].concat())?;
+        allow_keys(item, type_name, &[keys, &SIZES, titles].concat())?;
         let takes_tuned = keys.contains(&"x");
         let only = self.only(item, &if takes_tuned { self.tuned_axes() } else { Vec::new() })?;
 
-        let (name, plot) = if chosen.len() > 1 || of_data.contains(&chosen[0]) {
+        let (name, plot) = if chosen.len() > 1 || !TYPES.contains(&chosen[0]) {
             let aspect = |item: &Item| {
                 let remedy = "only the figures of the data can stand side by side";
                 Ok(item.choice(&Aspect::NAMED).map_err(|_| item.invalid(remedy))?.1)

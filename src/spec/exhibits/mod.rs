@@ -164,6 +164,20 @@ impl Context<'_> {
     }
 }
 
+const KEYS: [&str; 4] = ["type", "name", "caption", "only"];
+
+/// For tables and for figures: the types, and the keys that any of those has.
+pub(super) fn keys() -> [(Vec<&'static str>, Vec<&'static str>); 2] {
+    [
+        (table::TYPES.into(), &[][..]),
+        (figure::types(), &[figure::SIZES.as_slice(), &figure::TITLES].concat()),
+    ]
+    .map(|(types, shared): (Vec<_>, &[_])| {
+        let (names, own): (Vec<_>, Vec<&[_]>) = types.into_iter().unzip();
+        (names, [&KEYS, shared, &own.concat()].concat())
+    })
+}
+
 const BOUND_KEYS: &[&str] = &["rho", "delta", "k"];
 
 fn bound(item: &Item) -> Result<Bound> {
@@ -178,7 +192,7 @@ fn bound(item: &Item) -> Result<Bound> {
 /// Refuses any key but the common ones and the type's `own`.
 fn allow_keys(item: &Item, type_name: &str, own: &[&str]) -> Result<()> {
     let owner = format!("a {} of type \"{type_name}\"", item.key);
-    item.table()?.allow_only(&[&["type", "name", "caption", "only"], own].concat(), &owner)
+    item.table()?.allow_only(&[&KEYS, own].concat(), &owner)
 }
 
 /// The spec's own exhibits, each in place of the default with its name or else after them.

@@ -54,7 +54,7 @@ impl Exhibit<Table> {
     }
 }
 
-const TYPES: [(&str, &[&str]); 8] = [
+pub(super) const TYPES: [(&str, &[&str]); 8] = [
     (
         "scores",
         &[METRIC, "rows", "columns", "spread", "among", "alpha", "digits", "published", "counts"],
