@@ -33,11 +33,12 @@ def main(name: str) -> None:
     module, _, attribute = name.rpartition(".")
     kind = getattr(import_module(module), attribute)
     for line in sys.stdin:
+        request = json.loads(line)
         try:
-            reply = answer(kind, json.loads(line))
+            reply = answer(kind, request)
         except (TypeError, ValueError) as error:
             reply = {"error": str(error)}
-        print(json.dumps(reply), flush=True)
+        print(json.dumps({"id": request["id"], **reply}), flush=True)
 
 
 if __name__ == "__main__":

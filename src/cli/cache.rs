@@ -70,11 +70,11 @@ impl Cache {
             Some(Action::Trim { older_than, max_size }) => {
                 let (has_limit, mut size) = (older_than.is_some() || max_size.is_some(), 0);
                 let is_spare = |file: &&CacheFile| {
-                    size += file.bytes;
-                    file.writer.is_none()
+                    let is_stale = file.writer.is_none()
                         || !has_limit && !file.is_of_this_build
-                        || older_than.is_some_and(|limit| file.age > limit)
-                        || max_size.is_some_and(|limit| size > limit.as_u64())
+                        || older_than.is_some_and(|limit| file.age > limit);
+                    size += if is_stale { 0 } else { file.bytes };
+                    is_stale || max_size.is_some_and(|limit| size > limit.as_u64())
                 };
                 remove(&files.iter().filter(is_spare).collect_vec())?;
             }

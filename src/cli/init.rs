@@ -19,8 +19,9 @@ use super::{
 use crate::{
     dag::Store,
     data::{Dataset, Kind, Objects},
+    eval::Population,
     learn::Registry,
-    pipeline::Inspected,
+    pipeline::{Experiment, Inspected, MATRICES},
     problem::{Problem, Result, Source},
     proximity::{correction::Correction, taxonomy::Property, vectors::Measure},
     spec::{Preprocess, Spec},
@@ -46,7 +47,7 @@ approximate = true  # the objects are too many for their whole matrix
 type = "knn"
 name = "k-NN"
 k = 5
-approximate = true
+approximate = true  # only a kernel needs this
 
 [validation]
 test_fraction = 0.1
@@ -110,26 +111,23 @@ impl Init {
             ));
         }
         let standardize = matches!(&data.objects, Objects::Vectors(_, measure) if !matches!(measure, Measure::Gamma { .. }));
-        let sample =
-            crate::eval::Population { labels: &data.labels, groups: None }.sample(SAMPLE, 0);
-        let part = data.select(&sample);
-        let (store, preprocess) =
-            (Store::nowhere(), Preprocess { standardize, ..Preprocess::default() });
-        let inspected =
-            Inspected::new(&part, preprocess, SAMPLE, self.machine.resources(&store, &pool))?;
+        let is_large = data.labels.len() > TOO_MANY_OBJECTS || data.exceeds(memory / MATRICES);
+        let models = if is_large && !matches!(data.objects, Objects::Categories(_)) {
+            format!("{}{APPROXIMATE_MODELS}", if standardize { STANDARDIZE } else { "" })
+        } else {
+            let part =
+                data.select(&Population { labels: &data.labels, groups: None }.sample(SAMPLE, 0));
+            let (store, preprocess) =
+                (Store::nowhere(), Preprocess { standardize, ..Preprocess::default() });
+            let resources = self.machine.resources(&store, &pool);
+            draft(data, &Inspected::new(&part, preprocess, SAMPLE, resources)?, standardize)?
+        };
         let text = format!(
             "# A draft by `runner init`. Check the data set's lines, then give this file to `runner run`.\n\
-             # `runner inspect` says more about the data.\n\nseed = 1\n\n{dataset}{}",
-            if (data.labels.len() > TOO_MANY_OBJECTS || data.exceeds(memory))
-                && !matches!(data.objects, Objects::Categories(_))
-            {
-                format!("{}{APPROXIMATE_MODELS}", if standardize { STANDARDIZE } else { "" })
-            } else {
-                draft(data, &inspected, standardize)?
-            }
+             # `runner inspect` says more about the data.\n\nseed = 1\n\n{dataset}{models}"
         );
         let spec = parse(text.clone())?;
-        crate::pipeline::Experiment::load(&spec, memory).map(drop)?;
+        Experiment::load(&spec, memory).map(drop)?;
 
         let (objects, classes) = (data.labels.len(), data.classes.len());
         write(&out, &text, &format!("Read {objects} objects in {classes} classes, and wrote"))

@@ -61,6 +61,9 @@ impl Predict {
                 header.kept[verdict.nearest?].name()
             )),
         ];
+        if header.classes.len() == 1 {
+            columns.retain(|column| !["class", "score"].contains(&column.name().as_str()));
+        }
         if verdicts.iter().any(|verdict| verdict.prediction.cluster.is_some()) {
             columns.push(column_of!("cluster", verdicts, |verdict| Some(
                 verdict.prediction.cluster?.number as u64

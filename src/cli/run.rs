@@ -1,6 +1,7 @@
 //! `runner run`.
 
 use std::{
+    mem::ManuallyDrop,
     process::ExitCode,
     time::{Duration, SystemTime},
 };
@@ -110,7 +111,8 @@ impl Run {
             (true, store) => (Plan::new(&experiment, Extent::Pilot), store.write_only()),
             (false, store) => (Plan::new(&experiment, Extent::Whole), store),
         };
-        let outcomes = compute(&plan, &interrupt::guarded(store))?;
+        // The process is about to end, and freeing each prediction first would take longer.
+        let outcomes = ManuallyDrop::new(compute(&plan, &interrupt::guarded(store))?);
 
         let (datasets, fits) = (plan.collect(&outcomes), counts(&outcomes));
         let mut results = Results::new(&spec, &datasets, fits, started);

@@ -129,6 +129,8 @@ pub(super) struct Node<'a> {
     pub codec: Option<Codec>,
     /// Whether the value is asked for.
     pub is_target: bool,
+    /// False if the value is only wanted in the store.
+    pub is_kept: bool,
 }
 
 impl Node<'_> {
@@ -175,6 +177,7 @@ impl<'a> Graph<'a> {
                 compute: Box::new(move |inputs| Ok(Arc::new(compute(inputs)?))),
                 codec: None,
                 is_target: false,
+                is_kept: true,
             });
             self.nodes.len() - 1
         });
@@ -195,9 +198,13 @@ impl<'a> Graph<'a> {
         self.ask_for(node);
     }
 
-    /// Asks for the stored values on the way to the targets, in place of those.
+    /// In place of the targets, asks that the stored values on the way to them be in the store.
     pub fn stop_at_intermediates(&mut self) {
-        self.nodes.iter_mut().for_each(|node| node.is_target = node.is_intermediate());
+        for node in &mut self.nodes {
+            let Memory { kept, working } = node.memory;
+            (node.is_target, node.is_kept) = (node.is_intermediate(), false);
+            node.memory = Memory { kept: 0, working: kept + working };
+        }
     }
 
     /// Asks for the node's value without storing it.

@@ -50,6 +50,11 @@ impl Ledger {
         self.peak
     }
 
+    /// The first node at the peak.
+    pub fn fullest(&self) -> Option<usize> {
+        self.in_turn.iter().position(|&bytes| bytes == self.peak)
+    }
+
     /// Books the node's memory, if it may start now.
     pub fn admit(&mut self, id: usize, Memory { kept, working }: Memory) -> bool {
         if kept + working == 0 {

@@ -8,7 +8,7 @@ use std::{
     io,
     panic::{self, AssertUnwindSafe},
     sync::{
-        Mutex, MutexGuard,
+        Arc, Mutex, MutexGuard,
         atomic::{AtomicBool, Ordering},
         mpsc::{self, RecvTimeoutError},
     },
@@ -19,7 +19,7 @@ use rayon::prelude::*;
 
 use super::{
     Failure, Graph, Inputs, Key, NodeId, Origin, Outcomes, Store,
-    graph::{Node, Value},
+    graph::{Label, Node, Value},
     memory::Ledger,
     timings::{Estimate, Timings},
 };
@@ -67,8 +67,11 @@ impl<'a> Schedule<'a> {
     /// Finds out what is missing, and computes nothing.
     pub fn new(graph: &'a Graph<'a>, store: &'a Store) -> Self {
         let nodes = &graph.nodes[..];
-        let cached =
-            |node: &Node| node.is_target.then(|| load(node, node.key, store)).flatten().map(Ok);
+        let cached = |node: &Node| match (node.is_target, node.is_kept) {
+            (false, _) => None,
+            (true, true) => load(node, node.key, store).map(Ok),
+            (true, false) => store.contains(node.key).then(|| Ok(Arc::new(()) as Value)),
+        };
         let values: Vec<_> = nodes.par_iter().map(cached).collect();
 
         let mut needed = vec![false; nodes.len()];
@@ -130,6 +133,11 @@ impl<'a> Schedule<'a> {
     /// The bytes that the nodes take when they run one at a time.
     pub fn least_memory(&self) -> usize {
         self.state().ledger.peak()
+    }
+
+    /// The node at which they take that much.
+    pub fn fullest(&self) -> Option<&Label<'a>> {
+        self.state().ledger.fullest().map(|id| &self.nodes[id].label)
     }
 
     /// The time that the missing nodes would take on one thread, judging by the like nodes in a
@@ -248,7 +256,8 @@ impl<'a> Schedule<'a> {
         let mut state = self.state();
         let time = outcome.as_ref().ok().and_then(|(_, time)| *time);
         state.times[id] = time;
-        state.values[id] = Some(outcome.map(|(value, _)| value));
+        state.values[id] =
+            Some(outcome.map(|(value, _)| if node.is_kept { value } else { Arc::new(()) }));
         state.idle_threads += 1;
         state.ledger.finish(id, node.memory);
         state.progress.done += usize::from(node.is_target);

@@ -65,9 +65,9 @@ impl Dataset {
         }
     }
 
-    pub fn unlabelled(objects: Objects) -> Self {
+    pub fn unlabelled(objects: Objects, groups: Option<Vec<usize>>) -> Self {
         let labels = vec![0; objects.count()];
-        Self::new(objects, labels, vec![UNLABELLED.into()], None)
+        Self::new(objects, labels, vec![UNLABELLED.into()], groups)
     }
 
     /// Its key with what the classes are called, on which no fit depends.
@@ -112,6 +112,16 @@ impl Description {
     /// Reads the files, whose content may take `memory` bytes. Whatever the user should know besides
     /// goes into `notices`.
     pub fn load(&self, memory: usize, notices: &mut Vec<String>) -> Result<Dataset> {
+        self.load_or_map(memory, memory, notices)
+    }
+
+    /// A matrix of more than `unmapped` bytes stays on the disk, if it can.
+    pub fn load_or_map(
+        &self,
+        memory: usize,
+        unmapped: usize,
+        notices: &mut Vec<String>,
+    ) -> Result<Dataset> {
         if !self.proximities.is_empty() {
             return self.load_several(memory, notices);
         }
@@ -136,7 +146,7 @@ impl Description {
         }
         let reading = &mut Reading::new(&of_data, memory, notices);
         let (file, objects, mut content) =
-            self.read(reading).map_err(|problem| problem.at(place))?;
+            self.read(reading, unmapped).map_err(|problem| problem.at(place))?;
 
         let (count, own) = (objects.count(), [content.labels.take(), content.groups.take()]);
         let mut annotated = |name: &Option<FileName>,
@@ -171,11 +181,10 @@ impl Description {
             own_groups,
             (labels::groups, &labels::GROUP_HEADINGS),
         )?;
+        let groups = groups.map(|(codes, _)| codes);
         let dataset = match classes {
-            Some((labels, classes)) => {
-                Dataset::new(objects, labels, classes, groups.map(|(codes, _)| codes))
-            }
-            None => Dataset::unlabelled(objects),
+            Some((labels, classes)) => Dataset::new(objects, labels, classes, groups),
+            None => Dataset::unlabelled(objects, groups),
         };
         let Content { names, features, levels, .. } = content;
         let dataset = Dataset { names, features, levels, ..dataset };
@@ -194,7 +203,7 @@ impl Description {
     }
 
     /// With the first file, for messages.
-    fn read(&self, reading: &mut Reading) -> Result<(File, Objects, Content)> {
+    fn read(&self, reading: &mut Reading, unmapped: usize) -> Result<(File, Objects, Content)> {
         if self.kind == Kind::Files {
             let root = self.home.path(&self.paths[0].name);
             let (contents, content) = folder::read(&root, reading.memory)?;
@@ -206,7 +215,7 @@ impl Description {
         }
         if self.measurement == Measurement::Given
             && let path = self.home.path(&self.paths[0].name)
-            && let Some(matrix) = Mapped::open(&path, self.kind, reading.memory)?
+            && let Some(matrix) = Mapped::open(&path, self.kind, unmapped)?
         {
             let file = File::new(&path.display().to_string(), Vec::new());
             reading.note(&file, "the matrix is too large for the memory, so it is read from the disk, with any rounding errors as they are");

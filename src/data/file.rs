@@ -5,7 +5,8 @@ use std::{
     fmt::Display,
     fs,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use bytesize::ByteSize;
@@ -90,6 +91,22 @@ impl File {
         remedy: impl Into<String>,
     ) -> Problem {
         Problem::new(format!("{}, line {line}: {cause}", self.name), remedy)
+    }
+}
+
+/// A file that is read more than once, with the time of its last change.
+pub struct Stamp {
+    pub path: PathBuf,
+    modified: SystemTime,
+}
+
+impl Stamp {
+    pub fn of(path: PathBuf) -> io::Result<Self> {
+        Ok(Self { modified: fs::metadata(&path)?.modified()?, path })
+    }
+
+    pub fn has_changed(&self) -> bool {
+        !Self::of(self.path.clone()).is_ok_and(|now| now.modified == self.modified)
     }
 }
 

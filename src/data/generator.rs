@@ -79,7 +79,7 @@ impl Generator {
                 Dataset { posteriors, ..Dataset::new(objects, labels.collect(), names, None) }
             }
             (Recipe::Matrix(matrix), _) => {
-                Dataset::unlabelled(Objects::of_matrix(kind, matrix.draw(values, noise)))
+                Dataset::unlabelled(Objects::of_matrix(kind, matrix.draw(values, noise)), None)
             }
             (Recipe::Strings(recipe), _) => {
                 let objects = Objects::Strings(recipe.draw(values), Default::default())

@@ -16,6 +16,7 @@ use super::{
         fasta, libsvm, xlsx,
     },
     labels::{GROUP_HEADINGS, LABEL_HEADINGS},
+    mapped::Mapped,
     matrix,
 };
 use crate::{
@@ -38,6 +39,12 @@ impl Guess {
         if path.is_dir() {
             self.found(Kind::Files, "it is a folder");
             return Ok(self);
+        }
+        if let Some(sample) = Mapped::glimpse(path, memory).filter(|_| self.may_be_matrix()) {
+            by_diagonal(&sample).into_iter().for_each(|(kind, reason)| self.found(kind, reason));
+            self.labels = self.labels.or_else(|| labels_beside(path));
+            let file = File::new(&path.display().to_string(), Vec::new());
+            return if self.kind.is_some() { Ok(self) } else { Err(untold(&file)) };
         }
         let file = File::read(path)?.unpacked(memory)?;
         self.of_sheets(xlsx::sheets(&file, memory));
@@ -110,14 +117,7 @@ impl Guess {
                 Err(problem) => failure = Some(problem),
             }
         }
-        size.filter(|_| self.kind.is_some()).ok_or_else(|| {
-            failure.unwrap_or_else(|| {
-                file.problem(
-                    "its diagonal does not tell what kind of data this is",
-                    "say it with `--kind`",
-                )
-            })
-        })
+        size.filter(|_| self.kind.is_some()).ok_or_else(|| failure.unwrap_or_else(|| untold(file)))
     }
 
     fn of_arrays(&mut self, variables: &Variables, reading: &mut Reading) -> Result<()> {
@@ -282,6 +282,10 @@ impl Guess {
         }
         Ok(())
     }
+}
+
+fn untold(file: &File) -> Problem {
+    file.problem("its diagonal does not tell what kind of data this is", "say it with `--kind`")
 }
 
 fn by_diagonal(matrix: &Matrix) -> Option<(Kind, &'static str)> {

@@ -1,18 +1,14 @@
 //! A `.npy` matrix that stays on the disk. Unlike a loaded one it can't be mended, so what would
 //! need that is refused.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::SystemTime,
-};
+use std::{fs, path::Path};
 
 use itertools::Itertools;
 use memmap2::Mmap;
 use ndarray_npy::npy::header::Header;
 use rayon::prelude::*;
 
-use super::{File, Kind, checks, format::npy};
+use super::{File, Kind, Stamp, checks, format::npy};
 use crate::{
     dag::Key,
     problem::Result,
@@ -28,8 +24,7 @@ pub struct Mapped {
     pub kind: Kind,
     pub size: usize,
     pub key: Key,
-    path: PathBuf,
-    modified: Option<SystemTime>,
+    stamp: Stamp,
     map: Mmap,
     /// Where the values start, and the bytes of each.
     start: usize,
@@ -45,8 +40,7 @@ impl Mapped {
         let file = File::new(&path.display().to_string(), Vec::new());
         checks::count(&file, mapped.size)?;
         mapped.scan(&file)?;
-        let sample = (0..mapped.size).step_by(mapped.size.div_ceil(SAMPLE)).collect_vec();
-        let mut sample = mapped.pick(&sample, &sample);
+        let mut sample = mapped.sample();
         if checks::complete(&file, &mut sample).is_some() {
             return Err(file.problem(
                 "one triangle is empty, and the matrix is too large to be mirrored",
@@ -55,6 +49,16 @@ impl Mapped {
         }
         checks::of_kind(&file, &mut sample, kind)?;
         Ok(Some(mapped))
+    }
+
+    /// Part of a matrix that [`open`](Self::open) would take, unchecked.
+    pub fn glimpse(path: &Path, memory: usize) -> Option<Matrix> {
+        Some(Self::of_header(path, Kind::Similarity, memory)?.sample())
+    }
+
+    fn sample(&self) -> Matrix {
+        let sample = (0..self.size).step_by(self.size.div_ceil(SAMPLE)).collect_vec();
+        self.pick(&sample, &sample)
     }
 
     fn of_header(path: &Path, kind: Kind, memory: usize) -> Option<Self> {
@@ -70,6 +74,7 @@ impl Mapped {
             .1;
         let size = shape.iter().copied().all_equal_value().ok().filter(|_| shape.len() == 2)?;
         size.checked_mul(size)?.checked_mul(width).filter(|&bytes| bytes == map.len() - start)?;
+        let stamp = Stamp::of(path.into()).ok()?;
         let of_file = if map.len() < LARGE_FILE { 0 } else { map.len() };
         let (key, lines_are) =
             (Key::of("unscanned", ()), [layout.is_fortran(), !layout.is_fortran()]);
@@ -77,8 +82,7 @@ impl Mapped {
             kind,
             size,
             key,
-            modified: modified(path),
-            path: path.into(),
+            stamp,
             map,
             start,
             width,
@@ -164,13 +168,9 @@ impl Mapped {
     }
 }
 
-fn modified(path: &Path) -> Option<SystemTime> {
-    fs::metadata(path).ok()?.modified().ok()
-}
-
 impl Blocks for Mapped {
     fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
-        let is_unchanged = || modified(&self.path) == self.modified;
+        let is_unchanged = || !self.stamp.has_changed();
         let block = is_unchanged().then(|| self.pick(rows, columns)).filter(|_| is_unchanged());
         block.ok_or_else(|| "the matrix's file has changed during the run".into())
     }

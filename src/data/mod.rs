@@ -26,7 +26,7 @@ mod vectors;
 use std::{collections::BTreeMap, env, path::PathBuf};
 
 pub use dataset::Dataset;
-pub use file::File;
+pub use file::{File, Stamp};
 pub use gaussians::{Gaussian, posteriors};
 pub use generator::{Generator, RandomMatrix, RandomStrings, Recipe, Source};
 pub use guess::Guess;

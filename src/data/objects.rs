@@ -9,6 +9,7 @@ use crate::{
     dag::Key,
     proximity::{
         Matrix,
+        blocks::Blocks,
         edit::EditCosts,
         vdm::Categories,
         vectors::{Covariance, Measure, Vectors},
@@ -157,9 +158,7 @@ impl Objects {
         fn picked<T: Clone>(all: &[T], objects: &[usize]) -> Vec<T> {
             objects.iter().map(|&object| all[object].clone()).collect()
         }
-        let block = |matrix: &Matrix| {
-            Matrix::from_fn(objects.len(), |i, j| matrix.get(objects[i], objects[j])).into()
-        };
+        let block = |matrix: &Matrix| matrix.block(objects, objects).expect("it is at hand").into();
         match self {
             Self::Dissimilarities(matrix) => Self::Dissimilarities(block(matrix)),
             Self::Similarities(matrix) => Self::Similarities(block(matrix)),

@@ -24,9 +24,11 @@ impl Scorer<'_> {
     }
 
     /// Whether all splits' predictions are scored together. Only a mean over objects has a meaning
-    /// on one.
+    /// on one, but the clusters of different fits can't be pooled.
     pub fn pools(self, metric: Metric) -> bool {
-        self.leaves_one_out && metric != Metric::Accuracy && metric.needs_labels()
+        self.leaves_one_out
+            && !matches!(metric, Metric::Accuracy | Metric::AdjustedRand)
+            && metric.needs_labels()
     }
 
     /// The scores whose mean is the result: one for each split, or one of all if they are pooled.

@@ -212,7 +212,7 @@ pub trait Model {
         self.prototypes()
     }
 
-    /// The same model on the columns of its prototypes alone, if it needs no others.
+    /// The same model on only the columns that it reads, such as its prototypes', in their order.
     fn condensed(&self) -> Option<Box<dyn Model>> {
         None
     }

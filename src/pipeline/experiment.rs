@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::checks;
+use super::{
+    checks,
+    stream::{MATRICES, can_stream},
+};
 use crate::{
     data::{Dataset, Home},
     eval::{Population, Scheme, Scorer, Split, selection::Select},
@@ -46,7 +49,7 @@ impl Loaded {
 }
 
 impl<'a> Experiment<'a> {
-    /// A file's content may take `memory` bytes.
+    /// A file's content, and later the matrices, may take `memory` bytes.
     pub fn load(spec: &'a Spec, memory: usize) -> Result<Self> {
         let mut experiment =
             Self { spec, datasets: Vec::new(), notices: Vec::new(), budget: memory };
@@ -118,7 +121,13 @@ impl<'a> Experiment<'a> {
         {
             return Ok(None);
         }
-        let data = description.load(memory, &mut self.notices)?;
+        let users = self.spec.datasets.iter().filter(|d| Arc::ptr_eq(&d.description, description));
+        let mut candidates =
+            users.flat_map(|user| &user.cells).flat_map(|cell| &cell.candidates).peekable();
+        let all_stream = candidates.peek().is_some()
+            && candidates.all(|c| can_stream(&*c.learner, c.preprocess, description.kind));
+        let unmapped = if all_stream { memory / MATRICES } else { memory };
+        let data = description.load_or_map(memory, unmapped, &mut self.notices)?;
         let (objects, classes) = (data.labels.len(), data.classes.len());
         tracing::info!("{}: read {objects} objects in {classes} classes", dataset.name);
         Ok(Some(Arc::new(data)))

@@ -23,5 +23,6 @@ pub use inspect::{Inspected, RankErrors};
 pub use plan::{CellPlan, Explanation, Extent, Plan};
 pub use predict::{Predictor, Verdict};
 pub use resources::Resources;
+pub use stream::MATRICES;
 pub use train::{Trained, train};
 pub use views::Views;

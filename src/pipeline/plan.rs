@@ -10,11 +10,12 @@ use super::{
     Experiment, Loaded, Resources, Views,
     fits::{Batch, Nodes, Tuning, batches},
     fold::Fold,
-    resources::{afford, rounded_up},
+    resources::{Demand, rounded_up},
 };
 use crate::{
     dag::{Graph, Key, Outcomes, Progress, Schedule, Store},
     data::Objects,
+    learn::Streaming,
     problem::Result,
     proximity::conversion::Maxima,
     results::Wanted,
@@ -125,7 +126,7 @@ impl<'a> Plan<'a> {
     /// Too little `memory` for them is refused.
     pub fn missing(&self, store: &Store, memory: usize) -> Result<(Vec<Key>, bool)> {
         let schedule = Schedule::new(&self.graph, store);
-        afford(self.experiment.memory() + schedule.least_memory(), memory)?;
+        self.demand().afford(&schedule, memory)?;
         Ok((schedule.missing(), schedule.lacks_intermediates()))
     }
 
@@ -182,6 +183,21 @@ impl<'a> Plan<'a> {
             let met = row.data_key.iter().chain(&row.split_keys).chain(&row.batch_keys);
             met.filter(|&&key| !store.contains(key)).for_each(|&key| store.put(key, Vec::new()));
         }
-        resources.run(&self.graph, self.experiment.memory(), report)
+        resources.run(&self.graph, self.demand(), report)
+    }
+
+    fn demand(&self) -> Demand {
+        let all = || self.experiment.spec.cells().flat_map(|cell| &cell.candidates);
+        let (approximate, exact): (Vec<_>, Vec<_>) =
+            all().partition(|c| c.preprocess.landmarks.is_some());
+        let usual = Demand::of(self.experiment.memory());
+        let saving = if exact.iter().any(|c| c.learner.streaming() == Streaming::InPatches) {
+            "give median models `approximate = true`"
+        } else if approximate.is_empty() {
+            usual.saving
+        } else {
+            "use fewer objects, fewer `landmarks` or a smaller `patch`"
+        };
+        Demand { saving, ..usual }
     }
 }

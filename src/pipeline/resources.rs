@@ -22,18 +22,17 @@ pub struct Resources<'a> {
 }
 
 impl Resources<'_> {
-    /// Computes what the store lacks of `graph`, and calls `report` now and then. The data's own
-    /// matrices take `of_data` bytes.
+    /// Computes what the store lacks of `graph`, and calls `report` now and then.
     pub(super) fn run(
         self,
         graph: &Graph,
-        of_data: usize,
+        demand: Demand,
         report: impl FnMut(Progress),
     ) -> Result<Outcomes> {
         let Self { store, pool, memory } = self;
         let schedule = pool.install(|| Schedule::new(graph, store));
-        afford(of_data + schedule.least_memory(), memory)?;
-        (schedule.run(pool, memory - of_data, report))
+        demand.afford(&schedule, memory)?;
+        (schedule.run(pool, memory - demand.of_data, report))
             .map_err(|error| Problem::io("write to the cache", store.folder(), error))
     }
 
@@ -49,20 +48,35 @@ impl Resources<'_> {
         let task = Task::new(fold.label("feed"), Key::of("feed", ()), &feed.ids());
         let fed = graph.add(task, move |inputs| Ok(feed.get(inputs)));
         graph.ask_for(fed);
-        Ok(self.run(&graph, fold.data.memory(), |_| ())?.get(fed).cloned().map_err(String::clone))
+        let demand = Demand::of(fold.data.memory());
+        Ok(self.run(&graph, demand, |_| ())?.get(fed).cloned().map_err(String::clone))
     }
 }
 
-pub(super) fn afford(least: usize, memory: usize) -> Result<()> {
-    if least <= memory {
-        return Ok(());
+/// The bytes that the data's own matrices take, and how the user could do with less memory.
+#[derive(Clone, Copy)]
+pub(super) struct Demand {
+    pub of_data: usize,
+    pub saving: &'static str,
+}
+
+impl Demand {
+    pub fn of(of_data: usize) -> Self {
+        Self { of_data, saving: "use fewer objects" }
     }
-    let (least, memory) = (rounded_up(least), ByteSize(memory as u64).display().si());
-    let cause = format!("the run needs {least} of memory, and may use {memory}");
-    Err(Problem::new(
-        cause,
-        "allow more with `--memory`, use fewer objects, or give median models `approximate = true`",
-    ))
+
+    pub fn afford(self, schedule: &Schedule, memory: usize) -> Result<()> {
+        let least = self.of_data + schedule.least_memory();
+        if least <= memory {
+            return Ok(());
+        }
+        let (least, memory) = (rounded_up(least), ByteSize(memory as u64).display().si());
+        let step = schedule.fullest().map(|label| format!(" at `{label}`")).unwrap_or_default();
+        Err(Problem::new(
+            format!("the run needs {least} of memory{step}, and may use {memory}"),
+            format!("allow more with `--memory`, or {}", self.saving),
+        ))
+    }
 }
 
 /// To two digits, and never less, so that `--memory` can be given just this.

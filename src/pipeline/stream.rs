@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::route::Route;
 use crate::{
-    dag::{Handle, Key, Memory, Task},
+    dag::{Handle, Inputs, Key, Memory, Task},
     data::{Dataset, Kind, Objects},
     learn::{Learner, Streaming},
     proximity::{
@@ -21,9 +21,23 @@ use crate::{
     spec::Preprocess,
 };
 
+/// The objects on which values are checked for being too small.
+const SAMPLE: usize = 64;
+
 pub type SourceNode = Handle<Source>;
 
-/// Whether a model does without the matrix. It must ask for that, unless no result depends on it.
+/// Where models can do without a matrix, one is held only if the memory has room for this many:
+/// itself and the two copies of its route.
+pub const MATRICES: usize = 3;
+
+/// Whether a model can do without the matrix. It must ask for that, unless no result depends on it.
+pub fn can_stream(learner: &dyn Learner, preprocess: Preprocess, gives: Kind) -> bool {
+    // A kernel's test rows are shifted as a whole where they would be negative.
+    let is_exact = preprocess.is_direct() && gives != Kind::Kernel;
+    preprocess.landmarks.is_some() || learner.streaming() == Streaming::Exactly && is_exact
+}
+
+/// Whether it does.
 pub fn streams(
     learner: &dyn Learner,
     preprocess: Preprocess,
@@ -31,13 +45,10 @@ pub fn streams(
     memory: usize,
 ) -> bool {
     let objects = &data.part(preprocess.proximity.unwrap_or(0)).objects;
-    // A kernel's test rows are shifted as a whole where they would be negative.
-    let is_exact = preprocess.is_direct()
-        && objects.gives() != Kind::Kernel
-        && !matches!(objects, Objects::Categories(_));
-    // A measure's matrix and the two copies of its route have to fit.
     preprocess.landmarks.is_some()
-        || learner.streaming() == Streaming::Exactly && is_exact && data.exceeds(memory / 3)
+        || can_stream(learner, preprocess, objects.gives())
+            && !matches!(objects, Objects::Categories(_))
+            && data.exceeds(memory / MATRICES)
 }
 
 impl Route<'_, '_> {
@@ -63,7 +74,14 @@ impl Route<'_, '_> {
             }
             Correction::Shift => self.shifted_blocks(source, kind),
         };
-        if kind == Kind::Dissimilarity { source } else { self.raised_blocks(source) }
+        if kind != Kind::Dissimilarity {
+            source = self.raised_blocks(source);
+        }
+        let objects = self.outer.objects();
+        self.then("checked blocks", (), source, move |source| {
+            let sample = Vec::from_iter((0..objects).step_by(objects.div_ceil(SAMPLE)));
+            source.block(&sample, &sample)?.measured("dissimilarity").map(|_| source)
+        })
     }
 
     fn measured_blocks(&mut self) -> SourceNode {
@@ -136,7 +154,7 @@ impl Route<'_, '_> {
             working: Eigen::memory(landmarks.min(objects)) + 4 * stream_memory(objects),
         };
         let step = format!("spectrum from {landmarks} landmarks");
-        let fit = move |inputs: &crate::dag::Inputs, training: &[usize]| {
+        let fit = move |inputs: &Inputs, training: &[usize]| {
             Spectrum::of(
                 &**inputs.get(source),
                 objects,
@@ -170,23 +188,26 @@ impl Route<'_, '_> {
 
     /// Each training object's own kernel value rises, and with it its distance to all others.
     fn shifted_blocks(&mut self, source: SourceNode, kind: Kind) -> SourceNode {
-        let (spectrum, _) = self.landmark_spectrum(source, kind);
-        let distances = self
-            .dissimilar_blocks(source, if kind == Kind::Similarity { Kind::Kernel } else { kind });
-        let objects = self.outer.objects();
-        self.fitted(
+        let ((spectrum, _), objects) = (self.landmark_spectrum(source, kind), self.outer.objects());
+        let is_kernel = kind != Kind::Dissimilarity;
+        let shifted = self.fitted(
             "shifted blocks",
-            &[distances.id(), spectrum.id()],
+            &[source.id(), spectrum.id()],
             Memory::default(),
             move |inputs, training| {
                 let (mut rises, rise) =
                     (vec![0.0; objects], -inputs.get(spectrum).most_negative() as f32);
                 training.iter().for_each(|&object| rises[object] = rise);
-                Ok(changed(Source::clone(&*inputs.get(distances)), move |i, j, d| {
-                    if i == j { d } else { d + rises[i] + rises[j] }
+                Ok(changed(Source::clone(&*inputs.get(source)), move |i, j, value| {
+                    match (is_kernel, i == j) {
+                        (true, true) => value + rises[i],
+                        (false, false) => value + rises[i] + rises[j],
+                        _ => value,
+                    }
                 }))
             },
-        )
+        );
+        if is_kernel { self.dissimilar_blocks(shifted, Kind::Kernel) } else { shifted }
     }
 
     /// A source from another and from `arguments`, whichever objects train.

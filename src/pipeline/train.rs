@@ -7,6 +7,7 @@ use super::{
     feed::Feed,
     fits::{Tuning, batches},
     fold::Fold,
+    resources::Demand,
 };
 use crate::{
     dag::Graph,
@@ -136,7 +137,7 @@ fn choose<'a>(
         let inner = batch.add_tuning(&mut graph, fold, tuning, None);
         batch.members.iter().zip(inner).for_each(|(member, scores)| nodes[member.place] = scores);
     }
-    let outcomes = resources.run(&graph, fold.data.memory(), |_| ())?;
+    let outcomes = resources.run(&graph, Demand::of(fold.data.memory()), |_| ())?;
     let scores =
         nodes.iter().map(|nodes| nodes.iter().map(|&node| Ok(outcomes.get(node)?.0)).collect());
     Ok(scores.collect::<Result<Vec<Vec<_>>, &String>>().map_err(String::clone).and_then(|scores| {

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::{
     Experiment, Resources,
     fold::Fold,
+    resources::Demand,
     route::{MatrixNode, Route},
 };
 use crate::{
@@ -61,7 +62,9 @@ impl<'a> Views<'a> {
 
     /// The views, and what kept the others from being made.
     pub fn run(self, resources: Resources) -> Result<(Vec<View>, Vec<String>)> {
-        let outcomes = resources.run(&self.graph, self.experiment.memory(), |_| ())?;
+        let demand =
+            Demand { of_data: self.experiment.memory(), saving: "draw no figure of these data" };
+        let outcomes = resources.run(&self.graph, demand, |_| ())?;
         let view = |(name, node): (ViewName, _)| match outcomes.get::<Content>(node) {
             Ok(content) => Ok(View { name, content: content.clone() }),
             Err(failure) => Err(format!("{}: {failure}", name.dataset)),

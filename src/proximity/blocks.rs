@@ -57,13 +57,7 @@ pub fn changed(
         for (column, &j) in block.values_mut().chunks_mut(rows.len()).zip(columns) {
             column.iter_mut().zip(rows).for_each(|(value, &i)| *value = change(i, j, *value));
         }
-        match block.position(|value| !value.is_finite()) {
-            Some((i, j)) => Err(format!(
-                "the dissimilarity of objects {} and {} is beyond single precision",
-                rows[i], columns[j]
-            )),
-            None => Ok(block),
-        }
+        block.finite_among("dissimilarity", |i, j| [rows[i], columns[j]])
     })
 }
 

@@ -49,7 +49,7 @@ impl Matrix {
         Self { size, values }
     }
 
-    /// How many there are: as many as objects, unless they are features.
+    /// How many there are: as many as objects, unless they are features or only some.
     pub fn columns(&self) -> usize {
         self.values.len() / self.size
     }
@@ -114,8 +114,17 @@ impl Matrix {
 
     /// This matrix, unless computing it overflowed. `entry` says what an entry is.
     pub(super) fn finite(self, entry: &str) -> Result<Self, String> {
-        match self.position(|value| !value.is_finite()) {
-            Some((i, j)) => {
+        self.finite_among(entry, |i, j| [i, j])
+    }
+
+    /// The same for a block, which has these `objects` in a row and a column.
+    pub(super) fn finite_among(
+        self,
+        entry: &str,
+        objects: impl Fn(usize, usize) -> [usize; 2],
+    ) -> Result<Self, String> {
+        match self.position(|value| !value.is_finite()).map(|(i, j)| objects(i, j)) {
+            Some([i, j]) => {
                 Err(format!("the {entry} of objects {i} and {j} is beyond single precision"))
             }
             None => Ok(self),

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
-use super::selection::{Cell, Selection, label};
+use super::selection::{Cell, Selection, label, share_unit};
 use crate::{
     eval::selection::Select,
     metrics::{Metric, Rate},
@@ -51,7 +51,11 @@ pub fn marks_of<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> String {
 pub fn footnotes(cells: &[Cell]) -> Vec<String> {
     let partial = cells.iter().filter(|cell| cell.undefined > 0 && cell.score().is_some());
     let models = and(partial.map(|cell| cell.model).unique());
+    let mut by_dataset = cells.iter().copied().into_group_map_by(|cell| cell.dataset).into_values();
     let lacks = [
+        by_dataset.any(|cells| !share_unit(&cells)).then(|| {
+            "Errors and likelihoods under different measures or preprocessing have different units, and are not ranked.".into()
+        }),
         (!models.is_empty())
             .then(|| format!("Means of {models} leave out splits with an undefined score.")),
         cells.iter().any(|cell| cell.data.pilot).then(|| "A pilot, of one split.".into()),
@@ -151,7 +155,14 @@ pub fn scores(selection: &Selection, cells: &[Cell], spread: Spread) -> Vec<Stri
         &|c| c.data.leaves_one_out && !c.pooled && c.test_objects > Some(1.0),
         "Each group weighs the same, whatever its size.",
     );
-    add(&|c| c.undefined > 0, "A score that divides by 0 is undefined, and left out of the mean.");
+    add(
+        &|c| c.undefined > 0 && c.metric.needs_labels(),
+        "A score that divides by 0 is undefined, and left out of the mean.",
+    );
+    add(
+        &|c| c.undefined > 0 && !c.metric.needs_labels(),
+        "Only clusters have a quantization error, and only a Gaussian mixture a likelihood.",
+    );
     add(
         &|c| c.unconverged > 0,
         "An unconverged fit stopped at its step limit; a smaller c helps an SVM.",

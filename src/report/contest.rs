@@ -8,7 +8,7 @@ use polars::prelude::*;
 use super::{
     caption,
     pivot::{Pivot, Point},
-    selection::{Cell, Selection},
+    selection::{Cell, Selection, share_unit},
 };
 use crate::{
     eval::{Estimate, holm, selection::comparable},
@@ -40,7 +40,7 @@ pub struct Pair<'a> {
 }
 
 impl<'a> Selection<'a> {
-    /// The axes of a contest's point, and the contests with two scores or more.
+    /// The axes of a contest's point, and the contests with two scores or more, all in one unit.
     pub fn contests(&self, among: &[&str]) -> (Vec<&'a str>, Vec<Contest<'a>>) {
         let mut shared = [self.cell_axes(), vec![METRIC]].concat();
         shared.retain(|axis| !among.contains(axis));
@@ -52,7 +52,11 @@ impl<'a> Selection<'a> {
             });
             let ranked = scored.sorted_by_key(|(lag, _)| *lag).map(|(_, cell)| cell).collect_vec();
             let is_complete = cells.iter().all(|cell| cell.status == Status::Ok);
-            (ranked.len() > 1).then(|| Contest { point: point.clone(), ranked, is_complete })
+            (ranked.len() > 1 && share_unit(&ranked)).then(|| Contest {
+                point: point.clone(),
+                ranked,
+                is_complete,
+            })
         };
         (shared, pivot.rows.iter().filter_map(contest).collect())
     }

@@ -45,11 +45,9 @@ pub fn paragraph(
         let is_auto = |(_, c): (_, &ResolvedCandidate)| {
             c.setting.names().any(|name| c.setting.get(name).as_deref() == Some(AUTO))
         };
-        sentences.extend(
-            candidates(cells)
-                .any(is_auto)
-                .then(|| "A value of auto followed from the scale of the training data.".into()),
-        );
+        sentences.extend(candidates(cells).any(is_auto).then(|| {
+            "A value of auto followed from the training data and the other parameters.".into()
+        }));
         sentences.extend(validation(record, cells));
     }
     if cells.iter().any(|cell| cell.interval(0.5).is_some()) {
@@ -95,7 +93,7 @@ pub fn dataset(ResolvedDataset { objects, classes, design, .. }: &ResolvedDatase
 fn models(cells: &[Cell]) -> Vec<String> {
     let learners = candidates(cells).map(|(_, c)| c).unique_by(|candidate| &candidate.model);
     let learners = learners.map(|c| format!("{} ({})", c.title, c.model)).collect_vec();
-    let verb = if learners.len() == 1 { "classifier was" } else { "classifiers were" };
+    let verb = if learners.len() == 1 { "model was" } else { "models were" };
     let members = candidates(cells).map(|(cell, c)| (cell.model, &c.model));
     let members = grouped(members.filter(|(model, member)| model != member).unique());
     let choices =
@@ -148,7 +146,7 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
         "We measured the test {metrics} on {}, with the same splits for every model.",
         caption::protocol(cells)
     )];
-    if cells.iter().all(|cell| cell.data.design.is_stratified()) {
+    if cells.iter().all(|cell| cell.data.design.is_stratified() && cell.data.classes > Some(1)) {
         sentences.push("The splits were stratified by class.".into());
     }
     let sizes = cells.iter().filter_map(|cell| Some(cell.value_on(TRAIN_SIZE)?.to_owned()));

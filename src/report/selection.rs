@@ -41,7 +41,19 @@ pub fn cells<'a>(spec: &'a Spec, results: &'a Results) -> Vec<SummaryRow<'a>> {
     }) {
         cell.published = published.get(&(cell.dataset, cell.model)).copied();
     }
+    let designs = spec.datasets.iter().flat_map(|d| d.cells.iter().map(move |cell| (d, cell)));
+    for ((dataset, design), rows) in designs.zip(cells.chunks_mut(spec.metrics.len())) {
+        for row in rows.iter_mut().filter(|row| !row.metric.needs_labels()) {
+            let spaces = design.candidates.iter().map(|c| c.space(&dataset.description));
+            row.spaces = spaces.dedup().collect();
+        }
+    }
     cells
+}
+
+/// Whether the scores of these cells on one data set have the same unit.
+pub fn share_unit(cells: &[Cell]) -> bool {
+    cells.iter().filter(|cell| cell.score().is_some()).flat_map(|cell| &cell.spaces).all_equal()
 }
 
 impl<'a> Selection<'a> {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{
     Made, caption,
     pivot::point,
-    selection::{Cell, Selection, label, telling},
+    selection::{Cell, Selection, label, share_unit, telling},
 };
 use crate::eval::Ranking;
 
@@ -39,14 +39,17 @@ impl<'a> Standings<'a> {
             let find = |method| cells.iter().copied().find(|cell| point(cell, &axes) == method);
             methods.iter().cloned().map(find).collect()
         };
-        let blocks = present.chunk_by(|a, b| a.dataset == b.dataset).filter_map(of_methods);
+        let blocks = present
+            .chunk_by(|a, b| a.dataset == b.dataset)
+            .filter_map(of_methods)
+            .filter(|cells| share_unit(cells));
         let blocks = blocks.unique_by(|cells| &cells[0].data.hash).collect_vec();
         let scores = blocks
             .iter()
             .map(|cells| cells.iter().filter_map(|c| Some(c.metric.merit(c.score()?))).collect());
         let ranking = Ranking::new(&scores.collect_vec())
             .filter(|_| !selection.is_default || blocks.len() >= FEW_DATASETS)
-            .ok_or("it takes two distinct data sets on which every method has a score")?;
+            .ok_or("it takes two distinct data sets on which every method has a score in the same unit")?;
 
         let axes = telling(&blocks[0], &axes);
         let name = |method: usize| {

@@ -17,10 +17,11 @@ pub(super) fn from_csv(bytes: &[u8], schema: SchemaRef) -> PolarsResult<DataFram
     Ok(with_texts(&table, |text| text.strip_prefix('\'').unwrap_or(text).into()))
 }
 
-/// A formula behind apostrophes counts too, so that the guard can be taken off again.
+/// Numbers with spaces between are no formula. One behind apostrophes counts too, so that the guard can be taken off again.
 fn needs_guard(text: &str) -> bool {
     let text = text.trim_start_matches('\'');
-    text.starts_with(['=', '+', '-', '@']) && !text.parse::<f64>().is_ok_and(f64::is_finite)
+    let is_number = |word: &str| word.parse().is_ok_and(f64::is_finite);
+    text.starts_with(['=', '+', '-', '@']) && !text.split(' ').all(is_number)
 }
 
 /// The table with `change` applied to each name and value that needs a guard.

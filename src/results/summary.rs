@@ -9,7 +9,7 @@ use crate::{
     learn::ALL,
     metrics::Metric,
     spec::{
-        Published, TRAIN_SIZE,
+        Published, Space, TRAIN_SIZE,
         exhibits::{DATASET, METRIC, MODEL},
     },
 };
@@ -54,6 +54,8 @@ pub struct SummaryRow<'a> {
     pub reason: Option<&'a str>,
     pub prototypes: Option<f64>,
     pub published: Option<&'a Published>,
+    /// Those of its candidates, if the metric has a unit.
+    pub spaces: Vec<Space>,
     pub protocol: &'a str,
     /// The mean numbers of objects on the two sides of a split.
     pub training_objects: Option<f64>,
@@ -109,7 +111,7 @@ impl<'a> SummaryRow<'a> {
 }
 
 impl Results {
-    /// Without published values, which are a spec's to give.
+    /// Without published values and spaces, which are a spec's to give.
     pub fn summary(&self) -> Vec<SummaryRow<'_>> {
         self.summary_rows().expect("a summary that a run wrote")
     }
@@ -146,6 +148,7 @@ impl Results {
                 reason: text("reason")?,
                 prototypes: number("prototypes")?,
                 published: None,
+                spaces: Vec::new(),
                 protocol: text("protocol")?.unwrap_or_default(),
                 training_objects: number("training_objects")?,
                 test_objects: number("test_objects")?,

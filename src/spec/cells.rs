@@ -3,6 +3,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{
     Preprocess, Published, Scope,
     datasets::Entry,
@@ -14,9 +16,12 @@ use super::{
     values::{lacks_steps, names, values, without_repeats},
 };
 use crate::{
+    data::{Description, Measurement},
     eval::{Grid, selection::Select},
-    learn::{ALL, Domain, Learner, MIXTURE, POSITIVE, Parameter, Setting, Streaming, Value},
+    learn::{ALL, Domain, Input, Learner, MIXTURE, POSITIVE, Parameter, Setting, Value},
+    metrics::Metric,
     problem::{Place, Result, name_of, suggest},
+    proximity::vectors::Measure,
 };
 
 /// The most candidates, over all data sets, models and compared values.
@@ -51,7 +56,24 @@ pub struct Candidate {
     pub is_drawn: bool,
 }
 
+/// A quantization error or a likelihood has a unit, and compares only with those in the same space.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Space {
+    preprocess: Preprocess,
+    /// Whether errors are dissimilarities, and those are not the features' squared distances.
+    has_own_measure: bool,
+}
+
 impl Candidate {
+    pub fn space(&self, data: &Description) -> Space {
+        let Self { preprocess, ref learner, .. } = *self;
+        let is_squared = preprocess.is_direct()
+            && preprocess.power == 1.0
+            && data.part(preprocess.proximity.unwrap_or(0)).measurement
+                == Measurement::Vectors(Measure::SquaredEuclidean);
+        Space { preprocess, has_own_measure: learner.input() != Input::Features && !is_squared }
+    }
+
     /// The label of the class that its learner sets against the rest, if it does so.
     pub fn positive(&self) -> Option<String> {
         self.learner_setting.get(POSITIVE).map(Value::to_string)
@@ -69,12 +91,27 @@ impl Cell {
         self.candidates.iter().any(|candidate| candidate.preprocess.scope == Scope::All)
     }
 
-    /// Whether some candidate's result may differ from what the whole matrix would give.
     pub fn is_approximate(&self) -> bool {
-        self.candidates.iter().any(|Candidate { preprocess, learner, .. }| {
-            preprocess.landmarks.is_some()
-                && (learner.streaming() == Streaming::InPatches || !preprocess.is_direct())
-        })
+        self.candidates.iter().any(|candidate| candidate.preprocess.landmarks.is_some())
+    }
+
+    /// Refuses a choice that the `criterion` would make for a reason other than merit.
+    pub(super) fn check_choice(&self, criterion: Metric, data: &Description) -> Result<()> {
+        let all = || self.candidates.iter();
+        let cause = match criterion {
+            _ if criterion.needs_labels() => return Ok(()),
+            _ if !all().map(|candidate| candidate.space(data)).all_equal() => {
+                "among settings in which it has different units"
+            }
+            Metric::QuantizationError if !all().map(|c| c.setting.get("clusters")).all_equal() => {
+                "`clusters`, since it falls with their number"
+            }
+            _ => return Ok(()),
+        };
+        Err(self.candidates[0].place.problem(
+            format!("model `{}`: {criterion} can't choose {cause}", self.model),
+            "show each value with `compare` under [validation], or put another metric first",
+        ))
     }
 
     /// What tells a candidate from the cell's others.

@@ -23,7 +23,7 @@ use std::{path::Path, sync::Arc};
 
 pub use self::{
     catalog::Catalog,
-    cells::{Candidate, Cell},
+    cells::{Candidate, Cell, Space},
     model::one_model,
     preprocess::{Embed, Preprocess, Scope},
     schema::schema,
@@ -158,15 +158,17 @@ impl Spec {
         overrides::check_effect(&entries, &models, &shared)?;
 
         let mut datasets = Vec::new();
-        let mut room = MAX_CANDIDATES;
+        let (mut room, metrics) = (MAX_CANDIDATES, validation.metrics()?);
         for (entry, item) in entries.iter().zip(dataset_items) {
-            let mut cells =
-                Builder { dataset: entry, models: &models, shared: &shared, room: &mut room };
+            let cells =
+                Builder { dataset: entry, models: &models, shared: &shared, room: &mut room }
+                    .cells()?;
+            cells.iter().try_for_each(|cell| cell.check_choice(metrics[0], &entry.description))?;
             datasets.push(DatasetSpec {
                 name: entry.lineage[0].clone(),
                 description: entry.description.clone(),
                 protocol: validation.protocol(&entry.lineage, folder, &item.place)?,
-                cells: cells.cells()?,
+                cells,
             });
         }
         let line = |key| table.read(key, |item| item.name().map(str::to_owned));
@@ -177,7 +179,7 @@ impl Spec {
             title: line("title")?,
             published_in: line("published_in")?,
             seed,
-            metrics: validation.metrics()?,
+            metrics,
             parameters: names(&in_use),
             compare: compare.clone(),
             datasets,

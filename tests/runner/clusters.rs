@@ -26,13 +26,25 @@ fn without_labels_the_lowest_error_is_the_best() {
     workspace.run(&[]).refused(&["number of `clusters`"]);
     let clusters = "--set=defaults.clusters=[1, 8]";
     workspace.run(&[clusters]).refused(&["quantization-error"]);
-    workspace.run(&[clusters, "--set=validation.metrics=quantization-error"]).ok();
-    assert!(
-        workspace
-            .column("fits.csv", "parameters")
-            .iter()
-            .all(|setting| setting.contains("clusters=8"))
-    );
+    let error = "--set=validation.metrics=quantization-error";
+    workspace.run(&[clusters, error]).refused(&["can't choose `clusters`"]);
+    let eight = ["--set=defaults.clusters=8", error];
+    let scales = "--set=preprocess.standardize=[false, true]";
+    workspace.run(&[eight[0], error, scales]).refused(&["different units"]);
+    workspace.run(&[eight[0], error, "--set=model.kmeans.epochs=[0, 50]"]).ok();
+    assert!(workspace.column("fits.csv", "parameters")[0].contains("epochs=50"));
+    assert!(!workspace.read("results/spec/report.html").contains("stratified"));
+
+    for (measure, is_ranked) in [("squared-euclidean", true), ("euclidean", false)] {
+        let measure = format!("--set=dataset.points.measure={measure}");
+        workspace.run(&[eight[0], error, &measure]).ok();
+        let table = workspace.read("results/spec/table.md");
+        assert_eq!(
+            [table.contains("**"), !table.contains("not ranked")],
+            [is_ranked; 2],
+            "{table}"
+        );
+    }
 }
 
 #[test]
@@ -72,4 +84,16 @@ fn from_the_same_start_kmeans_and_em_agree_with_scikit_learn() {
             "{ours:?}, not {theirs:?}"
         );
     }
+}
+
+#[test]
+fn groups_hold_without_labels_and_clusters_of_different_fits_are_not_pooled() {
+    let workspace = on_points(
+        "model = [{ type = 'kmeans', clusters = 2 }]\nvalidation = { folds = 'leave-one-out', metrics = 'ari' }",
+        30,
+    );
+    assert!(workspace.run(&[]).ok().stdout.contains("undefined"));
+    workspace.edit("spec.toml", "labels =", "groups =");
+    workspace.run(&["--set=validation.metrics=quantization-error"]).ok();
+    assert_eq!(workspace.column("summary.csv", "planned"), ["3"]);
 }

@@ -30,7 +30,7 @@ pub fn is_running(process: &str) -> bool {
 #[test]
 fn the_program_gets_the_training_side_the_test_rows_and_its_setting_and_no_more() {
     let script = format!(
-        r#"cat >request; cp "$(dirname "$(cut -d'"' -f4 request)")"/* got; printf '%s' "$1" >argument; echo noise; {ANSWER}"#
+        r#"cat >request; cp "$(dirname "$(cut -d'"' -f4 request)")"/* got; printf '%s' "$1" >argument; echo noise; echo '{{"error": 0.2}}'; {ANSWER}"#
     );
     let workspace =
         with_script(&script, "C = 1.0\njobs = -1\nname_ = 'a b'\nflag = true\ndepth = 'unset'");
@@ -45,7 +45,7 @@ fn the_program_gets_the_training_side_the_test_rows_and_its_setting_and_no_more(
     assert_eq!(request["setting"], json!({ "C": 1.0, "flag": true, "jobs": -1, "name_": "a b" }));
     assert_eq!(
         (request.as_object().unwrap().len(), fs::read_dir(workspace.path("got")).unwrap().count()),
-        (5, 3)
+        (6, 3)
     );
     let (points, training) = (points(12, 3), [1, 2, 3, 4, 8, 9, 10, 11]);
     for (file, rows) in [("got/training.npy", &training[..]), ("got/test.npy", &[0, 5, 6, 7])] {
@@ -70,6 +70,7 @@ fn the_key_covers_the_program_and_the_files_that_the_spec_names() {
     workspace.write("weights.txt", "1");
     workspace.write("shell", "#!/bin/sh\nexec sh \"$@\"");
     fs::set_permissions(workspace.path("shell"), PermissionsExt::from_mode(0o755)).unwrap();
+    std::os::unix::fs::symlink("shell", workspace.path("other-shell")).unwrap();
     workspace.edit("spec.toml", "'sh'", "'./shell'");
     let compare = ["--set=validation.compare=size"];
     assert_eq!(workspace.fits(&compare), (6, 0));
@@ -79,6 +80,7 @@ fn the_key_covers_the_program_and_the_files_that_the_spec_names() {
         ("weights.txt", "1", "2", (9, 0)),
         ("my method.sh", "[0", "[1", (9, 0)),
         ("shell", "exec ", "", (9, 0)),
+        ("spec.toml", "./shell", "./other-shell", (9, 0)),
     ] {
         workspace.edit(file, old, new);
         assert_eq!(workspace.fits(&compare), expected, "{file}");
@@ -86,11 +88,28 @@ fn the_key_covers_the_program_and_the_files_that_the_spec_names() {
     assert_eq!(workspace.column("summary.csv", "size"), ["1", "2", "4"]);
 }
 
+/// A script that runs `each` for each request. `answer N` predicts the class N for all.
+fn serving(first: &str, each: &str) -> String {
+    let answer = r#"answer() { echo "{\"id\": $id, \"predictions\": [$1, $1, $1, $1]}"; }"#;
+    format!("{answer}; {first}; id=0; while read -r request; do id=$((id + 1)); {each}; done")
+}
+
+#[test]
+fn no_fit_gets_the_answer_to_another() {
+    let predicted = |each| {
+        let workspace = with_script(&serving(":", each), "reuse = true");
+        workspace.run(&["--jobs=1"]).ok();
+        workspace.column("predictions.csv", "predicted")
+    };
+    assert_eq!(predicted("answer 0; sleep 0.1; answer 1"), predicted("answer 0"));
+    let finished = with_script(ANSWER, "reuse = true").run(&[]);
+    assert!(finished.status == 1 && finished.stdout.contains("request's id"), "{finished:?}");
+}
+
 #[test]
 fn one_process_serves_many_fits_only_if_asked() {
     for (keys, starts) in [("reuse = true", 1), ("", 3)] {
-        let workspace =
-            with_script(&format!("echo >>starts; while read -r request; do {ANSWER}; done"), keys);
+        let workspace = with_script(&serving("echo >>starts", "answer 0"), keys);
         workspace.run(&["--jobs=1"]).ok();
         assert_eq!(workspace.read("starts").len(), starts);
     }
@@ -114,6 +133,8 @@ fn a_program_that_goes_wrong_fails_its_fits_with_the_reason() {
             r#"echo '{"predictions": [0, 0, 0, 0], "scores": [[1], [1], [1], [1]]}'"#,
             "not 4 rows of 3",
         ),
+        (r#"echo '{"predictions": [0, 0, 0, 0], "score": []}'"#, "unknown field score"),
+        ("printf '%0200d\\n' 1 2 >&2; echo KeyError >&2", "0002 / KeyError."),
         (r#"echo '{"predictions": [0, 0, 0, NaN]}'"#, "not JSON"),
         (r#"echo '{"error": "C must be positive"}'"#, "says: C must be positive"),
         (&format!("touch -t 200001010000 \"$0\"; {ANSWER}"), "has changed during the run"),
@@ -121,6 +142,17 @@ fn a_program_that_goes_wrong_fails_its_fits_with_the_reason() {
         let finished = with_script(script, "").run(&[]);
         assert!(finished.status == 1 && finished.stdout.contains(reason), "{reason}: {finished:?}");
     }
+}
+
+#[test]
+fn negative_scores_stay_numbers_and_names_of_figures_differ_in_more_than_case() {
+    let answer =
+        format!(r#"echo '{{"predictions": [0, 0, 0, 0], "scores": {:?}}}'"#, [[-1, -2, -3]; 4]);
+    let workspace = with_script(&answer, "C = [1, 2]\nc = [1, 2]");
+    workspace.run(&["--set=validation.compare=['C', 'c']"]).ok();
+    let predictions = workspace.read("results/spec/predictions.csv");
+    assert!(predictions.contains(",-1") && !predictions.contains('\''));
+    assert!(workspace.path("results/spec/figures/accuracy-by-c-2.svg").exists());
 }
 
 #[test]

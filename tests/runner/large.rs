@@ -104,7 +104,14 @@ fn a_mapped_matrix_gives_what_a_loaded_one_does() {
         write_npy(workspace.path("x.npy"), &matrix).unwrap();
         let loaded = outcome(&workspace, &[]);
         write_npy(workspace.path("x.npy"), &matrix.mapv(|value| value as f32)).unwrap();
-        assert_eq!(outcome(&workspace, &["--memory=300kB"]), loaded);
+        // The second would hold the matrix, and little else.
+        for memory in ["--memory=300kB", "--memory=370kB"] {
+            assert_eq!(outcome(&workspace, &[memory, "--cache", memory.trim_matches('-')]), loaded);
+        }
+        let draft =
+            workspace.runner(&["init", "x.npy", "--labels=classes.txt", "--memory=300kB"]).ok();
+        assert!(draft.stdout.contains("dissimilarity") && draft.stdout.contains("approximate"));
+        std::fs::remove_file(workspace.path("x.toml")).unwrap();
         workspace
             .run(&["--memory=300kB", "--set=model.mglvq1.approximate=false"])
             .refused(&["`approximate = true`"]);
@@ -164,5 +171,21 @@ fn on_chromosomes_patches_come_near_the_whole_matrix_and_beat_a_sample() {
     println!("{exact:?} {patches:?} {sample:?}");
     assert!(
         (0..4).all(|model| patches[model] > exact[model] - 0.015 && patches[model] > sample[model])
+    );
+}
+
+/// Test rows differ by design, so only the fits are compared.
+#[test]
+fn a_shift_of_a_similarity_keeps_the_distances_that_were_negative() {
+    let spec =
+        "model = [{ type = 'mglvq1' }]\npreprocess.correction = 'shift'\nvalidation.folds = 3";
+    let (workspace, points) = (Workspace::with_points(spec, 45, 3), points(45, 3));
+    workspace.edit("spec.toml", "dissimilarity", "similarity");
+    workspace.write_matrix("points.csv", 45, |i, j| {
+        if i == j { 28.0 } else { 30.0 - cubed(&points, i, j) }
+    });
+    assert_eq!(
+        outcome(&workspace, &["--set=defaults.approximate=true"])[1],
+        outcome(&workspace, &[])[1]
     );
 }

@@ -77,6 +77,28 @@ fn shared_inputs_are_computed_without_any_fit() {
 }
 
 #[test]
+fn shared_inputs_need_no_more_memory_than_the_run() {
+    let data = |k| {
+        format!(
+            "{{ name = '{k}', kind = 'strings', generate = {{ type = 'templates', objects = 20{k}, classes = 2, length = 9, noise = 0.5 }} }}"
+        )
+    };
+    let workspace = Workspace::new(&format!(
+        "dataset = [{}]\nmodel = [{{ type = 'mnpc' }}]",
+        (0..5).map(data).join(",")
+    ));
+    assert_eq!(
+        workspace
+            .run(&["--shared-inputs", "--memory=400kB", "-v"])
+            .ok()
+            .stderr
+            .matches(": computed")
+            .count(),
+        5
+    );
+}
+
+#[test]
 fn the_cache_is_shown_by_spec_verified_and_trimmed() {
     let workspace = Workspace::new(SONGS);
     let cache = |arguments: &[&str]| workspace.runner(&[&["cache"], arguments].concat());

@@ -3,22 +3,24 @@
 mod process;
 
 use std::{
-    fs, io,
+    collections::HashMap,
+    io,
     path::{Path, PathBuf},
     sync::Mutex,
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use itertools::Itertools;
 use ndarray::{Array1, Array2};
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value as Json, json};
 
-use self::process::Process;
 pub use self::process::end_all;
+use self::process::{Process, said};
 use super::{Input, Learner, Model, Parameter, Prediction, Setting, Training, UNSET, class_count};
 use crate::{
     dag::{FINGERPRINT, Key},
+    data::Stamp,
     problem::counted,
     proximity::Matrix,
 };
@@ -41,13 +43,19 @@ pub struct Command {
     input: Input,
     parameters: Vec<Parameter>,
     fingerprint: Key,
-    /// Those that the fingerprint covers, with the times of their last changes.
-    files: Vec<(PathBuf, SystemTime)>,
+    /// Those that the fingerprint covers.
+    files: Vec<Stamp>,
     idle: Mutex<Vec<Process>>,
 }
 
+/// A misspelt `scores` would quietly change the AUROC.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Answer {
+    #[serde(default, rename = "id")]
+    _id: IgnoredAny,
+    #[serde(default, rename = "error")]
+    _error: IgnoredAny,
     /// Many languages would write class 1 as 1.0.
     predictions: Vec<f64>,
     scores: Option<Vec<Vec<f64>>>,
@@ -61,12 +69,13 @@ impl Command {
         parameters: Vec<Parameter>,
         files: Vec<PathBuf>,
     ) -> io::Result<Self> {
-        let stamp = |path: PathBuf| modified(&path).map(|time| (path, time));
+        let Invocation { program, arguments, folder, .. } = &invocation;
         let files: Vec<_> =
-            [invocation.program.clone()].into_iter().chain(files).map(stamp).try_collect()?;
-        let contents: Vec<_> = files.iter().map(|(path, _)| Key::of_file(path)).try_collect()?;
-        let fingerprint =
-            Key::of(COMMAND, (FINGERPRINT, &invocation.arguments, contents, input as u8));
+            [program.clone()].into_iter().chain(files).map(Stamp::of).try_collect()?;
+        let contents: Vec<_> = files.iter().map(|file| Key::of_file(&file.path)).try_collect()?;
+        // Two environments of Python differ only in where the same interpreter is found.
+        let place = program.strip_prefix(folder).unwrap_or(program).as_os_str().as_encoded_bytes();
+        let fingerprint = Key::of(COMMAND, (FINGERPRINT, place, arguments, contents, input as u8));
         Ok(Self { invocation, input, parameters, fingerprint, files, idle: Mutex::default() })
     }
 
@@ -87,8 +96,7 @@ impl Command {
             });
             ndarray_npy::write_npy(folder.join(name), &block)?;
         }
-        let theirs =
-            classes.iter().copied().zip(0i32..).collect::<std::collections::HashMap<_, _>>();
+        let theirs = classes.iter().copied().zip(0i32..).collect::<HashMap<_, _>>();
         ndarray_npy::write_npy(
             folder.join("labels.npy"),
             &Array1::from_iter(training.labels.iter().map(|label| theirs[label])),
@@ -116,16 +124,12 @@ impl Command {
             // What every language's generator takes.
             "seed": seed >> 33,
         });
-        let answer = process.ask(&request, &self.invocation)?;
+        let answer = process.ask(request, &self.invocation)?;
         if self.invocation.reuse {
             self.idle.lock().expect("no panic under the lock").push(process);
         }
         Ok(answer)
     }
-}
-
-fn modified(path: &Path) -> io::Result<SystemTime> {
-    fs::metadata(path)?.modified()
 }
 
 impl Learner for Command {
@@ -163,20 +167,13 @@ impl Learner for Command {
         // Our own numbers would tell something of the test objects' labels.
         let classes = training.labels.iter().copied().unique().collect_vec();
         let answer = self.ask(training, &classes, setting, seed)?;
-        if let Some((path, _)) =
-            self.files.iter().find(|(path, time)| modified(path).ok() != Some(*time))
-        {
+        if let Some(file) = self.files.iter().find(|file| file.has_changed()) {
             return Err(format!(
                 "{} has changed during the run",
-                path.file_name().unwrap_or_default().display()
+                file.path.file_name().unwrap_or_default().display()
             ));
         }
-        if let Some(error) = answer.get("error") {
-            return Err(format!(
-                "the program says: {}",
-                error.as_str().map_or_else(|| error.to_string(), Into::into)
-            ));
-        }
+        said(&answer).map_or(Ok(()), Err)?;
         let answer = Answer::deserialize(answer)
             .map_err(|error| format!("the program's answer is not as agreed: {error}"))?;
         Ok(Box::new(Answered(answer.checked(training.test.len(), &classes)?)))
@@ -185,7 +182,7 @@ impl Learner for Command {
 
 impl Answer {
     fn checked(self, objects: usize, classes: &[usize]) -> Result<Vec<Prediction>, String> {
-        let (Self { predictions, scores }, count) = (self, classes.len());
+        let (Self { predictions, scores, .. }, count) = (self, classes.len());
         if predictions.len() != objects {
             let [given, wanted] =
                 [counted(predictions.len(), "prediction"), counted(objects, "test object")];

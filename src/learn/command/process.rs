@@ -21,9 +21,9 @@ use tempfile::TempDir;
 use super::Invocation;
 use crate::system::{end_group, in_own_group};
 
-/// How often a silent program is checked on, and how long its last words are waited for.
+/// How often a silent program is checked on.
 const TICK: Duration = Duration::from_millis(100);
-/// How long a program has to end by itself, once its input is closed.
+/// How long a program has to end by itself, once its input is closed, and its last words to arrive.
 const GRACE: Duration = Duration::from_secs(1);
 const MAX_LINE: u64 = 1 << 28;
 /// Of standard error, a failure quotes this many lines and of each this many characters.
@@ -52,6 +52,7 @@ pub struct Process {
     last_words: Arc<Mutex<Vec<String>>>,
     listener: JoinHandle<()>,
     folder: TempDir,
+    requests: u64,
 }
 
 impl Process {
@@ -81,7 +82,9 @@ impl Process {
             // Libraries print to standard output too.
             for line in lines(stdout) {
                 match serde_json::from_str::<Json>(&line) {
-                    Ok(answer) if answer.get("predictions").or(answer.get("error")).is_some() => {
+                    Ok(answer)
+                        if answer.get("predictions").is_some() || answer["error"].is_string() =>
+                    {
                         drop(sender.send(answer))
                     }
                     Err(error) if line.starts_with('{') && line.contains("\"predictions\"") => {
@@ -102,7 +105,7 @@ impl Process {
                 }
             }
         });
-        Ok(Self { child, answers, last_words, listener, folder })
+        Ok(Self { child, answers, last_words, listener, folder, requests: 0 })
     }
 
     /// For the files that it is to read.
@@ -112,23 +115,32 @@ impl Process {
 
     pub fn ask(
         &mut self,
-        request: &Json,
+        mut request: Json,
         &Invocation { timeout, reuse, .. }: &Invocation,
     ) -> Result<Json, String> {
-        if self.answers.try_recv().is_ok() {
-            return Err("the program answered twice to one request".into());
-        }
+        self.requests += 1;
+        request["id"] = self.requests.into();
         let (start, mut stdin) =
             (Instant::now(), self.child.stdin.take().expect("open until the last request"));
         // A program that has gone says why below.
         let _ = stdin.write_all(format!("{request}\n").as_bytes());
         self.child.stdin = reuse.then_some(stdin);
         loop {
-            // Its children may keep the pipe open after it has ended.
             let status = self.child.try_wait().ok().flatten();
+            if status.is_some() {
+                // Its children would keep the pipe open.
+                end_group(self.child.id());
+            }
             match (self.answers.recv_timeout(TICK), status) {
-                (Ok(answer), _) => return Ok(answer),
-                (_, Some(status)) => {
+                (Ok(answer), _) if !reuse || answer["id"].as_f64() == request["id"].as_f64() => {
+                    return Ok(answer);
+                }
+                // A second answer to an earlier request must not pass for this one's.
+                (Ok(answer), _) if answer["id"].is_null() => {
+                    let lack = "with `reuse`, each answer must repeat its request's `id`";
+                    return Err(said(&answer).unwrap_or(lack.into()));
+                }
+                (Err(RecvTimeoutError::Disconnected), Some(status)) => {
                     return Err(format!(
                         "the program ended without an answer ({status}){}",
                         self.last_words()
@@ -148,7 +160,7 @@ impl Process {
     }
 
     fn last_words(&self) -> String {
-        wait_for(TICK, || self.listener.is_finished());
+        wait_for(GRACE, || self.listener.is_finished());
         let lines = self.last_words.lock().expect("no panic under the lock");
         if lines.is_empty() { String::new() } else { format!(": {}", lines.iter().join(" / ")) }
     }
@@ -162,6 +174,11 @@ impl Drop for Process {
         running().remove(&self.child.id());
         let _ = self.child.wait();
     }
+}
+
+/// The failure that an answer reports.
+pub fn said(answer: &Json) -> Option<String> {
+    answer["error"].as_str().map(|error| format!("the program says: {error}"))
 }
 
 fn wait_for(limit: Duration, mut is_done: impl FnMut() -> bool) {

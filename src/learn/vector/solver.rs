@@ -108,7 +108,7 @@ fn lbfgs(objective: &Objective, parameters: &mut Vec<f64>, epochs: usize) -> Tra
             .configure(|state| state.param(start))
             .timer(false)
             .run();
-        if problem.log.borrow().best.0 >= before {
+        if before.is_nan() || problem.log.borrow().best.0 >= before {
             break;
         }
     }

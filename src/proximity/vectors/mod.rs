@@ -95,6 +95,7 @@ impl Measure {
             columns: columns.as_ref().unwrap_or(rows),
             is_symmetric: self.is_symmetric(),
         })
+        .measured(self.entry())
     }
 
     pub fn prepared(&self, vectors: &Vectors, basis: &[usize]) -> Result<Prepared, String> {
@@ -117,13 +118,13 @@ impl Measure {
         Ok(Prepared { measure: self.clone(), rows, columns })
     }
 
-    fn between(&self, sides: Sides) -> Result<Matrix, String> {
+    fn between(&self, sides: Sides) -> Matrix {
         let gaussian = |sigma: f64| {
             let factor = -0.5 / (sigma * sigma);
             #[inline(always)]
             move |distance: f64| exp(factor * distance)
         };
-        let matrix = match *self {
+        match *self {
             Self::SquaredEuclidean | Self::Sobolev { .. } => {
                 squared_distances(sides, |distance| distance)
             }
@@ -159,8 +160,11 @@ impl Measure {
                 move |product| power(product + offset, degree),
             ),
             Self::Gaussian { sigma } => squared_distances(sides, gaussian(sigma)),
-        };
-        matrix.measured(if self.is_kernel() { "kernel value" } else { "dissimilarity" })
+        }
+    }
+
+    fn entry(&self) -> &'static str {
+        if self.is_kernel() { "kernel value" } else { "dissimilarity" }
     }
 }
 
@@ -174,9 +178,12 @@ pub struct Prepared {
 
 impl Blocks for Prepared {
     fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
+        let objects = |i: usize, j: usize| [rows[i], columns[j]];
         let (rows, columns) =
             (&self.rows.select(rows), &self.columns.as_ref().unwrap_or(&self.rows).select(columns));
-        self.measure.between(Sides { rows, columns, is_symmetric: false })
+        self.measure
+            .between(Sides { rows, columns, is_symmetric: false })
+            .finite_among(self.measure.entry(), objects)
     }
 }
 

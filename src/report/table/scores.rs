@@ -20,7 +20,7 @@ use crate::{
 };
 
 const MAX_ENTRIES: usize = 1_000_000;
-/// A caption gives this many reasons for failures, each cut off at this length. `summary.csv` has all.
+/// A caption gives this many reasons for failures, each cut to this length. `summary.csv` has all.
 const MAX_REASONS: usize = 5;
 const MAX_REASON: usize = 120;
 
@@ -228,11 +228,15 @@ fn failures(selection: &Selection) -> Vec<String> {
     let failed = selection.cells.iter().filter_map(|&cell| Some((cell.reason?, cell)));
     let sentence = |(reason, cells): (&str, Vec<Cell>)| {
         let reason = one_line(reason).replace('`', "");
-        let short: String = reason.chars().take(MAX_REASON).collect();
-        let end = if short.len() < reason.len() { "…" } else { "." };
+        // A program's last words say the most.
+        let mut symbols = reason.chars().collect_vec();
+        if symbols.len() > MAX_REASON {
+            symbols.splice(MAX_REASON / 2..symbols.len() - MAX_REASON / 2, " … ".chars());
+        }
+        let short = String::from_iter(symbols);
         let others = (cells.len() > 1).then(|| format!(" and {} more", cells.len() - 1));
         format!(
-            "{}{} failed: {short}{end}",
+            "{}{} failed: {short}.",
             label(cells[0], &selection.cell_axes()),
             others.unwrap_or_default()
         )

@@ -47,6 +47,13 @@ pub struct Exhibit<Kind> {
     pub kind: Kind,
 }
 
+impl<Kind> Exhibit<Kind> {
+    /// Some file systems ignore letter case.
+    fn is_named(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+    }
+}
+
 /// What stands beside a mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Spread {
@@ -205,18 +212,20 @@ fn merged<Kind>(
         let cause = format!("the spec has more than {MAX_EXHIBITS} {}s", item.key);
         return Err(item.place.problem(cause, "divide it"));
     }
+    for place in 1..exhibits.len() {
+        let (earlier, name) = (&exhibits[..place], &exhibits[place].name);
+        exhibits[place].name = unused(name, |name| earlier.iter().any(|e| e.is_named(name)));
+    }
     for item in items {
         let mut exhibit = read(item)?;
-        // Some file systems ignore letter case.
-        let place_of = |name: &str| exhibits.iter().position(|e| e.name.eq_ignore_ascii_case(name));
+        let place_of = |name: &str| exhibits.iter().position(|e| e.is_named(name));
         let is_taken = |name: &str| place_of(name).is_some_and(|place| !exhibits[place].is_default);
         if is_taken(&exhibit.name) {
             if let Some(name) = item.table()?.get("name") {
                 let cause = format!("two {}s would be written to `{}`", item.key, exhibit.name);
                 return Err(name.place.problem(cause, "rename one"));
             }
-            let mut numbered = (2..).map(|number| format!("{}-{number}", exhibit.name));
-            exhibit.name = numbered.find(|name| !is_taken(name)).expect("numbers don't end");
+            exhibit.name = unused(&exhibit.name, is_taken);
         }
         match place_of(&exhibit.name) {
             Some(place) => exhibits[place] = exhibit,
@@ -224,6 +233,12 @@ fn merged<Kind>(
         }
     }
     Ok(exhibits)
+}
+
+/// The name, with a number if it needs one.
+fn unused(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = [name.into()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
+    names.find(|name| !is_taken(name)).expect("numbers don't end")
 }
 
 /// The text's runs of ASCII letters, digits and underscores, with hyphens between.
