@@ -105,7 +105,7 @@ fn table(
     if column.is_none() && !has_names(0) && (delimited.separator == ' ' || !has_names(1)) {
         return Ok(None);
     }
-    let table = Table::read(file, text, column.as_slice())?;
+    let table = Table::read(file, text, column.as_slice(), usize::MAX)?;
     let distinct =
         (0..table.width()).filter(|&place| table.column(place).all_unique()).collect_vec();
     let is_own = |&&place: &&usize| {

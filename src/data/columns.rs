@@ -36,8 +36,13 @@ impl<'a> Columns<'a> {
             _ => &[],
         });
         let telling = telling.iter().cloned().map(Column::Named).collect_vec();
-        let table = Table::read(file, text, &named.iter().copied().chain(&telling).collect_vec())
-            .or_else(|_| Table::read(file, text, &named))?;
+        let table = Table::read(
+            file,
+            text,
+            &named.iter().copied().chain(&telling).collect_vec(),
+            reading.memory,
+        )
+        .or_else(|_| Table::read(file, text, &named, reading.memory))?;
         checks::at_most(file, table.rows.len())?;
         if table.rows.is_empty() {
             return Err(file.problem("there is no object in it", "check that it is whole"));

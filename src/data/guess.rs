@@ -180,7 +180,7 @@ impl Guess {
                 .any(|place| table.is_wordy(place) && could_be_labels(table.column(place)))
         };
         let as_matrix = self.may_be_matrix().then(|| self.of_matrix(file, reading));
-        let table = match (as_matrix, Table::read(file, &text, &[])) {
+        let table = match (as_matrix, Table::read(file, &text, &[], reading.memory)) {
             (Some(Ok(objects)), Ok(table))
                 if table.rows.len() == objects && has_classes(&table) =>
             {

@@ -173,6 +173,10 @@ impl Description {
             .unique_by(|file| &file.name)
     }
 
+    pub fn has_groups(&self) -> bool {
+        self.groups.is_some() || self.within.group_column.is_some()
+    }
+
     /// Of its proximity with this number.
     pub fn part(&self, number: usize) -> &Self {
         self.proximities.get(number).map_or(self, |(_, part)| part)

@@ -73,7 +73,8 @@ impl Known<'_> {
         {
             let column =
                 heading.parse().map_or_else(|_| Column::Named(heading.clone()), Column::Number);
-            let is_there = Table::read(&file, &reading.text(&file)?, &[&column]).is_ok();
+            let is_there =
+                Table::read(&file, &reading.text(&file)?, &[&column], reading.memory).is_ok();
             reading.within.to_mut().string_column = is_there.then_some(column);
         }
         Ok(match self.objects {

@@ -30,6 +30,13 @@ pub struct Within {
 }
 
 impl Within {
+    /// Whether this array has the labels or the names.
+    pub fn annotates(&self, variable: &str) -> bool {
+        [&self.label_variable, &self.name_variable]
+            .iter()
+            .any(|name| name.as_deref() == Some(variable))
+    }
+
     /// All that a key names.
     pub fn columns(&self) -> impl Iterator<Item = &Column> {
         let roles =

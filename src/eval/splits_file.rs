@@ -20,7 +20,7 @@ pub fn read(path: &Path, population: Population) -> Result<Vec<Split>> {
     let file = File::read(path)?.unpacked(MAX_BYTES)?;
     let text = file.text()?;
     let columns = COLUMNS.map(|name| Column::Named(name.into()));
-    let table = Table::read(&file, &text, &columns.each_ref())?;
+    let table = Table::read(&file, &text, &columns.each_ref(), usize::MAX)?;
     let places =
         columns.iter().map(|column| table.place(&file, column)).collect::<Result<Vec<_>>>()?;
     let mut tests: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();

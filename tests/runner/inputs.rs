@@ -1,9 +1,12 @@
 //! Matrices and labels as people save them give the same result as clean ones, or a message with
 //! the cause.
 
-use std::fs;
+use std::{cmp::Ordering, fs};
 
 use itertools::{Itertools, iproduct};
+use ndarray::Array2;
+use ndarray_npy::WriteNpyExt;
+use zip::{ZipWriter, write::SimpleFileOptions};
 
 use crate::workspace::{SONGS, Workspace, gzip, input, repository};
 
@@ -32,6 +35,7 @@ fn every_layout_of_the_matrix_is_the_same_data() {
         plain.replace(',', "\t").replace('.', ","),
         plain.replace(',', ", "),
         by_line(|row, line| format!("sp|P{row}|Bacteria;G1,{line}")),
+        by_line(|row, line| format!("sp|P{row}|HBA {}", line.replace(',', " "))),
         by_line(|_, line| format!("{line},")),
         by_line(|_, line| format!("\"{}\"", line.replace(',', "\",\"").replace('.', ","))),
         format!("Distances in 2020,,,\n,,,\n{plain}\n,,,\n"),
@@ -320,4 +324,75 @@ fn a_splits_file_decides_the_test_objects() {
         workspace.write("splits.csv", format!("repeat,fold,object\n{rows}"));
         workspace.run(&[]).refused(&["splits.csv", cause]);
     }
+}
+
+#[test]
+fn a_triangle_keeps_its_size_whatever_pads_it_and_whatever_its_diagonal_is() {
+    // Ten values are also the pairs of five objects.
+    let workspace =
+        Workspace::with_points("model = [{ type = 'knn' }]\nvalidation.folds = 2", 10, 2);
+    let triangle = |own: &str, padding: &str, name: &dyn Fn(usize) -> String| {
+        let entry = |i: usize, j: usize| match j.cmp(&i) {
+            Ordering::Less => format!("{}.5 ", i + j),
+            Ordering::Equal => format!("{own} "),
+            Ordering::Greater => padding.into(),
+        };
+        (0..10).map(|i| name(i) + &(0..10).map(|j| entry(i, j)).join("")).join("\n")
+    };
+    let (bare, named) = (|_| String::new(), |i| format!("s{i} "));
+    for text in [
+        triangle("0", "NA ", &bare),
+        triangle("2e-16", "", &bare),
+        format!("10\n{}", triangle("0.05", "", &named)),
+        format!("{}\n{}", (0..10).map(named).join(""), triangle("0.05", "", &named)),
+    ] {
+        workspace.write("points.csv", &text);
+        workspace.run(&[]).ok();
+        assert_eq!(workspace.column("objects.csv", "object").len(), 10, "{text}");
+    }
+}
+
+#[test]
+fn no_object_passes_for_a_header_and_no_time_or_comment_for_data() {
+    let workspace = Workspace::new(
+        "dataset = [{ name = 'x', kind = 'vectors', path = 'x', label_column = 4 }]
+         model = [{ type = 'knn' }]
+         validation.folds = 2",
+    );
+    let rows = |label: &dyn Fn(usize) -> String| {
+        (0..12)
+            .map(|k| format!("{},{},{},{}\n", k % 3, 1 + k % 2, 2 + k % 5, label(k % 2)))
+            .join("")
+    };
+    let word = |class: usize| ["yes", "no"][class].to_owned();
+    workspace.write("x", format!("a,b,c,class\n{}", rows(&word)));
+    let clean = workspace.read_as(&[]);
+    let attributes = (0..4).map(|k| format!("@attribute a{k} string\n")).join("");
+    for text in [
+        rows(&word),
+        format!("0,1,2,label\n{}", rows(&word)),
+        format!("@relation x\n{attributes}@data\n{}", rows(&word).replacen('\n', " % odd\n", 1)),
+    ] {
+        workspace.write("x", &text);
+        assert_eq!(workspace.read_as(&[]), clean, "{text}");
+    }
+    workspace.write("x", rows(&|class| word(class) + ",2020-01-01 12:30"));
+    assert_eq!(workspace.read_as(&["--set=dataset.x.ignore_columns=5"]), clean);
+    workspace.write("x", rows(&|class| (3 + class).to_string()));
+    workspace.run(&[]).refused(&["a header or an object"]);
+    workspace.write("x", rows(&word).repeat(100));
+    workspace.run(&["--memory=50kB"]).refused(&["its content needs"]);
+}
+
+#[test]
+fn the_labels_never_stand_in_for_data_that_can_not_be_read() {
+    let workspace = Workspace::new(
+        "dataset = [{ name = 'x', kind = 'vectors', path = 'x.npz', label_variable = 'y' }]
+         model = [{ type = 'knn' }]",
+    );
+    let mut archive = ZipWriter::new(fs::File::create(workspace.path("x.npz")).unwrap());
+    archive.start_file("y.npy", SimpleFileOptions::DEFAULT).unwrap();
+    Array2::from_shape_fn((40, 1), |(k, _)| (k % 2) as f64).write_npy(&mut archive).unwrap();
+    archive.finish().unwrap();
+    workspace.run(&[]).refused(&["no matrix", "sparse"]);
 }

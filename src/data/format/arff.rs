@@ -8,11 +8,8 @@ use crate::{
     problem::Result,
 };
 
-/// A sparse file may stand for at most this many values.
-const MAX_VALUES: usize = 100_000_000;
-
 /// `None` if the text does not start as ARFF does.
-pub(super) fn read<'a>(file: &File, text: &'a str) -> Result<Option<Table<'a>>> {
+pub(super) fn read<'a>(file: &File, text: &'a str, memory: usize) -> Result<Option<Table<'a>>> {
     let mut lines =
         lines(text).map(|(n, line)| (n, line.trim())).filter(|(_, l)| !l.starts_with('%'));
     if lines.next().and_then(|(_, line)| after(line, "@relation")).is_none() {
@@ -34,17 +31,13 @@ pub(super) fn read<'a>(file: &File, text: &'a str) -> Result<Option<Table<'a>>> 
             kind.trim().strip_prefix('{').map(|values| token(values, |s| ",}".contains(s)).0);
         absent.push(first.unwrap_or("0".into()));
     }
-    let mut rows = Vec::new();
+    let (lines, mut rows) = (Vec::from_iter(lines), Vec::new());
+    file.afford(lines.len() * header.len() * size_of::<Cow<str>>(), memory)?;
     for (number, line) in lines {
         let Some(pairs) = line.strip_prefix('{') else {
             rows.push((number, fields(line)));
             continue;
         };
-        if rows.len() * header.len() > MAX_VALUES {
-            return Err(
-                file.problem(format!("it has more than {MAX_VALUES} values"), "use fewer features")
-            );
-        }
         let (mut row, mut rest) = (absent.clone(), pairs.trim_end_matches('}').trim());
         while !rest.is_empty() {
             let (place, tail) = token(rest, char::is_whitespace);
@@ -68,7 +61,7 @@ fn after<'a>(line: &'a str, keyword: &str) -> Option<&'a str> {
 fn fields(mut line: &str) -> Fields<'_> {
     let mut fields = Vec::new();
     loop {
-        let (field, rest) = token(line, |symbol| symbol == ',' || symbol == '\t');
+        let (field, rest) = token(line, |symbol| [',', '\t', '%'].contains(&symbol));
         fields.push(field);
         match rest.trim_start_matches(' ').strip_prefix([',', '\t']) {
             Some(rest) => line = rest,

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
+
 use crate::{
     data::{File, file::lines},
     problem::Result,
@@ -12,6 +14,9 @@ const SEPARATORS: [char; 4] = ['\t', ';', '|', ','];
 
 /// What R, pandas, MATLAB, Weka and spreadsheets write for a value that is missing.
 const MISSING: [&str; 8] = ["", "NA", "NaN", "nan", "<NA>", "N/A", "#N/A", "?"];
+
+/// Rows that vote on a table's shape, so that a faulty one is reported and not imitated.
+pub const VOTERS: usize = 9;
 
 pub type Fields<'a> = Vec<Cow<'a, str>>;
 
@@ -38,6 +43,11 @@ impl<'a> Delimited<'a> {
         Self { separator, lines }
     }
 
+    /// The fields of a usual line, without empty ones at its end.
+    pub fn width(&self) -> usize {
+        usual_width(self.lines.iter().rev().map(|(_, line)| trimmed(self.fields(line), 0).len()))
+    }
+
     pub fn fields(&self, line: &'a str) -> Fields<'a> {
         let mut fields: Vec<Cow<str>> = if line.contains('"') {
             let mut reader = csv::ReaderBuilder::new();
@@ -52,6 +62,11 @@ impl<'a> Delimited<'a> {
         }
         fields
     }
+}
+
+pub fn usual_width(widths: impl Iterator<Item = usize>) -> usize {
+    let widths = widths.take(VOTERS).sorted().collect_vec();
+    widths.get(widths.len() / 2).copied().unwrap_or(0)
 }
 
 pub fn is_missing(field: &str) -> bool {
@@ -81,7 +96,8 @@ fn find_separator(lines: &[(usize, &str)]) -> Option<char> {
         merits.sort_unstable();
         merits.get(1).copied().unwrap_or(0)
     };
-    SEPARATORS.into_iter().rev().max_by_key(|&c| merit(c)).filter(|&c| merit(c) > 1)
+    let best = SEPARATORS.into_iter().rev().max_by_key(|&c| merit(c)).filter(|&c| merit(c) > 1);
+    best.filter(|&best| best != '|' || merit(' ') < usize::MAX || merit(best) == usize::MAX)
 }
 
 /// Without the empty fields beyond `width` that a trailing separator leaves.

@@ -4,7 +4,7 @@ use super::{Table, delimited::Fields};
 use crate::data::file::lines;
 
 pub const SEQUENCE: &str = "sequence";
-pub const DESCRIPTION: &str = "description";
+const DESCRIPTION: &str = "description";
 
 pub fn is_fasta(text: &str) -> bool {
     records(text).next().is_some_and(|(_, line)| line.starts_with('>'))

@@ -19,8 +19,15 @@ fn pair(word: &str) -> Option<(usize, f64)> {
 }
 
 pub fn is_libsvm(text: &str) -> bool {
-    let mut first = records(text).take(20).filter_map(|(_, words)| words.get(1).copied());
-    first.any(|word| word.starts_with("qid:") || pair(word).is_some())
+    // A table's time of day looks like a pair.
+    records(text).take(20).any(|(_, words)| match &words[..] {
+        [label, first, rest @ ..] => {
+            !label.contains([',', ';', '|'])
+                && (first.starts_with("qid:") || pair(first).is_some())
+                && rest.iter().all(|word| word.contains(':'))
+        }
+        _ => false,
+    })
 }
 
 /// The vectors, the indices of their features as text, and the labels. Those features are `wanted`,

@@ -45,7 +45,7 @@ pub fn header(bytes: &[u8]) -> Option<(Header, usize)> {
 pub fn variable<'a>(file: &File, name: &str, bytes: Cow<'a, [u8]>) -> Result<Variable<'a>> {
     let (header, start) =
         header(&bytes).ok_or_else(|| file.problem("the array's header is damaged", RESAVE))?;
-    let count = header.shape.iter().fold(1usize, |n, &side| n.saturating_mul(side));
+    let count = super::variables::value_count(&header.shape);
     let descriptor = header.type_descriptor.as_string().cloned().unwrap_or_default();
     Ok(Variable {
         name: name.into(),

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     arff,
-    delimited::{Delimited, Fields, is_missing, number, trimmed},
+    delimited::{Delimited, Fields, VOTERS, is_missing, number, trimmed, usual_width},
     fasta,
 };
 use crate::{
@@ -15,8 +15,6 @@ use crate::{
     problem::{Result, listed},
 };
 
-/// Rows that vote on a table's shape, so that a faulty one is reported and not imitated.
-const VOTERS: usize = 9;
 /// The lines among which a header with given names is looked for.
 const MAX_TITLE: usize = 100;
 
@@ -29,15 +27,28 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// If some of the `wanted` columns have names, the header is the first line with all of those.
-    pub fn read(file: &File, text: &'a str, wanted: &[&Column]) -> Result<Self> {
-        let table = match arff::read(file, text)?.or_else(|| fasta::read(text)) {
+    pub fn read(file: &File, text: &'a str, wanted: &[&Column], memory: usize) -> Result<Self> {
+        let table = match arff::read(file, text, memory)?.or_else(|| fasta::read(text)) {
             Some(table) => table,
-            None => Self::delimited(&Delimited::new(text), wanted),
+            None => {
+                let text = Delimited::new(text);
+                file.afford(text.lines.len() * text.width() * size_of::<Cow<str>>(), memory)?;
+                Self::delimited(&text, wanted)
+            }
         };
         let width = table.width();
         if let Some((line, row)) = table.rows.iter().find(|(_, row)| row.len() != width) {
             let cause = format!("{} values where {width} are expected", row.len());
             return Err(file.problem_in(*line, cause, "give each row one value per column"));
+        }
+        let recurs = |(place, heading): (usize, &String)| {
+            number(heading).is_some() && table.column(place).contains(&**heading)
+        };
+        if table.header.as_ref().is_some_and(|header| header.iter().enumerate().all(recurs))
+            && !wanted.iter().any(|column| matches!(column, Column::Named(_)))
+        {
+            let cause = "its first row of numbers could be a header or an object";
+            return Err(file.problem(cause, "give the table a header of words"));
         }
         wanted.iter().try_for_each(|column| table.place(file, column).map(drop)).map(|()| table)
     }
@@ -45,8 +56,7 @@ impl<'a> Table<'a> {
     fn delimited(text: &Delimited<'a>, wanted: &[&Column]) -> Self {
         let mut rows: Vec<_> =
             text.lines.par_iter().map(|&(n, line)| (n, text.fields(line))).collect();
-        let last = rows.iter().rev().take(VOTERS).map(|(_, row)| row.len()).sorted().collect_vec();
-        let width = last.get(last.len() / 2).copied().unwrap_or(0);
+        let width = usual_width(rows.iter().rev().map(|(_, row)| row.len()));
         let names = wanted.iter().filter(|column| matches!(column, Column::Named(_))).collect_vec();
         let has_all =
             |row: &Fields| names.iter().all(|name| find(row, &name.to_string()).is_some());
@@ -91,15 +101,8 @@ impl<'a> Table<'a> {
     }
 
     pub fn width(&self) -> usize {
-        let usual = || {
-            self.rows
-                .iter()
-                .take(VOTERS)
-                .map(|(_, row)| row.len())
-                .sorted()
-                .nth(self.rows.len().min(VOTERS) / 2)
-        };
-        self.header.as_ref().map(Vec::len).or_else(usual).unwrap_or(0)
+        let usual = || usual_width(self.rows.iter().map(|(_, row)| row.len()));
+        self.header.as_ref().map_or_else(usual, Vec::len)
     }
 
     pub fn place(&self, file: &File, column: &Column) -> Result<usize> {
@@ -153,9 +156,17 @@ fn find(header: &[impl AsRef<str>], name: &str) -> Option<usize> {
     })
 }
 
-/// Whether `row` is unlike the rows `below`: words above numbers, new words above recurring ones,
+/// Whether `row` is unlike the rows `below`, and not numbers with one of their labels: words above numbers, new words above recurring ones,
 /// the columns' numbers or wavelengths, or the empty corner that pandas and R write.
 fn is_header(row: &Fields, below: &[(usize, Fields)]) -> bool {
+    let is_label = |(place, own): (usize, &Cow<str>)| {
+        !is_missing(own)
+            && number(own).is_none()
+            && below.iter().any(|(_, row)| row.get(place) == Some(own))
+    };
+    if row.iter().any(|field| number(field).is_some()) && row.iter().enumerate().any(is_label) {
+        return false;
+    }
     let numbers = row.iter().filter(|field| !field.is_empty()).map(|field| &**field).collect_vec();
     let counted = numbers.iter().take_while(|field| number(field).is_some()).copied().collect_vec();
     if counted.len() > 2 && counted.len() + 1 >= numbers.len() && counts(counted.into_iter()) {

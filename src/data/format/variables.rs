@@ -13,11 +13,11 @@ pub struct Variables<'a> {
     pub(super) memory: usize,
 }
 
-/// An array that has not been read yet.
+/// An array, whose values come on demand.
 pub struct Variable<'a> {
     /// Empty in a file that holds one array.
     pub name: String,
-    /// Without the dimensions of length 1 beyond the second. A text is one element.
+    /// A text is one element.
     pub shape: Vec<usize>,
     pub is_text: bool,
     pub is_column_major: bool,
@@ -55,6 +55,11 @@ impl Variable<'_> {
     }
 }
 
+/// A header can promise more than a number holds.
+pub(super) fn value_count(shape: &[usize]) -> usize {
+    shape.iter().fold(1, |count, &side| count.saturating_mul(side))
+}
+
 impl<'a> Variables<'a> {
     /// The one with this `name`, or else the only one that passes the first of `tests` that any does.
     pub fn choose(
@@ -72,7 +77,17 @@ impl<'a> Variables<'a> {
             &passing.into_iter().find(|all| !all.is_empty()).unwrap_or_default()[..],
             &self.list[..],
         ) {
-            (_, [only]) => Ok(only),
+            ([only], [_]) => Ok(only),
+            // The data may be in an array that can't be read, and must not be replaced by their labels.
+            ([], [only]) if !reading.within.annotates(&only.name) => {
+                if !only.name.is_empty() {
+                    reading.note(
+                        self.file,
+                        format!("reading `{}`, its only array that can be read", only.name),
+                    );
+                }
+                Ok(only)
+            }
             ([only], _) => {
                 reading.note(
                     self.file,
@@ -105,7 +120,7 @@ impl<'a> Variables<'a> {
     }
 
     pub fn values(&self, variable: &Variable) -> Result<Values> {
-        let count = variable.shape.iter().fold(1, |count: usize, &side| count.saturating_mul(side));
+        let count = value_count(&variable.shape);
         self.file.afford(count.saturating_mul(size_of::<f32>()), self.memory)?;
         let values =
             (variable.load)().map_err(|[cause, remedy]| self.problem(variable, cause, remedy))?;

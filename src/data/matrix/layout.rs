@@ -4,11 +4,8 @@ use std::{borrow::Cow, collections::BTreeSet};
 
 use crate::data::format::{
     counts,
-    delimited::{Delimited, is_missing, number, trimmed},
+    delimited::{Delimited, VOTERS, is_missing, number, trimmed},
 };
-
-/// Rows that vote on the table's shape, so that a faulty one is reported and not imitated.
-const VOTERS: usize = 5;
 
 pub struct Layout {
     /// The place of the first row of numbers among the table's lines.
@@ -26,10 +23,7 @@ impl Layout {
         let fields = |line: usize, width| trimmed(table.fields(table.lines[line].1), width);
         let first_fields = |from| (from..lines).map(move |line| fields(line, 0).swap_remove(0));
 
-        let mut widths: Vec<_> =
-            (0..lines).rev().take(VOTERS).map(|l| fields(l, 0).len()).collect();
-        widths.sort_unstable();
-        let width = *widths.get(widths.len() / 2)?;
+        let width = table.width();
         let numbers = |line| fields(line, 0).iter().filter_map(|field| number(field)).count();
         let top_line = (0..lines).find(|&line| 2 * numbers(line) > width)?;
 

@@ -1,11 +1,13 @@
 //! A proximity matrix, in whichever arrangement its file has: square, a triangle, condensed, or a
 //! list of pairs.
 
+mod condensed;
 mod layout;
 mod pairs;
 mod square;
 mod triangle;
 
+use self::condensed::{condensed_size, from_condensed};
 use super::{
     Content, File, Kind, Reading, checks,
     format::{
@@ -74,27 +76,25 @@ fn of_table(file: &File, reading: &mut Reading) -> Result<Read> {
     checks::square(file, vectors.objects(), vectors.features())?;
     let values = vectors.values().iter().copied().map(checks::single).collect();
     let matrix = Matrix::from_rows(vectors.objects(), values);
-    let (rows, columns) = (content.names, content.features.take());
-    if let (Some(rows), Some(columns)) = (&rows, &columns) {
-        names::check_sides(file, rows, columns)?;
-    }
-    let matrix = in_row_order(matrix, rows.as_deref(), columns.as_deref());
-    Ok((matrix, Content { names: rows.or(columns), ..content }))
+    let (matrix, Content { names, .. }) =
+        in_row_order(file, matrix, content.names, content.features.take())?;
+    Ok((matrix, Content { names, ..content }))
 }
 
 fn of_array(variables: &Variables, kind: Kind, reading: &mut Reading) -> Result<Read> {
     let within = reading.within.clone();
     let is_square = |v: &Variable| v.sides().is_some_and(|(rows, columns)| rows == columns);
     let is_condensed = |v: &Variable| {
-        let is_labels =
-            [&within.label_variable, &within.name_variable].contains(&&Some(v.name.clone()));
         let has_labels =
             |objects| variables.list.iter().any(|other| other.length() == Some(objects));
         let is_the_labels = variables
             .list
             .iter()
             .any(|other| other.length().and_then(condensed_size) == v.length());
-        let objects = v.length().and_then(condensed_size).filter(|_| !v.is_text && !is_labels);
+        let objects = v
+            .length()
+            .and_then(condensed_size)
+            .filter(|_| !v.is_text && !within.annotates(&v.name));
         objects.is_some_and(|objects| has_labels(objects) || !is_the_labels)
     };
     let key = ("variable", within.variable.as_deref());
@@ -121,24 +121,6 @@ fn of_array(variables: &Variables, kind: Kind, reading: &mut Reading) -> Result<
     Ok((matrix, Content { names, labels, ..Content::default() }))
 }
 
-/// The objects that have this many pairs, if any three or more do.
-fn condensed_size(pairs: usize) -> Option<usize> {
-    let size = pairs.checked_mul(2)?.isqrt() + 1;
-    (size >= 3 && size.checked_mul(size - 1)? == 2 * pairs).then_some(size)
-}
-
-/// From the pairs (0, 1), (0, 2), … (1, 2), …, as SciPy's and MATLAB's `pdist` and R's `dist` give them.
-fn from_condensed(file: &File, kind: Kind, size: usize, values: Vec<f32>) -> Result<Matrix> {
-    needs_no_diagonal(file, kind)?;
-    let (mut matrix, mut rest) = (Matrix::zeros(size), &values[..]);
-    for (j, column) in matrix.values_mut().chunks_mut(size).enumerate() {
-        column[j + 1..]
-            .copy_from_slice(rest.split_off(..size - j - 1).expect("a value for each pair"));
-    }
-    matrix.for_mirrored_pairs(|upper, lower| *upper = *lower);
-    Ok(matrix)
-}
-
 /// Only a dissimilarity's diagonal goes without saying.
 fn needs_no_diagonal(file: &File, kind: Kind) -> Result<()> {
     if kind == Kind::Dissimilarity {
@@ -149,12 +131,19 @@ fn needs_no_diagonal(file: &File, kind: Kind) -> Result<()> {
 }
 
 /// With its columns in the order of its rows, where both name the same objects.
-fn in_row_order(matrix: Matrix, rows: Option<&[String]>, columns: Option<&[String]>) -> Matrix {
-    match rows.zip(columns).and_then(|(rows, columns)| names::places(rows, columns).ok()) {
-        Some(places) if !places.is_sorted() => {
+fn in_row_order(
+    file: &File,
+    mut matrix: Matrix,
+    rows: Option<Vec<String>>,
+    columns: Option<Vec<String>>,
+) -> Result<Read> {
+    if let (Some(rows), Some(columns)) = (&rows, &columns) {
+        names::check_sides(file, rows, columns)?;
+        if let Some(places) = names::places(rows, columns).ok().filter(|places| !places.is_sorted())
+        {
             let values = places.iter().flat_map(|&place| matrix.column(place)).copied().collect();
-            Matrix::from_columns(matrix.size(), values)
+            matrix = Matrix::from_columns(matrix.size(), values);
         }
-        _ => matrix,
     }
+    Ok(named(matrix, rows.or(columns)))
 }

@@ -2,12 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::{Read, Text, in_row_order, layout::Layout, named};
+use super::{Read, Text, in_row_order, layout::Layout};
 use crate::{
     data::{
         checks,
         format::delimited::{check_commas, is_missing, number, trimmed},
-        names,
     },
     problem::Result,
     proximity::Matrix,
@@ -45,12 +44,8 @@ impl Text<'_> {
         });
         check_commas(file, table.separator, fields)?;
 
-        let (rows, columns) = (layout.has_row_names.then_some(row_names), layout.column_names);
-        if let (Some(rows), Some(columns)) = (&rows, &columns) {
-            names::check_sides(file, rows, columns)?;
-        }
-        let matrix = in_row_order(transposed.transposed(), rows.as_deref(), columns.as_deref());
-        Ok(named(matrix, rows.or(columns)))
+        let rows = layout.has_row_names.then_some(row_names);
+        in_row_order(file, transposed.transposed(), rows, layout.column_names)
     }
 
     /// Reads a row into `values`, with NaN for what is missing. Returns its name, and whether it was

@@ -1,18 +1,18 @@
-//! Matrices whose rows differ in length: triangles, PHYLIP, and a condensed list.
+//! Triangles, and PHYLIP's matrices, whose rows may go on over several lines.
 
 use itertools::Itertools;
 
-use super::{Read, Text, condensed_size, from_condensed, named, needs_no_diagonal};
+use super::{Read, Text, named, needs_no_diagonal};
 use crate::{
     data::{
         Kind, checks,
         format::{
             counts,
-            delimited::{Fields, check_commas, is_missing, number},
+            delimited::{check_commas, is_missing, number},
         },
     },
     problem::Result,
-    proximity::Matrix,
+    proximity::{Matrix, ROUNDING},
 };
 
 /// A line's numbers, and the words before them.
@@ -48,41 +48,14 @@ impl Text<'_> {
             return Err(self.file.problem_in(line, cause, "check that the file is whole"));
         }
         if rows[0].values.len() != size || rows[size - 1].values.len() != size {
-            return self.of_triangle(rows, Vec::new()).map(Some);
+            let names = rows.iter().map(|row| row.name.clone()).collect();
+            return self.of_triangle(rows, names).map(Some);
         }
         self.check_lengths(&rows, |_| size)?;
         checks::room(self.file, size, self.memory)?;
         let (names, values): (_, Vec<_>) =
             rows.into_iter().map(|row| (row.name, row.values)).unzip();
         Ok(Some(named(Matrix::from_rows(size, values.concat()), Some(names))))
-    }
-
-    /// One row or one column of numbers.
-    pub(super) fn condensed(&self) -> Result<Option<Read>> {
-        let is_heading = |fields: &Fields| fields.iter().any(|field| number(field).is_none());
-        let mut lines =
-            self.listed(1).skip_while(|(_, fields)| fields.is_empty() || is_heading(fields));
-        let Some(first) = lines.next() else { return Ok(None) };
-        let is_row = first.1.len() > 1;
-        let mut fields = first.1.into_iter().map(|field| (first.0, field)).collect_vec();
-        for (line, mut own) in lines {
-            if is_row || own.len() > 1 {
-                return Ok(None);
-            }
-            fields.extend(own.pop().map(|field| (line, field)));
-        }
-        // pandas heads a column with 0.
-        if !is_row && fields[0].1 == "0" && condensed_size(fields.len() - 1).is_some() {
-            fields.remove(0);
-        }
-        let Some(size) = condensed_size(fields.len()) else { return Ok(None) };
-        checks::room(self.file, size, self.memory)?;
-        let values = fields
-            .iter()
-            .map(|(_, field)| number(field).map_or(f32::NAN, checks::single))
-            .collect();
-        check_commas(self.file, self.table.separator, fields.into_iter())?;
-        Ok(Some(named(from_condensed(self.file, self.kind, size, values)?, None)))
     }
 
     /// The lower or the upper one, with or without its diagonal.
@@ -147,11 +120,14 @@ impl Text<'_> {
         self.check_lengths(&rows, |row| {
             shortest + if is_lower { row } else { rows.len() - 1 - row }
         })?;
+        let most = rows.iter().flat_map(|row| &row.values).copied().fold(0.0, f32::max);
         let is_zero = |row: &Row| {
-            (if is_lower { row.values.last() } else { row.values.first() }) == Some(&0.0)
+            let edge = if is_lower { row.values.last() } else { row.values.first() };
+            edge.is_some_and(|value| value.abs() <= ROUNDING * most)
         };
-        let has_diagonal =
-            shortest == 1 && (self.kind != Kind::Dissimilarity || rows.iter().all(is_zero));
+        let names_both_sides = rows.iter().map(|row| &row.name).eq(&header);
+        let has_diagonal = shortest == 1
+            && (self.kind != Kind::Dissimilarity || names_both_sides || rows.iter().all(is_zero));
         if !has_diagonal {
             needs_no_diagonal(self.file, self.kind)?;
         }
