@@ -1,4 +1,4 @@
-//! Classifiers: the [`Learner`] trait, what a learner may see, and the registry of known ones.
+//! Classifiers: the traits [`Learner`] and [`Model`], and a module for each family.
 
 pub mod bayes;
 pub mod command;
@@ -10,9 +10,12 @@ pub mod knn;
 pub mod median;
 mod neighbour;
 mod parameter;
+mod registry;
 pub mod relational;
+mod streaming;
 pub mod svm;
 mod trace;
+mod training;
 pub mod unsupervised;
 pub mod vector;
 
@@ -22,12 +25,15 @@ use insight::Insight;
 pub use parameter::{
     ALL, APPROXIMATE, AUTO, Domain, LANDMARKS, MIXTURE, POSITIVE, Parameter, Setting, UNSET, Value,
 };
+pub use registry::Registry;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
+pub use streaming::Streaming;
 pub use trace::Trace;
+pub use training::{Training, class_count, members_by_class};
 
 pub use crate::metrics::Prediction;
-use crate::proximity::{Matrix, blocks::Blocks, mixture::Mixture};
+use crate::proximity::{Matrix, mixture::Mixture};
 
 /// What a learner takes. The data are converted to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,42 +55,6 @@ impl Input {
     /// Equal for those that get the same matrix.
     pub(crate) fn family(self) -> u8 {
         (if self == Self::SymmetricDissimilarities { Self::Dissimilarities } else { self }) as u8
-    }
-}
-
-/// How a learner does on [`Blocks`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Streaming {
-    Never,
-    Exactly,
-    InPatches,
-}
-
-impl Streaming {
-    /// Those that a model takes besides, once it sets the first.
-    pub fn parameters(self) -> Vec<Parameter> {
-        let count = |name, min, max, default, help| Parameter {
-            name,
-            domain: Domain::Count { min, max },
-            default: Value::Count(default),
-            help,
-        };
-        let all = [
-            Parameter {
-                name: APPROXIMATE,
-                domain: Domain::Flag,
-                default: Value::Flag(false),
-                help: "holds no whole matrix",
-            },
-            count(LANDMARKS, 2, 10_000, 500, "the objects from which a correction is approximated"),
-            count("patch", 2, 50_000, 1000, "the objects whose matrix proposes swaps"),
-            count("rounds", 0, 10_000, 20, "the patches after the first"),
-        ];
-        match self {
-            Self::Never => Vec::new(),
-            Self::Exactly => all[..2].into(),
-            Self::InPatches => all.into(),
-        }
     }
 }
 
@@ -242,138 +212,4 @@ pub fn seen_by<'m>(
     let Some(mixture) = model.mixture() else { return Ok(Cow::Borrowed(components[0])) };
     let mut mixed = Matrix::zeros(components[0].size());
     mixture.fill(&mut mixed, &components, &model.prototypes()).map(|()| Cow::Owned(mixed))
-}
-
-/// The training objects as a view of a matrix over all objects. It holds no other object's label.
-#[derive(Clone, Copy)]
-pub struct Training<'a> {
-    matrix: &'a Matrix,
-    /// By object: its column, where the matrix has only some.
-    places: &'a [usize],
-    /// In place of the matrix.
-    blocks: Option<&'a dyn Blocks>,
-    /// In rising order.
-    pub objects: &'a [usize],
-    /// The class of each of `objects`.
-    pub labels: &'a [usize],
-    /// The objects that the model will be asked about, for a program that can't keep one.
-    pub(crate) test: &'a [usize],
-    /// The class that a learner's parameter `positive` names.
-    pub positive: Option<usize>,
-    /// Each proximity's matrix, for a learner with a [`MIXTURE`].
-    #[doc(hidden)]
-    pub components: &'a [&'a Matrix],
-}
-
-impl<'a> Training<'a> {
-    /// `objects` are rows of the `matrix` in rising order, and `labels` their classes.
-    pub fn new(matrix: &'a Matrix, objects: &'a [usize], labels: &'a [usize]) -> Self {
-        assert_eq!(objects.len(), labels.len(), "one label per training object");
-        Self {
-            matrix,
-            places: &[],
-            blocks: None,
-            objects,
-            labels,
-            test: &[],
-            positive: None,
-            components: &[],
-        }
-    }
-
-    /// For a learner that streams.
-    #[doc(hidden)]
-    pub fn on_blocks(blocks: &'a dyn Blocks, objects: &'a [usize], labels: &'a [usize]) -> Self {
-        Self { blocks: Some(blocks), ..Self::new(Matrix::EMPTY, objects, labels) }
-    }
-
-    pub(crate) fn with_test(self, test: &'a [usize]) -> Self {
-        Self { test, ..self }
-    }
-
-    #[doc(hidden)]
-    pub fn with_positive(self, positive: Option<usize>) -> Self {
-        Self { positive, ..self }
-    }
-
-    #[doc(hidden)]
-    pub fn with_components(self, components: &'a [&'a Matrix]) -> Self {
-        Self { components, ..self }
-    }
-
-    /// The length of a column, which has rows for test objects too. Learners must ignore those.
-    pub fn rows(&self) -> usize {
-        self.matrix.size()
-    }
-
-    /// The proximity of every object to the training object `prototype`.
-    pub fn column(&self, prototype: usize) -> &'a [f32] {
-        self.matrix.column(self.places.get(prototype).copied().unwrap_or(prototype))
-    }
-
-    /// The class of a training object.
-    pub fn label(&self, object: usize) -> usize {
-        self.labels[self.objects.binary_search(&object).expect("a training object")]
-    }
-
-    /// The objects by class, in the order of each class's first object. There must be two classes.
-    pub fn members(&self) -> Result<Vec<Vec<usize>>, String> {
-        let members = members_by_class(self.objects.iter().copied(), self.labels);
-        if members.len() < 2 {
-            return Err("the training objects are all of one class".into());
-        }
-        Ok(members)
-    }
-}
-
-/// Groups `objects` by their `labels`. Classes come in the order of their first object, so that
-/// nothing depends on what they are called.
-pub fn members_by_class(
-    objects: impl IntoIterator<Item = usize>,
-    labels: &[usize],
-) -> Vec<Vec<usize>> {
-    let mut places = vec![None; class_count(labels)];
-    let mut members: Vec<Vec<usize>> = Vec::new();
-    for (object, &label) in objects.into_iter().zip(labels) {
-        let place = *places[label].get_or_insert_with(|| {
-            members.push(Vec::new());
-            members.len() - 1
-        });
-        members[place].push(object);
-    }
-    members
-}
-
-/// The length of a table that `labels` can index.
-pub fn class_count(labels: &[usize]) -> usize {
-    labels.iter().max().map_or(0, |last| last + 1)
-}
-
-/// The learners that a spec can name.
-#[derive(Clone)]
-pub struct Registry(Vec<Arc<dyn Learner>>);
-
-impl Default for Registry {
-    /// The built-in learners.
-    fn default() -> Self {
-        let registry = median::Method::ALL.into_iter().fold(Self(Vec::new()), Self::with);
-        let registry = relational::Method::ALL.into_iter().fold(registry, Self::with);
-        let registry = vector::Method::ALL.into_iter().fold(registry, Self::with);
-        let registry = unsupervised::Method::ALL.into_iter().fold(registry, Self::with);
-        registry.with(knn::Knn).with(svm::Svm).with(bayes::Bayes)
-    }
-}
-
-impl Registry {
-    /// Adds `learner`, in place of any with its name.
-    pub fn with(mut self, learner: impl Learner + 'static) -> Self {
-        self.0.retain(|other| other.name() != learner.name());
-        self.0.push(Arc::new(learner));
-        self
-    }
-
-    /// All of them, in the order in which they were added.
-    pub fn learners(&self) -> &[Arc<dyn Learner>] {
-        &self.0
-    }
 }

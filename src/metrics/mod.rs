@@ -97,9 +97,13 @@ impl Metric {
         if self.needs_labels() { 100.0 * score } else { score }
     }
 
+    pub fn lower_is_better(self) -> bool {
+        self == Self::QuantizationError
+    }
+
     /// What is higher for a better score, on a scale that the data's own does not change.
     pub fn merit(self, score: f64) -> f64 {
-        if self == Self::QuantizationError { -score.ln() } else { score }
+        if self.lower_is_better() { -score.ln() } else { score }
     }
 
     /// Whether it is about one class against the rest.

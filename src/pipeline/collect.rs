@@ -94,18 +94,19 @@ fn choose<'o>(
 ) -> Vec<SplitOutcome<'o>> {
     let mut of_all_splits = None;
     if cell.select == Some(Select::BestMean) {
-        for (split, tried) in &mut splits {
-            for (scores, fit) in tried.iter_mut().flatten() {
-                scores.push(scorer.score(metric, &split.test, &fit.predictions));
-            }
-        }
         let scores = |candidate: usize| {
             let finished = splits.iter().filter_map(|(split, tried)| {
                 Some((*split, &tried.as_ref().ok()?[candidate].1.predictions[..]))
             });
             scorer.scores(metric, finished)
         };
-        of_all_splits = Some(best(metric, (0..cell.candidates.len()).map(scores)));
+        let all = Vec::from_iter((0..cell.candidates.len()).map(scores));
+        for (place, tried) in splits.iter_mut().flat_map(|(_, tried)| tried).enumerate() {
+            // A pooled score stands for every split.
+            let place = if scorer.pools(metric) { 0 } else { place };
+            tried.iter_mut().zip(&all).for_each(|((own, _), all)| own.push(all[place]));
+        }
+        of_all_splits = Some(best(metric, all));
     }
     let choice = |tried: Vec<Tried<'o>>| {
         let candidate = of_all_splits

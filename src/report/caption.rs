@@ -49,7 +49,7 @@ pub fn marks_of<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> String {
 }
 
 pub fn footnotes(cells: &[Cell]) -> Vec<String> {
-    let partial = cells.iter().filter(|cell| cell.undefined > 0 && cell.score().is_some());
+    let partial = cells.iter().filter(|cell| cell.undefined > 0 && cell.mean.is_some());
     let models = and(partial.map(|cell| cell.model).unique());
     let mut by_dataset = cells.iter().copied().into_group_map_by(|cell| cell.dataset).into_values();
     let lacks = [
@@ -115,21 +115,27 @@ pub fn p_equals(p: f64) -> String {
 
 /// What the scores of `cells` are, with this `spread` beside them.
 pub fn scores(selection: &Selection, cells: &[Cell], spread: Spread) -> Vec<String> {
-    let protocol = by_dataset(cells, |cell| {
-        let statistic = if cell.pooled { "one score of the predictions from " } else { "" };
-        Some(format!("{statistic}{}", cell.protocol))
-    });
     let spread = if cells.iter().any(|cell| cell.std.is_some()) { spread } else { Spread::None };
-    let statistic = match spread {
-        _ if cells.iter().all(|cell| cell.pooled) => String::new(),
-        Spread::Std => "mean (std) over ".into(),
-        Spread::Interval => {
-            format!("mean and {} confidence interval over ", selection.confidence())
-        }
-        Spread::None => "mean over ".into(),
+    let datasets = |cells: &[Cell]| and(cells.iter().map(|cell| cell.dataset).unique());
+    let all = datasets(cells);
+    let sentence = |(is_pooled, cells): (bool, Vec<Cell>)| {
+        let statistic = match spread {
+            _ if is_pooled => "one score of the predictions from".into(),
+            Spread::Std => "mean (std) over".into(),
+            Spread::Interval => {
+                format!("mean and {} confidence interval over", selection.confidence())
+            }
+            Spread::None => "mean over".into(),
+        };
+        let mut metrics = selection.metrics.to_vec();
+        metrics.retain(|&metric| cells.iter().any(|cell| cell.metric == metric));
+        let own = datasets(&cells);
+        let on = if own == all { String::new() } else { format!(" on {own}") };
+        format!("{}{on}: {statistic} {}.", quantity(&metrics), protocol(&cells))
     };
-    let quantity = quantity(selection.metrics);
-    let mut sentences = Vec::from_iter(protocol.map(|p| format!("{quantity}: {statistic}{p}.")));
+    let mut sentences = Vec::from_iter(
+        grouped(cells.iter().map(|&cell| (cell.pooled, cell))).into_iter().map(sentence),
+    );
     let mut add = |applies: &dyn Fn(Cell) -> bool, sentence: &str| {
         sentences.extend(cells.iter().copied().any(applies).then(|| sentence.into()));
     };
@@ -189,7 +195,7 @@ pub fn tuning(criterion: &str, cells: &[Cell]) -> Vec<String> {
 
 pub fn published(selection: &Selection, cells: &[Cell]) -> Option<String> {
     let source = selection.spec.published_in.as_ref()?;
-    cells.iter().any(|cell| cell.published.is_some()).then(|| format!("Published in {source}."))
+    cells.iter().any(|cell| cell.published().is_some()).then(|| format!("Published in {source}."))
 }
 
 /// The values that `only` leaves of parameters, where no heading shows them.
@@ -200,11 +206,14 @@ pub fn restriction(selection: &Selection) -> Option<String> {
     Some(and(phrases)).filter(|all| !all.is_empty()).map(|all| format!("Only with {all}."))
 }
 
-/// For what shows only the cells with a score.
-pub fn left_out(selection: &Selection) -> Option<String> {
+pub fn lacks_score(cell: Cell) -> bool {
+    cell.status != Status::NoData && cell.mean.is_none()
+}
+
+/// For what shows only some of the cells.
+pub fn left_out(selection: &Selection, is_lacking: fn(Cell) -> bool) -> Option<String> {
     const SHOWN: usize = 6;
-    let lacking =
-        selection.cells.iter().filter(|c| c.status != Status::NoData && c.score().is_none());
+    let lacking = selection.cells.iter().filter(|cell| is_lacking(cell));
     let mut names = lacking.map(|cell| label(cell, &selection.cell_axes())).collect_vec();
     if names.len() > SHOWN {
         names[SHOWN - 1] = format!("{} more", names.len() + 1 - SHOWN);

@@ -12,7 +12,6 @@ use super::{
 };
 use crate::{
     eval::{Estimate, holm, selection::comparable},
-    metrics::Metric,
     results::{Status, Table},
     spec::exhibits::{METRIC, MODEL},
 };
@@ -48,7 +47,7 @@ impl<'a> Selection<'a> {
         let contest = |point: &Point<'a>| {
             let cells = pivot.across(point);
             let scored = cells.iter().filter_map(|&cell| {
-                Some((Reverse(comparable(cell.metric.merit(cell.score()?))), cell))
+                Some((Reverse(comparable(cell.metric.merit(cell.mean?))), cell))
             });
             let ranked = scored.sorted_by_key(|(lag, _)| *lag).map(|(_, cell)| cell).collect_vec();
             let is_complete = cells.iter().all(|cell| cell.status == Status::Ok);
@@ -72,8 +71,7 @@ impl<'a> Selection<'a> {
         };
         let scores = ranked.iter().map(scores).collect_vec();
         let pair = |[(a, of_a), (b, of_b)]: [&(Cell<'a>, Float64Chunked); 2]| {
-            let differences =
-                if a.metric == Metric::QuantizationError { of_b - of_a } else { of_a - of_b };
+            let differences = if a.metric.lower_is_better() { of_b - of_a } else { of_a - of_b };
             let (splits, lead) = (differences.len() - differences.null_count(), differences.mean());
             // Where scores are undefined, the shared splits can favour the lower mean.
             let cells =

@@ -1,6 +1,7 @@
 //! The training objects' margins, and the bound that follows from them.
 
-use itertools::{Itertools, izip};
+use itertools::izip;
+use statrs::statistics::{Data, Median};
 
 use super::{
     Made, caption,
@@ -26,6 +27,12 @@ pub const NONE: &str =
     "no model on vectors has stored margins; `runner run` stores them once the spec asks";
 pub const QUANTITIES: [&str; 6] =
     ["Test error", "Median margin", "Ramp loss", "Complexity term", "Confidence term", "Bound"];
+/// From here on, the quantities can be of any size.
+pub const FIRST_TERM: usize = 3;
+
+pub fn is_vacuous(&[.., bound]: &[f64; 6]) -> bool {
+    bound >= 1.0
+}
 
 /// For each cell that the bound is about, the means of the [`QUANTITIES`] over the splits.
 pub fn bounds<'a>(selection: &Selection<'a>, bound: Bound) -> Made<Vec<(Cell<'a>, [f64; 6])>> {
@@ -36,17 +43,17 @@ pub fn bounds<'a>(selection: &Selection<'a>, bound: Bound) -> Made<Vec<(Cell<'a>
         let (by_split, mut sums) = (margins(selection, cell, false), [0.0; 6]);
         let errors = izip!(tests.splits(), tests.texts("truth"), tests.texts("predicted"))
             .map(|(split, a, b)| (split, a != b));
-        let prototypes = cell
-            .prototypes
-            .filter(|_| cell.data.classes == Some(2) && by_split.len() == cell.planned)?;
-        for ((_, margins), radius, (_, errors)) in
-            izip!(&by_split, fits.numbers("radius").iter(), caption::grouped(errors))
-        {
-            let sorted = margins.iter().copied().sorted_by(f64::total_cmp).collect_vec();
-            let median = sorted[sorted.len() / 2].midpoint(sorted[(sorted.len() - 1) / 2]);
+        (cell.data.classes == Some(2) && by_split.len() == cell.planned).then_some(())?;
+        for ((_, margins), size, radius, (_, errors)) in izip!(
+            &by_split,
+            fits.counts("size"),
+            fits.numbers("radius").iter(),
+            caption::grouped(errors)
+        ) {
+            let median = Data::new(margins.clone()).median();
             let error =
                 errors.iter().filter(|&&is_wrong| is_wrong).count() as f64 / errors.len() as f64;
-            let [ramp, complexity, confidence] = bound.terms(margins, prototypes, radius?);
+            let [ramp, complexity, confidence] = bound.terms(margins, size as f64, radius?);
             let values =
                 [error, median, ramp, complexity, confidence, ramp + complexity + confidence];
             izip!(&mut sums, values).for_each(|(sum, value)| *sum += value / by_split.len() as f64);
@@ -58,7 +65,7 @@ pub fn bounds<'a>(selection: &Selection<'a>, bound: Bound) -> Made<Vec<(Cell<'a>
 }
 
 pub fn sentences(Bound { rho, delta, k }: Bound, all: &[(Cell, [f64; 6])]) -> Vec<String> {
-    let vacuous = match all.iter().filter(|(_, values)| values[5] >= 1.0).count() {
+    let vacuous = match all.iter().filter(|(_, values)| is_vacuous(values)).count() {
         0 => "It is below 1 in each case.".into(),
         count if count == all.len() => "It is above 1, and so vacuous, in each case.".into(),
         count => format!("It is above 1, and so vacuous, in {count} of {} cases.", all.len()),

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     data::{Kind, Measurement},
+    eval::selection::Select,
     learn::{AUTO, Setting},
     problem::{counted, name_of},
     results::{Record, ResolvedCandidate, ResolvedDataset, ResolvedProximity},
@@ -147,7 +148,9 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
         caption::protocol(cells)
     )];
     if cells.iter().all(|cell| cell.data.design.is_stratified() && cell.data.classes > Some(1)) {
-        sentences.push("The splits were stratified by class.".into());
+        let has_groups = cells.iter().any(|cell| cell.data.design.has_groups);
+        let limit = if has_groups { ", as far as whole groups allow" } else { "" };
+        sentences.push(format!("The splits were stratified by class{limit}."));
     }
     let sizes = cells.iter().filter_map(|cell| Some(cell.value_on(TRAIN_SIZE)?.to_owned()));
     let sizes = sizes.unique().collect_vec();
@@ -163,7 +166,7 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
         |test: fn(Cell) -> bool| and(cells.iter().filter(|c| test(c)).map(|c| c.model).unique());
     let flaws = [
         (
-            models(|c| c.select.is_some() && c.inner_folds.is_none()),
+            models(|c| c.select == Some(Select::BestMean)),
             "the setting was chosen by its mean test score",
         ),
         (models(|c| c.scope_all), "the preprocessing was fitted on the test objects too"),

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{
     Made,
-    lists::{Spread, spreads},
+    lists::{Averaged, averaged},
     selection::{Cell, Selection, some},
 };
 use crate::results::Table;
@@ -28,10 +28,10 @@ pub fn learned<'a>(selection: &Selection<'a>) -> Made<Vec<Learned<'a>>> {
     let mut all = Vec::new();
     for cell in selection.finished()? {
         let rows = selection.results.rows(Table::Fits, cell);
-        let lists = rows.texts("weights").zip(rows.texts("parameters"));
+        let lists = rows.lists("weights").zip(rows.texts("parameters"));
         let lists =
             lists.filter(|(_, parameters)| !parameters.split(' ').contains("mixture=equal"));
-        for Spread { entries, splits } in spreads(lists.map(|(list, _)| list)) {
+        for Averaged { entries, splits } in averaged(lists.map(|(list, _)| list)) {
             let names = cell.data.design.proximities.iter().map(|part| &*part.name).collect();
             all.push(Learned { cell, names, weights: entries, splits });
         }

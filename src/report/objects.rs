@@ -57,6 +57,5 @@ impl Objects {
 
 /// The objects that are prototypes, on each of the cell's splits.
 pub fn prototypes(results: &Results, cell: Cell) -> Vec<Vec<usize>> {
-    let numbers = |list: &str| list.split(' ').filter_map(|number| number.parse().ok()).collect();
-    results.rows(Table::Fits, cell).texts("prototypes").map(numbers).collect()
+    results.rows(Table::Fits, cell).lists("prototypes").collect()
 }

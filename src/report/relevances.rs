@@ -2,7 +2,7 @@
 
 use super::{
     Made,
-    lists::{Spread, spreads},
+    lists::{Averaged, averaged},
     selection::{Cell, Selection, some},
 };
 use crate::{data::Kind, results::Table};
@@ -10,11 +10,11 @@ use crate::{data::Kind, results::Table};
 pub const MEANING: &str = "Relevances sum to 1, and depend on the features' scales; local ones are averaged over the prototypes.";
 
 /// Of the `column` with the profiles, or of that with the matrices.
-pub fn learned<'a>(selection: &Selection<'a>, column: &str) -> Made<Vec<(Cell<'a>, Spread)>> {
+pub fn learned<'a>(selection: &Selection<'a>, column: &str) -> Made<Vec<(Cell<'a>, Averaged)>> {
     let of_cell = |cell| {
-        spreads(selection.results.rows(Table::Fits, cell).texts(column))
+        averaged(selection.results.rows(Table::Fits, cell).lists(column))
             .into_iter()
-            .map(move |spread| (cell, spread))
+            .map(move |average| (cell, average))
     };
     // The axes of an embedding differ from split to split.
     let cells = selection.finished()?.into_iter().filter(|cell| has_own_features(cell));

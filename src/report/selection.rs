@@ -29,31 +29,23 @@ pub struct Selection<'a> {
     pub is_default: bool,
 }
 
-/// The summary, with the spec's published values beside its accuracies.
+/// The summary, with the spec's published values.
 pub fn cells<'a>(spec: &'a Spec, results: &'a Results) -> Vec<SummaryRow<'a>> {
     let published = spec.datasets.iter().flat_map(|dataset| {
         let cells = dataset.cells.iter();
         cells.filter_map(|cell| Some(((&*dataset.name, &*cell.model), cell.published.as_ref()?)))
     });
     let (published, mut cells): (HashMap<_, _>, _) = (published.collect(), results.summary());
-    for cell in cells.iter_mut().filter(|cell| {
-        cell.metric == Metric::Accuracy && cell.value_on(TRAIN_SIZE).is_none_or(|size| size == ALL)
-    }) {
-        cell.published = published.get(&(cell.dataset, cell.model)).copied();
-    }
-    let designs = spec.datasets.iter().flat_map(|d| d.cells.iter().map(move |cell| (d, cell)));
-    for ((dataset, design), rows) in designs.zip(cells.chunks_mut(spec.metrics.len())) {
-        for row in rows.iter_mut().filter(|row| !row.metric.needs_labels()) {
-            let spaces = design.candidates.iter().map(|c| c.space(&dataset.description));
-            row.spaces = spaces.dedup().collect();
-        }
+    for cell in cells.iter_mut().filter(|c| c.value_on(TRAIN_SIZE).is_none_or(|size| size == ALL)) {
+        cell.publication = published.get(&(cell.dataset, cell.model)).copied();
     }
     cells
 }
 
 /// Whether the scores of these cells on one data set have the same unit.
 pub fn share_unit(cells: &[Cell]) -> bool {
-    cells.iter().filter(|cell| cell.score().is_some()).flat_map(|cell| &cell.spaces).all_equal()
+    let with_unit = cells.iter().filter(|cell| cell.mean.is_some() && !cell.metric.needs_labels());
+    with_unit.flat_map(|cell| &cell.design.candidates).map(|candidate| candidate.space).all_equal()
 }
 
 impl<'a> Selection<'a> {

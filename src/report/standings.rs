@@ -29,7 +29,7 @@ impl<'a> Standings<'a> {
     /// Over the data sets on which every method has a score that has one on any. The tests take those to be
     /// independent, so only the first on the same data counts.
     pub fn new(selection: &Selection<'a>) -> Made<Self> {
-        let present = selection.cells.iter().copied().filter(|cell| cell.score().is_some());
+        let present = selection.cells.iter().copied().filter(|cell| cell.mean.is_some());
         let (present, axes) = (present.collect_vec(), selection.method_axes());
         let methods = present.iter().map(|cell| point(cell, &axes)).unique().collect_vec();
         if !(2..=MAX_METHODS).contains(&methods.len()) {
@@ -46,7 +46,7 @@ impl<'a> Standings<'a> {
         let blocks = blocks.unique_by(|cells| &cells[0].data.hash).collect_vec();
         let scores = blocks
             .iter()
-            .map(|cells| cells.iter().filter_map(|c| Some(c.metric.merit(c.score()?))).collect());
+            .map(|cells| cells.iter().filter_map(|c| Some(c.metric.merit(c.mean?))).collect());
         let ranking = Ranking::new(&scores.collect_vec())
             .filter(|_| !selection.is_default || blocks.len() >= FEW_DATASETS)
             .ok_or("it takes two distinct data sets on which every method has a score in the same unit")?;
@@ -75,7 +75,8 @@ impl<'a> Standings<'a> {
         self.cells.iter().map(|cell| cell.dataset).dedup().collect()
     }
 
-    pub fn sentences(&self) -> Vec<String> {
+    /// With `more` before the footnotes.
+    pub fn sentences(&self, more: Option<&str>) -> Vec<String> {
         let (metric, datasets) = (caption::name(self.cells[0].metric), self.datasets());
         let rough = if datasets.len() > MANY_DATASETS {
             ""
@@ -93,6 +94,7 @@ impl<'a> Standings<'a> {
             ),
             format!("Nemenyi's critical difference at α = {alpha} is {critical_difference:.2}."),
         ];
-        [sentences, caption::footnotes(&self.cells)].concat()
+        [sentences, Vec::from_iter(more.map(String::from)), caption::footnotes(&self.cells)]
+            .concat()
     }
 }

@@ -82,10 +82,12 @@ impl Folder {
             let new = || outputs.iter().filter(|(name, _)| !unchanged.contains(&name));
             write(&stage.join(RECORD), &record.to_json(outputs))?;
             new().try_for_each(|(name, bytes)| write(&stage.join(name), bytes))?;
-            let mut kept: Vec<_> =
-                edited.iter().map(|name| self.set_aside(name)).collect::<io::Result<_>>()?;
+            let mut kept: Vec<_> = edited
+                .iter()
+                .map(|name| set_aside(&self.path.join(name)))
+                .collect::<io::Result<_>>()?;
             if differs {
-                kept.push(self.retire(&old.files, &older.files, &stage)?);
+                kept.extend(self.retire(&old.files, &older, &stage)?);
             } else {
                 outdated.iter().try_for_each(|name| fs::remove_file(self.path.join(name)))?;
             }
@@ -99,29 +101,34 @@ impl Folder {
         outcome
     }
 
-    /// Gives a file a name that no run lists, so that none will remove it.
-    fn set_aside(&self, name: &str) -> io::Result<Kept> {
-        let path = self.path.join(name);
-        let extension = path.extension().unwrap_or_default().display();
-        let mut others = (1..).map(|n| path.with_extension(format!("edited-{n}.{extension}")));
-        let free = others.find(|other| !other.exists()).expect("numbers don't end");
-        fs::rename(&path, &free).map(|()| Kept::Edited(free))
-    }
-
     /// Moves the `old` files to the previous folder, in place of the `older` ones there.
-    fn retire(&self, old: &[String], older: &[String], stage: &Path) -> io::Result<Kept> {
-        let record = fs::read(self.path.join(RECORD))?;
+    fn retire(&self, old: &[String], older: &Listing, stage: &Path) -> io::Result<Vec<Kept>> {
+        let (record, mut kept) = (fs::read(self.path.join(RECORD))?, Vec::new());
+        for name in &older.files {
+            let path = self.previous.join(name);
+            if !older.vouches_for(name, &fs::read(&path)?) {
+                kept.push(set_aside(&path)?);
+            }
+        }
         let resuming = fs::read(self.previous.join(RECORD)).is_ok_and(|other| other == record);
         if !resuming {
-            older
-                .iter()
+            (older.files.iter())
                 .try_for_each(|name| if_present(fs::remove_file(self.previous.join(name))))?;
             write(&stage.join("previous").join(RECORD), &record)?;
             transfer(RECORD, &stage.join("previous"), &self.previous)?;
         }
         old.iter().try_for_each(|name| if_present(transfer(name, &self.path, &self.previous)))?;
-        Ok(Kept::Results(self.previous.clone()))
+        kept.push(Kept::Results(self.previous.clone()));
+        Ok(kept)
     }
+}
+
+/// Gives a file a name that no run lists, so that none will remove it.
+fn set_aside(path: &Path) -> io::Result<Kept> {
+    let extension = path.extension().unwrap_or_default().display();
+    let mut others = (1..).map(|n| path.with_extension(format!("edited-{n}.{extension}")));
+    let free = others.find(|other| !other.exists()).expect("numbers don't end");
+    fs::rename(path, &free).map(|()| Kept::Edited(free))
 }
 
 /// What the folder's `run.json` lists. None of the `incoming` ones may hit another file.

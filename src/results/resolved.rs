@@ -1,5 +1,7 @@
 //! The spec as it was run, with every default filled in and with what the data turned out to be.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
@@ -52,6 +54,7 @@ pub struct Design {
     pub measure: Measurement,
     /// If it has several. Its own kind and measure are then the first one's.
     pub proximities: Vec<ResolvedProximity>,
+    pub has_groups: bool,
     validation: Json,
     inner_folds: usize,
     pub positive: Option<String>,
@@ -82,6 +85,8 @@ pub struct ResolvedCandidate {
     r#type: String,
     pub title: String,
     pub setting: Values,
+    /// The data set's candidates with the same number have the same unit of errors and likelihoods.
+    pub space: usize,
 }
 
 /// A title is only wording, which a later version may change.
@@ -153,6 +158,11 @@ impl Design {
             within: part.within.clone(),
             measure: part.measurement.clone(),
         };
+        let mut spaces = HashMap::new();
+        let mut space = |candidate: &Candidate| {
+            let next = spaces.len();
+            *spaces.entry(candidate.space(description)).or_insert(next)
+        };
         Self {
             name: name.clone(),
             kind: description.kind,
@@ -161,6 +171,7 @@ impl Design {
             within: description.within.clone(),
             measure: description.measurement.clone(),
             proximities: description.proximities.iter().map(proximity).collect(),
+            has_groups: description.has_groups(),
             validation: match &protocol.scheme {
                 Scheme::Folds { folds, repeats } => json!({ "folds": folds, "repeats": repeats }),
                 Scheme::Holdout { test_fraction, repeats } => {
@@ -173,19 +184,20 @@ impl Design {
             },
             inner_folds: protocol.inner_folds,
             positive: protocol.positive.as_ref().map(|(label, _)| label.clone()),
-            cells: cells.iter().map(ResolvedCell::new).collect(),
+            cells: cells.iter().map(|cell| ResolvedCell::new(cell, &mut space)).collect(),
         }
     }
 }
 
 impl ResolvedCell {
-    fn new(cell: &Cell) -> Self {
+    fn new(cell: &Cell, mut space: impl FnMut(&Candidate) -> usize) -> Self {
         let candidate = |(number, candidate): (usize, &Candidate)| ResolvedCandidate {
             name: cell.describe(number),
             model: candidate.model.clone(),
             r#type: candidate.learner.name().into(),
             title: candidate.learner.title().into(),
             setting: Values::new(&candidate.setting),
+            space: space(candidate),
         };
         Self {
             model: cell.model.clone(),

@@ -1,7 +1,7 @@
 //! A run's results, fresh or read back from their folder. A report is drawn from these alone.
 
 use std::{
-    cell::OnceCell, collections::HashMap, fs, ops::Range, path::Path, sync::OnceLock,
+    cell::OnceCell, collections::HashMap, fs, ops::Range, path::Path, str::FromStr, sync::OnceLock,
     time::SystemTime,
 };
 
@@ -25,12 +25,12 @@ pub struct Results {
     pub record: Record,
     pub views: Vec<View>,
     /// In the order of [`Table::ALL`].
-    tables: Vec<Stored>,
+    tables: Vec<LazyTable>,
 }
 
 /// Most reports need few of the tables, so each is parsed and indexed when it is asked for.
 #[derive(Default)]
-struct Stored {
+struct LazyTable {
     /// Shared with the thread that writes it, while a report is drawn from the frame.
     csv: Arc<OnceLock<Vec<u8>>>,
     frame: OnceCell<DataFrame>,
@@ -49,7 +49,8 @@ impl Results {
         started: SystemTime,
     ) -> Self {
         let builder = Builder::new(spec, datasets);
-        let stored = |table| Stored { frame: builder.table(table).into(), ..Stored::default() };
+        let stored =
+            |table| LazyTable { frame: builder.table(table).into(), ..LazyTable::default() };
         Self {
             tables: Table::ALL.map(stored).into(),
             views: Vec::new(),
@@ -72,7 +73,10 @@ impl Results {
             Err(error) => Err(unusable(name, &format!("can't be read: {error}"))),
         };
         let stored = |table: &Table| {
-            Ok(Stored { csv: OnceLock::from(read(table.file())?).into(), ..Stored::default() })
+            Ok(LazyTable {
+                csv: OnceLock::from(read(table.file())?).into(),
+                ..LazyTable::default()
+            })
         };
         // Views can be made again from the data.
         let views = read(VIEWS).ok().and_then(|json| serde_json::from_slice(&json).ok());
@@ -111,7 +115,7 @@ impl Results {
     }
 
     pub(super) fn frame(&self, table: Table) -> &DataFrame {
-        let Stored { csv, frame, .. } = &self.tables[table as usize];
+        let LazyTable { csv, frame, .. } = &self.tables[table as usize];
         frame.get_or_init(|| {
             let axes = self.record.spec.compare.iter().map(String::as_str).collect_vec();
             let schema = Builder::empty(&axes).table(table).schema().clone();
@@ -168,6 +172,11 @@ impl Rows {
 
     pub fn counts(&self, name: &str) -> impl Iterator<Item = usize> {
         self.column(name).u64().expect("counts").iter().map(|count| count.unwrap_or(0) as usize)
+    }
+
+    /// Numbers with spaces between.
+    pub fn lists<T: FromStr>(&self, name: &str) -> impl Iterator<Item = Vec<T>> {
+        self.texts(name).map(|list| list.split(' ').filter_map(|word| word.parse().ok()).collect())
     }
 
     /// Each row's repeat and fold.

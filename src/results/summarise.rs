@@ -88,8 +88,7 @@ impl<'a> Summarised<'a> {
 
     pub fn protocol(&self) -> String {
         let DatasetOutcome { spec, data, is_pilot, .. } = self.dataset;
-        let has_groups =
-            spec.description.groups.is_some() || spec.description.within.group_column.is_some();
+        let has_groups = spec.description.has_groups();
         let before = if *is_pilot { "a pilot's one split out of " } else { "" };
         let after = if has_groups { ", by groups" } else { "" };
         let mut protocol = format!("{before}{}{after}", spec.protocol.scheme);

@@ -9,7 +9,7 @@ use crate::{
     learn::ALL,
     metrics::Metric,
     spec::{
-        Published, Space, TRAIN_SIZE,
+        Published, TRAIN_SIZE,
         exhibits::{DATASET, METRIC, MODEL},
     },
 };
@@ -43,6 +43,7 @@ pub struct SummaryRow<'a> {
     metric_name: &'a str,
     pub data: &'a ResolvedDataset,
     pub design: &'a ResolvedCell,
+    /// Absent if splits have failed.
     pub mean: Option<f64>,
     pub std: Option<f64>,
     /// The splits with a score.
@@ -53,9 +54,8 @@ pub struct SummaryRow<'a> {
     pub status: Status,
     pub reason: Option<&'a str>,
     pub prototypes: Option<f64>,
-    pub published: Option<&'a Published>,
-    /// Those of its candidates, if the metric has a unit.
-    pub spaces: Vec<Space>,
+    /// Of the cell, whatever the metric.
+    pub publication: Option<&'a Published>,
     pub protocol: &'a str,
     /// The mean numbers of objects on the two sides of a split.
     pub training_objects: Option<f64>,
@@ -88,9 +88,9 @@ impl<'a> SummaryRow<'a> {
         }
     }
 
-    /// The mean, unless splits have failed.
-    pub fn score(&self) -> Option<f64> {
-        self.mean
+    /// Published values are accuracies.
+    pub fn published(&self) -> Option<&'a Published> {
+        self.publication.filter(|_| self.metric == Metric::Accuracy)
     }
 
     /// Test objects per other object. A sample of those is drawn anew for each split, so its size
@@ -101,7 +101,7 @@ impl<'a> SummaryRow<'a> {
 
     /// The confidence interval of the mean, within what a score can be.
     pub fn interval(&self, alpha: f64) -> Option<[f64; 2]> {
-        let estimate = Estimate::new(self.score()?, self.std?, self.scored, self.test_ratio()?)?;
+        let estimate = Estimate::new(self.mean?, self.std?, self.scored, self.test_ratio()?)?;
         Some(
             estimate
                 .interval(alpha)
@@ -111,7 +111,7 @@ impl<'a> SummaryRow<'a> {
 }
 
 impl Results {
-    /// Without published values and spaces, which are a spec's to give.
+    /// Without published values, which are a spec's to give.
     pub fn summary(&self) -> Vec<SummaryRow<'_>> {
         self.summary_rows().expect("a summary that a run wrote")
     }
@@ -147,8 +147,7 @@ impl Results {
                 status: known.unwrap_or(Status::Failed),
                 reason: text("reason")?,
                 prototypes: number("prototypes")?,
-                published: None,
-                spaces: Vec::new(),
+                publication: None,
                 protocol: text("protocol")?.unwrap_or_default(),
                 training_objects: number("training_objects")?,
                 test_objects: number("test_objects")?,

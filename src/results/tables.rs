@@ -220,6 +220,7 @@ impl<'a> Builder<'a> {
         let columns = [
             column_of!("parameters", rows, |f| setting(f).to_string()),
             column_of!("objective", rows, |f| f.choice.fit.objective),
+            column_of!("size", rows, |f| f.choice.fit.size as u64),
             column_of!("prototypes", rows, |f| f.choice.fit.prototypes.iter().join(" ")),
             column_of!("weights", rows, |f| f.choice.fit.weights.iter().join(" ")),
             column_of!("relevances", rows, |f| single(&f.choice.fit.insight.relevances)),

@@ -16,6 +16,7 @@ use super::{
     values::{lacks_steps, names, values, without_repeats},
 };
 use crate::{
+    dag::Key,
     data::{Description, Measurement},
     eval::{Grid, selection::Select},
     learn::{ALL, Domain, Input, Learner, MIXTURE, POSITIVE, Parameter, Setting, Value},
@@ -56,22 +57,16 @@ pub struct Candidate {
     pub is_drawn: bool,
 }
 
-/// A quantization error or a likelihood has a unit, and compares only with those in the same space.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Space {
-    preprocess: Preprocess,
-    /// Whether errors are dissimilarities, and those are not the features' squared distances.
-    has_own_measure: bool,
-}
-
 impl Candidate {
-    pub fn space(&self, data: &Description) -> Space {
+    /// A quantization error or a likelihood has a unit, and compares only with those in the same space.
+    pub fn space(&self, data: &Description) -> Key {
         let Self { preprocess, ref learner, .. } = *self;
         let is_squared = preprocess.is_direct()
             && preprocess.power == 1.0
             && data.part(preprocess.proximity.unwrap_or(0)).measurement
                 == Measurement::Vectors(Measure::SquaredEuclidean);
-        Space { preprocess, has_own_measure: learner.input() != Input::Features && !is_squared }
+        let has_own_measure = learner.input() != Input::Features && !is_squared;
+        Key::of("space", (format!("{preprocess:?}"), has_own_measure))
     }
 
     /// The label of the class that its learner sets against the rest, if it does so.

@@ -23,7 +23,7 @@ use std::{path::Path, sync::Arc};
 
 pub use self::{
     catalog::Catalog,
-    cells::{Candidate, Cell, Space},
+    cells::{Candidate, Cell},
     model::one_model,
     preprocess::{Embed, Preprocess, Scope},
     schema::schema,

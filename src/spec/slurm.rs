@@ -7,6 +7,22 @@ use crate::problem::Result;
 
 pub const KEYS: [&str; 7] = ["partition", "account", "time", "memory", "cpus", "array", "options"];
 
+/// Options that would be overridden, or would hide the jobs from the run that follows them.
+const RESERVED: [&str; 12] = [
+    "--account",
+    "--array",
+    "--chdir",
+    "--cluster",
+    "--clusters",
+    "--cpus-per-task",
+    "--dependency",
+    "--job-name",
+    "--mem",
+    "--output",
+    "--partition",
+    "--time",
+];
+
 #[derive(Clone, Debug, Default)]
 pub struct Slurm {
     pub partition: Option<String>,
@@ -32,6 +48,9 @@ impl Slurm {
                 .ok_or_else(|| item.invalid("write it like `\"4GB\"`"))
         };
         let option = |item: &Item| match item.name()? {
+            option if RESERVED.contains(&option.split(['=', ' ']).next().unwrap_or_default()) => {
+                Err(item.invalid("the run sets this itself, or from another key of [slurm]"))
+            }
             option if option.starts_with("--") => Ok(option.into()),
             _ => Err(item.invalid("write each like `\"--qos=long\"`")),
         };

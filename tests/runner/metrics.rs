@@ -55,3 +55,18 @@ fn a_mean_says_how_many_fits_stopped_at_their_limit() {
     let stdout = workspace.run(&["--set=dataset.points.kind=kernel"]).ok().stdout;
     assert!(stdout.contains("[1 unconverged]"), "{stdout}");
 }
+
+#[test]
+fn a_pooled_score_is_the_one_that_the_tuning_shows() {
+    let spec = "model = [{ type = 'knn', k = [1, 3, 5] }]
+        validation = { folds = 'leave-one-out', select = 'best-mean', metrics = ['f1', 'accuracy'], positive = 0 }
+        table = [{ type = 'scores', metric = ['f1', 'accuracy'] }]";
+    let workspace = Workspace::with_points(spec, 30, 2);
+    let stdout = workspace.run(&[]).ok().stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        stdout.contains("F1 in %: one score") && stdout.contains("accuracy in %: mean"),
+        "{stdout}"
+    );
+    let best = workspace.numbers("tuning.csv", "value").into_iter().fold(0.0, f64::max);
+    assert!(best < 1.0 && best == workspace.numbers("summary.csv", "mean")[0]);
+}

@@ -39,6 +39,9 @@ fn different_results_are_kept_and_the_users_files_stay() {
         assert_eq!(workspace.results("results/spec.previous"), before);
         assert_ne!(workspace.results("results/spec"), before);
     }
+    workspace.write("results/spec.previous/table.tex", "retouched");
+    workspace.run(&[]).ok();
+    assert_eq!(workspace.read("results/spec.previous/table.edited-1.tex"), "retouched");
     assert_eq!(workspace.read("results/spec/notes.txt"), "mine");
     assert_eq!(workspace.read("results/spec.previous/notes.txt"), "mine too");
 }

@@ -147,3 +147,9 @@ fn trimming_beside_a_run_changes_no_result() {
     });
     assert_eq!(workspace.results("results/spec"), workspace.results("alone"));
 }
+
+#[test]
+fn options_of_sbatch_that_would_be_overridden_are_refused() {
+    let spec = "model = [{ type = 'knn' }]\nslurm.options = ['--qos=long', '--cpus-per-task=8']";
+    Workspace::with_points(spec, 30, 2).run(&[]).refused(&["--cpus-per-task", "another key"]);
+}

@@ -67,6 +67,24 @@ fn the_bound_is_that_of_the_margins_and_says_what_it_is_worth() {
 }
 
 #[test]
+fn the_bound_takes_each_splits_own_number_of_prototypes() {
+    let spec = "model = [{ type = 'grlvq', epochs = 5, prototypes_per_class = [1, 3] }]
+        validation = { folds = 10, inner_folds = 2 }
+        table = [{ type = 'bound', rho = 8 }]";
+    let workspace = Workspace::with_points(spec, 60, 2);
+    workspace
+        .write("points.csv", points(60, 2).iter().map(|point| point.iter().join(",")).join("\n"));
+    workspace.run(&["--set=dataset.points.kind=vectors"]).ok();
+    let sizes = workspace.numbers("fits.csv", "size");
+    let terms = sizes.iter().map(|p| (1.0 + p * (p - 1.0)) * (80f64.ln() / 108.0).sqrt());
+    let found = workspace.numbers("tables/bound.csv", "confidence_term")[0];
+    assert!(
+        !sizes.iter().all_equal() && (found - terms.sum::<f64>() / 10.0).abs() < 1e-9,
+        "{sizes:?}"
+    );
+}
+
+#[test]
 fn an_embedding_of_squared_distances_classifies_as_the_vectors_do() {
     let workspace =
         Workspace::with_points("model = [{ type = 'glvq' }]\nvalidation.folds = 3", 60, 3);

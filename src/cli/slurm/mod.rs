@@ -256,10 +256,12 @@ impl Jobs {
         }
         drop(display);
         let read = |name| fs::read_to_string(self.folder.join(name)).unwrap_or_default();
-        if let Ok(status @ 0..=2) = read("status").trim().parse::<u8>() {
+        if let Ok(status) = read("status").trim().parse::<u8>() {
             print(&read("table.txt"));
             say(read("messages.txt").trim_end());
-            return Ok(status.into());
+            if status <= 2 {
+                return Ok(status.into());
+            }
         }
         say(&format!(
             "A job was cancelled, lost, or out of time or memory; the logs say which. {} of {total} fits are missing.",

@@ -8,7 +8,7 @@ use std::f64::consts::LN_2;
 use fearless_simd::{Level, dispatch, f64x8, i64x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use crate::lanes::{LANES, MANTISSA_BITS, exp, ln, ln_add, map, vectorised};
+use crate::lanes::{LANES, MANTISSA_BITS, combine, exp, ln, ln_add, map, vectorised};
 
 /// `rest` and `new` are kept within `e^±SPAN`. Past that, one of them is lost in the other's
 /// rounding, and logarithms take over.
@@ -67,13 +67,11 @@ pub fn ln_sums(beta: f64, columns: &[&[f32]]) -> Vec<f64> {
 /// `ln(eᵃ + eᵇ)` for each row, where `None` is a sum of nothing.
 pub fn ln_add_rows(a: Option<&[f64]>, b: &[f64]) -> Vec<f64> {
     let mut sums = b.to_vec();
-    vectorised(
+    combine(
+        &mut sums,
+        a.unwrap_or_default(),
         #[inline(always)]
-        || {
-            for (sum, &a) in sums.iter_mut().zip(a.unwrap_or_default()) {
-                *sum = ln_add(a, *sum);
-            }
-        },
+        |b, a| ln_add(a, b),
     );
     sums
 }

@@ -43,7 +43,7 @@ use self::{
 use super::{Trace, Training};
 use crate::proximity::mixture::Mixture;
 
-/// The most turns of weights and prototypes. Each raises the objective, and most fits take a few.
+/// The most turns of weights and prototypes after the first climb. Each raises the objective, and most fits take a few.
 const MAX_TURNS: usize = 50;
 
 /// What a swap has to raise.
@@ -136,7 +136,7 @@ impl Median {
                 let has_settled = turn > 0 && moved.objects() == prototypes.objects();
                 drop(pricer);
                 prototypes = moved;
-                if has_settled || !ground.adapt(objective, &prototypes)? {
+                if has_settled || turn == MAX_TURNS || !ground.adapt(objective, &prototypes)? {
                     break;
                 }
             }

@@ -5,7 +5,7 @@ use itertools::{Itertools, izip};
 
 use super::{Form, prototypes::Prototypes, soft_counts::POSITIVE};
 use crate::{
-    lanes::{ln_add, vectorised},
+    lanes::{combine, ln_add},
     learn::{Training, cost::beta},
 };
 
@@ -77,19 +77,13 @@ impl<'a> Pulls<'a> {
 
 /// Adds the `others` to the `pulls`.
 pub fn join(form: Form, pulls: &mut [f64], others: &[f64]) {
-    vectorised(
-        #[inline(always)]
-        || match form {
-            Form::Glvq => {
-                for (own, &other) in izip!(pulls, others) {
-                    *own = if *own > other { *own } else { other };
-                }
-            }
-            Form::Rslvq => {
-                for (own, &other) in izip!(pulls, others) {
-                    *own = ln_add(*own, other);
-                }
-            }
-        },
-    );
+    match form {
+        Form::Glvq => combine(
+            pulls,
+            others,
+            #[inline(always)]
+            |own, other| if own > other { own } else { other },
+        ),
+        Form::Rslvq => combine(pulls, others, ln_add),
+    }
 }

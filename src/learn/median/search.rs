@@ -5,7 +5,7 @@ use std::f64::consts::E;
 use rand::{Rng, seq::SliceRandom};
 
 use super::prototypes::Prototypes;
-use crate::learn::Trace;
+use crate::{lanes::largest, learn::Trace};
 
 /// Gains below this share of the terms' summed size count as rounding. Without such a limit two
 /// identical objects could replace each other for ever.
@@ -117,8 +117,7 @@ impl Prices {
 
     /// The candidates that came nearest to a gain, best first.
     fn shortlist(&self) -> Vec<usize> {
-        let best = |row: &[f64]| row.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let mut ranked: Vec<_> = self.gains.chunks(self.places).map(best).enumerate().collect();
+        let mut ranked: Vec<_> = self.gains.chunks(self.places).map(largest).enumerate().collect();
         ranked.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         // The prototypes themselves rank high, and are no candidates.
         ranked.truncate(self.places + ranked.len().div_ceil(SHORTLIST_ONE_IN));

@@ -106,7 +106,7 @@ impl Relational {
         Ok(RelationalModel { form, cost, objects, coefficients, spreads, labels, value, trace })
     }
 
-    /// The logits of the first prototypes, and their labels. A class's only prototype starts at its
+    /// The logits of the first prototypes, and their labels. A class's only prototype starts near its
     /// mean; several start halfway from there to distinct members.
     fn start(&self, classes: &[usize], seed: u64) -> (Mat<f64>, Vec<usize>) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);

@@ -58,5 +58,5 @@ pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
         "What the test objects of each class were taken for, in %, over {}.",
         caption::protocol(&cells)
     );
-    Ok(Captioned { content: chart, caption: [vec![first], caption::footnotes(&cells)].concat() })
+    Ok(Captioned { content: chart, caption: vec![first] })
 }

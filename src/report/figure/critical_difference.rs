@@ -28,8 +28,8 @@ pub fn drawing(
     let width = width.unwrap_or(if standings.methods.len() > FEW_METHODS { PAGE } else { COLUMN });
     let drawing =
         Canvas::draw(width, |canvas| paint(canvas, &standings).max(height.unwrap_or(0.0)));
-    let mut caption = standings.sentences();
-    caption.insert(3, "A bar joins methods that do not differ significantly.".into());
+    let caption =
+        standings.sentences(Some("A bar joins methods that do not differ significantly."));
     Ok(Captioned { content: drawing, caption })
 }
 

@@ -38,8 +38,7 @@ pub fn chart(
         format!("{}{member}{}", label(cell, &others), caption::marks(cell))
     };
     // A model that lacks a compared axis is a level line.
-    let is_level =
-        |cell: &Cell| is_compared && cell.value_on(x).is_none() && cell.score().is_some();
+    let is_level = |cell: &Cell| is_compared && cell.value_on(x).is_none() && cell.mean.is_some();
     let levels = selection.cells.iter().copied().filter(is_level).collect_vec();
     let names = observations.iter().map(|o| name(o.cell, o.model)).unique().collect_vec();
     let curves = names.len();
@@ -72,7 +71,7 @@ pub fn chart(
         let levels = levels.iter().filter(|cell| cell.dataset == dataset).collect_vec();
         for (place, &&cell) in levels.iter().enumerate() {
             let (y, marker) = (
-                cell.metric.shown(cell.score().unwrap_or_default()),
+                cell.metric.shown(cell.mean.unwrap_or_default()),
                 (place as f64 + 0.5) / levels.len() as f64,
             );
             layers.push(Layer::Level { y, marker, style: style(&name(cell, cell.model)) });

@@ -43,12 +43,14 @@ pub fn chart(selection: &Selection, axes: [&str; 2]) -> Made<Captioned<Chart>> {
         let (low, high) =
             observations.iter().map(|o| o.score).minmax().into_option().unwrap_or_default();
         let scale = Axis::between(&quantity, [low, high]).of_scores(selection.metrics[0]);
+        // Three digits of what is not in percent.
+        let digits = (2.0 - high.abs().max(low.abs()).log10().floor()).clamp(0.0, 9.0) as usize;
         let heat = Heat {
             columns: columns.len(),
             values,
             palette: Palette::Viridis,
             scale,
-            decimals: Some(1),
+            decimals: Some(if selection.metrics[0].needs_labels() { 1 } else { digits }),
         };
         let sides = [(axes[0], columns), (axes[1], rows)]
             .map(|(axis, values)| Axis::names(axis_title(axis), values.into_iter().map(shortened)));

@@ -8,7 +8,7 @@ use crate::{
     report::{
         Captioned, Made, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
-        margins::{NONE, QUANTITIES, bounds, margins, sentences},
+        margins::{FIRST_TERM, NONE, QUANTITIES, bounds, margins, sentences},
         selection::{Cell, Selection, label, some},
     },
     spec::{exhibits::MODEL, shortened},
@@ -67,6 +67,7 @@ pub fn distributions(selection: &Selection, is_hypothesis: bool) -> Made<Caption
         content: Chart {
             panels,
             legend: legend(models.clone(), Style::series)?,
+            footnotes: caption::footnotes(&cells),
             ..Chart::default()
         },
         caption,
@@ -86,14 +87,14 @@ pub fn terms(selection: &Selection, bound: Bound) -> Made<Captioned<Chart>> {
         (cells.iter().map(|cell| case(cell)).unique().collect_vec(), models(&cells));
     let x = Axis::names(if let [axis] = axes[..] { axis } else { "" }, cases.clone());
     let panel = |(place, quantity): (usize, &str)| {
-        let (values, is_log) = (all.iter().map(|(_, values)| values[place]), place >= 3);
+        let (values, is_log) = (all.iter().map(|(_, values)| values[place]), place >= FIRST_TERM);
         let y = if is_log {
             Axis::logarithmic("", values.chain([1.0]))
         } else {
             Axis::around("", values.chain([0.0]))
         };
         let layers = models.iter().flat_map(|model| {
-            let own = all.iter().filter(|(cell, _)| cell.model == model).collect_vec();
+            let own = all.iter().filter(|(cell, _)| name(cell) == *model).collect_vec();
             let x = |cell: Cell| {
                 cases.iter().position(|other| *other == case(cell)).unwrap_or(0) as f64 + 0.5
             };
@@ -113,16 +114,21 @@ pub fn terms(selection: &Selection, bound: Bound) -> Made<Captioned<Chart>> {
         content: Chart {
             panels,
             legend: legend(models.clone(), Style::series)?,
+            footnotes: caption::footnotes(&cells),
             ..Chart::default()
         },
         caption: sentences(bound, &all),
     })
 }
 
+fn name(cell: Cell) -> String {
+    cell.model.to_owned() + &caption::marks(cell)
+}
+
 fn models(cells: &[Cell]) -> Vec<String> {
-    cells.iter().map(|cell| cell.model.to_owned()).unique().collect()
+    cells.iter().map(|cell| name(cell)).unique().collect()
 }
 
 fn style(models: &[String], cell: Cell) -> Style {
-    Style::series(models.iter().position(|model| model == cell.model).unwrap_or(0))
+    Style::series(models.iter().position(|model| *model == name(cell)).unwrap_or(0))
 }

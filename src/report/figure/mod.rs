@@ -9,17 +9,23 @@ mod margins;
 mod observations;
 mod plane;
 mod relevances;
+mod scatter;
 mod scores;
 mod thresholds;
 mod training;
 mod weights;
+
+use itertools::Itertools;
 
 use super::{
     Captioned, Made, caption,
     chart::{Chart, Drawing, Style, theme::DISTINCT},
     selection::{Cell, Selection, label, telling},
 };
-use crate::spec::exhibits::{Figure, Plot, Spread};
+use crate::{
+    results::Status,
+    spec::exhibits::{Figure, MODEL, Plot, Spread},
+};
 
 const MAX_PANELS: usize = 64;
 /// In millimetres.
@@ -28,7 +34,7 @@ const NARROW_IT: &str = "narrow it with `only`";
 
 pub fn make(selection: &Selection, figure: &Figure) -> Made<Captioned<Drawing>> {
     let &Figure { width, height, .. } = figure;
-    let draw = |Captioned { content: mut chart, caption }: Captioned<Chart>| {
+    let draw = |Captioned { content: mut chart, mut caption }: Captioned<Chart>| {
         if chart.panels.len() > MAX_PANELS {
             return Err(format!(
                 "{} panels are more than {MAX_PANELS}; {NARROW_IT}",
@@ -41,6 +47,8 @@ pub fn make(selection: &Selection, figure: &Figure) -> Made<Captioned<Drawing>> 
                 own.iter().for_each(|own| title.clone_from(own));
             }
         }
+        caption.extend(chart.footnotes.clone());
+        let caption = caption.into_iter().unique().collect();
         Ok(Captioned { content: chart.draw(width, height), caption })
     };
     let mut made = match figure.plot {
@@ -65,9 +73,13 @@ pub fn make(selection: &Selection, figure: &Figure) -> Made<Captioned<Drawing>> 
         }
     }?;
     made.caption.extend(caption::restriction(selection));
-    if !matches!(figure.plot, Plot::Scores { .. } | Plot::Data { .. }) {
-        made.caption.extend(caption::left_out(selection));
-    }
+    made.caption.extend(match figure.plot {
+        Plot::Scores { .. } | Plot::Data { .. } => None,
+        Plot::Curve { .. } | Plot::HeatMap { .. } | Plot::CriticalDifference => {
+            caption::left_out(selection, caption::lacks_score)
+        }
+        _ => caption::left_out(selection, |cell| cell.status == Status::Failed),
+    });
     let needed = made.content.height;
     if needed > MAX_HEIGHT {
         return Err(format!("it would be {needed:.0} mm high; {NARROW_IT}"));
@@ -97,14 +109,15 @@ fn cell_title<'a>(
 ) -> impl Fn(Cell) -> String + use<'a> {
     let mut axes = telling(cells, &selection.cell_axes());
     axes.retain(|axis| !within.contains(axis));
-    move |cell| label(cell, &axes) + &caption::marks(cell)
+    let has_model = axes.contains(&MODEL);
+    move |cell| label(cell, &axes) + &if has_model { caption::marks(cell) } else { String::new() }
 }
 
 /// The ends of the bar around a cell's mean, as they are shown.
 fn bar(selection: &Selection, cell: Cell, spread: Spread) -> Option<[f64; 2]> {
     let ends = match spread {
         Spread::Interval => cell.interval(selection.alpha)?,
-        Spread::Std => [cell.score()? - cell.std?, cell.score()? + cell.std?],
+        Spread::Std => [cell.mean? - cell.std?, cell.mean? + cell.std?],
         Spread::None => return None,
     };
     Some(ends.map(|end| cell.metric.shown(end)))

@@ -30,7 +30,7 @@ pub fn observe<'a>(selection: &Selection<'a>, axes: &[&str]) -> Made<Vec<Observa
     let (cells, mut observations) = (selection.finished()?, Vec::new());
     for &cell in &cells {
         let compared = axes.iter().map(|axis| cell.value_on(axis).map(String::from)).collect();
-        if let (Some(values), Some(score)) = (compared, cell.score()) {
+        if let (Some(values), Some(score)) = (compared, cell.mean) {
             let (model, score) = (cell.model, cell.metric.shown(score));
             observations.push(Observation {
                 cell,
@@ -113,16 +113,15 @@ pub fn describe(
         Ok(false) => ("Test", "the test objects of"),
         Err(_) => ("Mean", "the inner folds, or with † the test objects, of"),
     };
+    let tuned = axes.iter().filter(|axis| !selection.method_axes().contains(axis)).collect_vec();
     let mut sentences = vec![format!(
-        "The {metric} by which {against} {} chosen: the mean on {source} {}.",
-        if axes.len() == 1 { "was" } else { "were" },
+        "The {metric} by which {} {} chosen: the mean on {source} {}.",
+        caption::and(&tuned),
+        if tuned.len() == 1 { "was" } else { "were" },
         caption::protocol(&cells)
     )];
     if observations.iter().any(|observation| observation.is_best) {
         sentences.push("Each score is the best over the other tuned parameters.".into());
     }
-    (
-        format!("{title} {}", caption::with_unit(selection.metrics[0])),
-        [sentences, caption::footnotes(&cells)].concat(),
-    )
+    (format!("{title} {}", caption::with_unit(selection.metrics[0])), sentences)
 }

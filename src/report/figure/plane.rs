@@ -2,10 +2,10 @@
 
 use itertools::{Itertools, izip};
 
-use super::{cell_title, legend};
+use super::{cell_title, legend, scatter};
 use crate::{
     report::{
-        Captioned, Made,
+        Captioned, Made, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
         objects::Objects,
         selection::{Cell, Selection, some},
@@ -13,8 +13,6 @@ use crate::{
     results::{Rows, Table},
 };
 
-/// Of more objects than this, a sample is drawn.
-const MAX_POINTS: usize = 5000;
 const START: Style = Style { radius: 0.8, shape: 1, ..Style::RING };
 
 pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
@@ -38,8 +36,9 @@ pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
             .map(|(x, y)| (x.unwrap_or(0.0), y.unwrap_or(0.0)))
             .collect_vec();
         let has_weights = is_weighted(rows);
-        let objects = cell.data.objects.unwrap_or(1);
-        let (radius, mut layers) = ((7.0 / (objects as f64).sqrt()).clamp(0.27, 0.62), Vec::new());
+        let labels = Objects::of(selection.results, cell.dataset).labels;
+        let (radius, sample, mut layers) =
+            (scatter::radius(labels.len()), scatter::sample(&labels), Vec::new());
         for (number, (part, label, &point, weight)) in
             izip!(rows.texts("part"), rows.texts("label"), &points, rows.numbers("weight").iter())
                 .enumerate()
@@ -47,7 +46,7 @@ pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
             let own = Style::series(classes.iter().position(|class| class == label).unwrap_or(0));
             let styles = match part {
                 "object" if has_weights && weight.is_none() => vec![],
-                "object" if number % objects.div_ceil(MAX_POINTS) > 0 => vec![],
+                "object" if sample.binary_search(&number).is_err() => vec![],
                 "object" => vec![Style {
                     radius: radius * weight.map_or(1.0, |weight| 0.3 + 0.9 * weight),
                     ..own
@@ -87,10 +86,17 @@ pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
             "A model of clusters shows only its training objects, sized by their largest weight in the last step.",
         ),
     ];
-    let caption =
-        sentences.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.into()).collect();
+    let caption = sentences.into_iter().filter(|(holds, _)| *holds).map(|(_, text)| text.into());
+    let most = cells.iter().filter_map(|cell| cell.data.objects).max();
+    let (caption, footnotes) =
+        (caption.chain(most.and_then(scatter::sentence)).collect(), caption::footnotes(&cells));
     Ok(Captioned {
-        content: Chart { panels: planes.iter().map(panel).collect(), legend, ..Chart::default() },
+        content: Chart {
+            panels: planes.iter().map(panel).collect(),
+            legend,
+            footnotes,
+            ..Chart::default()
+        },
         caption,
     })
 }

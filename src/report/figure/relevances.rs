@@ -6,7 +6,7 @@ use super::cell_title;
 use crate::report::{
     Captioned, Made, caption,
     chart::{Axis, Chart, Form, Heat, Layer, Palette, Panel, Style},
-    lists::Spread,
+    lists::Averaged,
     relevances::{MEANING, learned, name},
     selection::{Cell, Selection},
 };
@@ -16,7 +16,7 @@ const MAX_NAMED: usize = 30;
 
 pub fn profiles(selection: &Selection) -> Made<Captioned<Chart>> {
     let sentence = "Each feature's relevance: the mean over the splits, and for named features ± its standard deviation.";
-    chart(selection, "relevances", sentence, |title, cell, Spread { entries, .. }| {
+    chart(selection, "relevances", sentence, |title, cell, Averaged { entries, .. }| {
         let ends = |&(mean, std): &(f64, Option<f64>)| {
             [-1.0, 1.0].map(|sign| (mean + sign * std.unwrap_or(0.0)).clamp(0.0, 1.0))
         };
@@ -49,7 +49,7 @@ pub fn profiles(selection: &Selection) -> Made<Captioned<Chart>> {
 
 pub fn matrices(selection: &Selection) -> Made<Captioned<Chart>> {
     let sentence = "The relevance matrix, as the mean over the splits. Its diagonal has the features' relevances.";
-    chart(selection, "relevance_matrix", sentence, |title, cell, Spread { entries, .. }| {
+    chart(selection, "relevance_matrix", sentence, |title, cell, Averaged { entries, .. }| {
         let (low, high) =
             entries.iter().map(|entry| entry.0).minmax().into_option().unwrap_or_default();
         let (columns, values) =
@@ -70,7 +70,7 @@ fn chart(
     selection: &Selection,
     column: &str,
     sentence: &str,
-    panel: impl Fn(String, Cell, &Spread) -> Panel,
+    panel: impl Fn(String, Cell, &Averaged) -> Panel,
 ) -> Made<Captioned<Chart>> {
     let all = learned(selection, column)?;
     let cells = all.iter().map(|(cell, _)| *cell).collect_vec();

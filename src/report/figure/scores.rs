@@ -25,10 +25,10 @@ pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Cap
     if cells.len() > MAX_LINES {
         return Err(format!("{} cells are more than {MAX_LINES}; {NARROW_IT}", cells.len()));
     }
-    let ours = |cell: Cell| Some((cell.metric.shown(cell.score()?), bar(selection, cell, spread)));
+    let ours = |cell: Cell| Some((cell.metric.shown(cell.mean?), bar(selection, cell, spread)));
     // A published interval can't be had from a published standard deviation.
     let theirs = |cell: Cell| {
-        let (mean, std) = cell.published.filter(|_| published).map(|p| (p.mean, p.std))?;
+        let (mean, std) = cell.published().filter(|_| published).map(|p| (p.mean, p.std))?;
         let ends = std.map(|std| [mean - std, mean + std].map(|end| 100.0 * end));
         Some((100.0 * mean, ends.filter(|_| spread == Spread::Std)))
     };

@@ -103,8 +103,7 @@ impl Curve {
         let footnotes = caption::footnotes(&cells);
         let first =
             format!("{} curves on the test objects, {}.", self.name, protocol.unwrap_or_default());
-        let caption =
-            [vec![first, "The dashed grey line is chance.".into()], footnotes.clone()].concat();
+        let caption = vec![first, "The dashed grey line is chance.".into()];
         Ok(Captioned { content: Chart { panels, legend, footnotes, ..Chart::default() }, caption })
     }
 }
@@ -131,13 +130,14 @@ fn thresholds(
     classes: &[usize],
 ) -> Made<Vec<Thresholds>> {
     let rows = selection.results.rows(Table::Predictions, cell);
-    let predictions = izip!(rows.splits(), rows.counts("object"), rows.texts("class_scores")).map(
-        |(split, object, scores)| {
-            let scores: Vec<f64> =
-                scores.split(' ').filter_map(|score| score.parse().ok()).collect();
-            (Some(split).filter(|_| !cell.data.leaves_one_out), (objects.labels[object], scores))
-        },
-    );
+    let predictions = izip!(
+        rows.splits(),
+        rows.counts("object"),
+        rows.lists::<f64>("class_scores")
+    )
+    .map(|(split, object, scores)| {
+        (Some(split).filter(|_| !cell.data.leaves_one_out), (objects.labels[object], scores))
+    });
     let splits = caption::grouped(predictions);
     if splits.iter().flat_map(|(_, given)| given).any(|(_, scores)| scores.is_empty()) {
         return Err(

@@ -1,6 +1,7 @@
 //! The objective in the course of training.
 
 use itertools::{Itertools, izip};
+use statrs::statistics::{Data, Median};
 
 use super::cell_title;
 use crate::{
@@ -75,6 +76,5 @@ fn median_at(traces: &[Vec<Point>], step: f64) -> f64 {
         };
         before.1 + (after.1 - before.1) * (step - before.0) / (after.0 - before.0)
     };
-    let values = traces.iter().map(value).sorted_by(f64::total_cmp).collect_vec();
-    values[values.len() / 2].midpoint(values[(values.len() - 1) / 2])
+    Data::new(traces.iter().map(value).collect_vec()).median()
 }

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Content, Sheet};
 use crate::{
     report::{
-        Captioned, Made, caption,
+        Captioned, Made,
         pivot::point,
         selection::{Cell, Selection, some},
     },
@@ -13,17 +13,9 @@ use crate::{
     spec::shortened,
 };
 
-pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
-    // Published values stand beside accuracies alone, but their settings hold for any metric.
-    let published = |cell: Cell| {
-        let dataset = selection.spec.datasets.iter().find(|d| d.name == cell.dataset)?;
-        let own = dataset
-            .cells
-            .iter()
-            .find(|other| other.model == cell.model && other.published.is_some())?;
-        own.published.as_ref()?.chosen.as_deref()
-    };
-    let is_shown = |cell: &Cell| {
+pub fn table<'a>(selection: &Selection<'a>) -> Made<Captioned<Sheet>> {
+    let published = |cell: Cell<'a>| cell.publication?.chosen.as_deref();
+    let is_shown = |cell: &Cell<'a>| {
         cell.chosen.is_some() || cell.status != Status::Ok && published(cell).is_some()
     };
     let cells = selection.cells.iter().copied().filter(is_shown).collect();
@@ -31,9 +23,7 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
 
     let mut sheet = Sheet::default();
     let points = cells.iter().map(|cell| point(cell, &axes)).collect_vec();
-    sheet.show_axes(&axes, &points);
-    let models = sheet.columns[1].entries.iter_mut();
-    models.zip(&cells).for_each(|(model, cell)| model.marks = caption::marks(cell));
+    let footnotes = sheet.show_cells(&axes, &cells);
     let splits = |cell: &Cell| Some(format!("{} of {}", cell.chosen?.1, cell.planned));
     sheet.show("Splits", Content::Numbers, cells.iter().map(|c| splits(c).unwrap_or_default()));
     let chosen =
@@ -54,6 +44,6 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
         );
         sheet.data.push(column_of!("published", cells, |cell| published(cell)));
     }
-    let caption = [vec!["The setting that most splits chose.".into()], caption::footnotes(&cells)];
+    let caption = [vec!["The setting that most splits chose.".into()], footnotes];
     Ok(Captioned { content: sheet, caption: caption.concat() })
 }

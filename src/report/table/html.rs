@@ -40,7 +40,7 @@ fn entry(Entry { text, spread, marks, remarks, is_bold }: &Entry, padding: usize
         html! { (text) @if !spread.is_empty() { " " (FIGURE_SPACE.repeat(padding)) (spread) } };
     html! {
         @if *is_bold { b { (value) } } @else { (value) }
-        (remarks)
         @if !marks.is_empty() { sup { (marks) } }
+        (remarks)
     }
 }

@@ -111,12 +111,14 @@ impl Column {
         let marks = match self.content {
             _ if marks.is_empty() => marks,
             // One mark fits between the columns, and leaves the numbers in line.
-            Content::Numbers if self.entries[row].marks.chars().count() == 1 => {
+            Content::Numbers
+                if self.entries[row].marks.chars().count() == 1 && remarks.is_empty() =>
+            {
                 format!("\\rlap{{$^{{{marks}}}$}}")
             }
             _ => format!("$^{{{marks}}}$"),
         };
-        text + &escape(remarks) + &marks
+        text + &marks + &escape(remarks)
     }
 }
 

@@ -14,6 +14,7 @@ mod winners;
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
 use polars::prelude::{self as pl, DataFrame, ParquetCompression, ParquetWriter};
 
 pub use self::{
@@ -22,8 +23,10 @@ pub use self::{
     text::{for_terminal, heading, markdown, plain_table},
 };
 use super::{
-    Captioned, Made,
+    Captioned, Made, caption,
     pivot::Point,
+    pivot::point,
+    selection::Cell,
     selection::{Selection, phrase},
 };
 use crate::{
@@ -62,7 +65,7 @@ enum Content {
     Prose,
 }
 
-/// It reads `text spread marks remarks`, with the marks raised.
+/// It reads `text spread marks remarks`, with the marks raised if they can be.
 #[derive(Default)]
 struct Entry {
     text: String,
@@ -142,6 +145,14 @@ impl Sheet {
         }
     }
 
+    /// The same for the `cells`' own axes, with the models marked. Gives what the marks mean.
+    fn show_cells(&mut self, axes: &[&str], cells: &[Cell]) -> Vec<String> {
+        self.show_axes(axes, &cells.iter().map(|cell| point(cell, axes)).collect_vec());
+        let models = self.columns[1].entries.iter_mut();
+        models.zip(cells).for_each(|(model, cell)| model.marks = caption::marks(cell));
+        caption::footnotes(cells)
+    }
+
     fn store_axes(&mut self, axes: &[&str], points: &[Point]) {
         let column =
             |(place, &axis): (usize, &&str)| column_of!(axis, points, |point| point[place]);
@@ -152,7 +163,7 @@ impl Sheet {
         self.columns.first().map_or(0, |column| column.entries.len())
     }
 
-    /// For each line of the header, its headings with the number of columns that each spans.
+    /// For each line of the header, its headings with the columns that each spans.
     fn header(&self) -> Vec<Vec<(&str, &[Column])>> {
         let depth = self.columns.iter().map(|column| column.path.len()).max().unwrap_or(0);
         // A short path is at the bottom.

@@ -26,7 +26,7 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
     });
     let (rows, mut sheet) = (rows.collect_vec(), Sheet::default());
     let shown = rows.iter().filter(|row| row.3 < TOP).collect_vec();
-    sheet.show_axes(&axes, &shown.iter().map(|row| point(row.0, &axes)).collect_vec());
+    let footnotes = sheet.show_cells(&axes, &shown.iter().map(|row| row.0).collect_vec());
     sheet.show("Feature", Content::Names, shown.iter().map(|row| &row.1));
     sheet.show("Relevance", Content::Numbers, shown.iter().map(|row| Entry::of_weight(row.2)));
     sheet.store_axes(&axes, &rows.iter().map(|row| point(row.0, &axes)).collect_vec());
@@ -42,6 +42,7 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
     };
     Ok(Captioned {
         content: sheet,
-        caption: vec![format!("{which}: mean (std) over the splits."), MEANING.into()],
+        caption: [vec![format!("{which}: mean (std) over the splits."), MEANING.into()], footnotes]
+            .concat(),
     })
 }

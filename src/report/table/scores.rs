@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{
     Column, Content, Entry, Sheet, bracketed, score,
-    winners::{Standing, standings},
+    winners::{Emphasis, emphases},
 };
 use crate::{
     report::{
@@ -28,7 +28,7 @@ const MAX_REASON: usize = 120;
 #[derive(Clone, Copy)]
 struct Placed<'a> {
     cell: Cell<'a>,
-    standing: Standing,
+    emphasis: Emphasis,
 }
 
 pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captioned<Sheet>> {
@@ -44,18 +44,18 @@ pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captione
     let mut sheet = Sheet::default();
     sheet.show_axes(&down, &pivot.rows);
     sheet.store_axes(&down, &pivot.rows);
-    let (standing, mut highest) = (standings(selection, layout), Standing::Other);
+    let (emphasis, mut highest) = (emphases(selection, layout), Emphasis::Other);
     let axes = [&down[..], across].concat();
     for column in &pivot.columns {
         let placed = |row: &Point<'a>| {
             let cell = pivot.get(row, column)?;
             Some(Placed {
                 cell,
-                standing: standing(cell, &axes, &[row.as_slice(), column].concat()),
+                emphasis: emphasis(cell, &axes, &[row.as_slice(), column].concat()),
             })
         };
         let placed = pivot.rows.iter().map(placed).collect_vec();
-        highest = placed.iter().flatten().map(|placed| placed.standing).fold(highest, Ord::max);
+        highest = placed.iter().flatten().map(|placed| placed.emphasis).fold(highest, Ord::max);
         let path =
             across.iter().zip(column).filter_map(|(axis, &value)| Some(phrase(axis, value?)));
         let path = Some(path.collect_vec()).filter(|path| !path.is_empty());
@@ -70,19 +70,19 @@ pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captione
     sentences.extend(failures(selection));
     if layout.published {
         sentences.extend(caption::published(selection, cells));
-        let is_compared = |cell: &Cell| cell.published.is_some() && cell.score().is_some();
+        let is_compared = |cell: &Cell| cell.published().is_some() && cell.mean.is_some();
         let meaning = "Δ is ours minus the published value.";
         sentences.extend(cells.iter().any(is_compared).then(|| meaning.into()));
     }
     let rivals = caption::and(&layout.among);
-    if highest == Standing::Significant {
+    if highest == Emphasis::Significant {
         sentences.push(format!(
             "* Better than each other {rivals}: {TEST} at α = {}, with Holm's adjustment for each {}.",
             selection.alpha,
             family(cells[0].axes, &layout.among)
         ));
     }
-    sheet.bold = (highest > Standing::Other).then(|| format!("The best {rivals} is in bold."));
+    sheet.bold = (highest > Emphasis::Other).then(|| format!("The best {rivals} is in bold."));
     Ok(Captioned { content: sheet, caption: sentences })
 }
 
@@ -97,9 +97,9 @@ impl Scores<'_> {
     fn add_to(&self, sheet: &mut Sheet, path: Vec<String>) {
         let (title, digits) = (path.join(", "), self.layout.digits);
         let has_published = self.layout.published
-            && self.placed.iter().flatten().any(|placed| placed.cell.published.is_some());
+            && self.placed.iter().flatten().any(|placed| placed.cell.published().is_some());
         let any_published = self.layout.published
-            && self.selection.cells.iter().any(|cell| cell.published.is_some());
+            && self.selection.cells.iter().any(|cell| cell.published().is_some());
         let mut show = |title: &str, last: &str, entry: &dyn Fn(Placed) -> Option<Entry>| {
             let entries = self.placed.iter().map(|&p| p.and_then(entry).unwrap_or_default());
             let path = path.iter().cloned().chain(any_published.then(|| last.into())).collect();
@@ -109,7 +109,7 @@ impl Scores<'_> {
         show(&title, "ours", &|placed| Some(self.ours(placed)));
         if has_published {
             show("published", "published", &|Placed { cell, .. }| {
-                let (mean, std) = cell.published.map(|p| (p.mean, p.std))?;
+                let (mean, std) = cell.published().map(|p| (p.mean, p.std))?;
                 Some(Entry {
                     spread: self.deviation(cell, std),
                     ..score(cell.metric, mean, digits).into()
@@ -117,7 +117,7 @@ impl Scores<'_> {
             });
             // Of the rounded values, so that a reader's subtraction gives the same.
             show("Δ", "Δ", &|Placed { cell, .. }| {
-                let [ours, theirs] = [cell.score()?, cell.published?.mean]
+                let [ours, theirs] = [cell.mean?, cell.published()?.mean]
                     .map(|value| format!("{:.digits$}", 100.0 * value).parse::<f64>().ok());
                 let lead = (ours? - theirs?) / 100.0;
                 Some(
@@ -139,9 +139,9 @@ impl Scores<'_> {
             sheet.data.push(column_of!(name(suffix), placed, |&p| value(p?.cell)));
         };
         let interval = |cell: Cell| cell.interval(self.selection.alpha);
-        store("mean", &|cell| cell.score());
+        store("mean", &|cell| cell.mean);
         match self.layout.spread {
-            Spread::Std => store("std", &|cell| cell.score().and(cell.std)),
+            Spread::Std => store("std", &|cell| cell.std),
             Spread::Interval => {
                 store("low", &|cell| Some(interval(cell)?[0]));
                 store("high", &|cell| Some(interval(cell)?[1]));
@@ -149,14 +149,14 @@ impl Scores<'_> {
             Spread::None => {}
         }
         if has_published {
-            store("published", &|cell| Some(cell.published?.mean));
-            store("difference", &|cell| Some(cell.score()? - cell.published?.mean));
+            store("published", &|cell| Some(cell.published()?.mean));
+            store("difference", &|cell| Some(cell.mean? - cell.published()?.mean));
         }
         sheet.data.push(column_of!(name("notes"), placed, |&placed| notes(placed?)));
     }
 
     /// A mean that lacks failed splits is not shown, and one that lacks undefined scores says so.
-    fn ours(&self, Placed { cell, standing }: Placed) -> Entry {
+    fn ours(&self, Placed { cell, emphasis }: Placed) -> Entry {
         let digits = self.layout.digits;
         match (cell.status, cell.mean) {
             (Status::Ok, Some(mean)) => Entry {
@@ -165,10 +165,10 @@ impl Scores<'_> {
                     (Spread::Interval, Some(ends)) => bracketed(cell.metric, ends, digits),
                     _ => self.deviation(cell, cell.std),
                 },
-                marks: "*".repeat((standing == Standing::Significant).into())
+                marks: "*".repeat((emphasis == Emphasis::Significant).into())
                     + &caption::marks(cell),
                 remarks: caption::remarks(cell),
-                is_bold: standing > Standing::Other,
+                is_bold: emphasis > Emphasis::Other,
             },
             (Status::Ok, None) => "undefined".into(),
             (Status::Failed, _) => format!(
@@ -189,12 +189,13 @@ impl Scores<'_> {
 }
 
 /// What type and signs say in the text.
-fn notes(Placed { cell, standing }: Placed) -> Option<String> {
+fn notes(Placed { cell, emphasis }: Placed) -> Option<String> {
     let notes = [
         (cell.status != Status::Ok, cell.status.name()),
-        (standing >= Standing::Best, "best"),
-        (standing == Standing::Significant, "significant"),
+        (emphasis >= Emphasis::Best, "best"),
+        (emphasis == Emphasis::Significant, "significant"),
         (cell.status == Status::Ok && cell.optimistic, "optimistic"),
+        (cell.status == Status::Ok && cell.approximate, "approximate"),
         (cell.undefined > 0, "undefined splits"),
         (cell.unconverged > 0, "unconverged splits"),
     ];

@@ -118,7 +118,9 @@ pub fn ranks(selection: &Selection) -> Made<Captioned<Sheet>> {
         column_of!("friedman_statistic", methods, |_| ranking.statistic),
         column_of!("friedman_p", methods, |_| ranking.p_value),
     ]);
-    let notes = [caption::restriction(selection), caption::left_out(selection)];
-    let caption = standings.sentences().into_iter().chain(notes.into_iter().flatten()).collect();
+    let notes =
+        [caption::restriction(selection), caption::left_out(selection, caption::lacks_score)];
+    let caption =
+        standings.sentences(None).into_iter().chain(notes.into_iter().flatten()).collect();
     Ok(Captioned { content: sheet, caption })
 }

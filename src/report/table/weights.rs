@@ -31,7 +31,7 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
         })
     });
     let (rows, mut sheet) = (rows.collect_vec(), Sheet::default());
-    sheet.show_axes(&axes, &rows.iter().map(|row| point(row.of.cell, &axes)).collect_vec());
+    let footnotes = sheet.show_cells(&axes, &rows.iter().map(|row| row.of.cell).collect_vec());
     if all.iter().any(Learned::is_bilinear) {
         sheet.show("Times", Content::Names, rows.iter().map(|row| row.times.unwrap_or_default()));
     }
@@ -63,5 +63,5 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
         column_of!("splits", entries, |(row, ..)| row.of.splits as u64),
     ]);
     let first = "The learned weights of the proximities: mean (std) over the splits.".to_owned();
-    Ok(Captioned { content: sheet, caption: [vec![first], meaning(&all)].concat() })
+    Ok(Captioned { content: sheet, caption: [vec![first], meaning(&all), footnotes].concat() })
 }

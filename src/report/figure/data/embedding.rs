@@ -6,6 +6,7 @@ use super::{Drawn, Shown};
 use crate::{
     report::{
         chart::{Axis, Form, Layer, Panel, Style},
+        figure::scatter,
         objects::prototypes,
         selection::{Cell, label},
     },
@@ -13,8 +14,6 @@ use crate::{
     spec::exhibits::Aspect,
 };
 
-/// An embedding of more objects draws a sample, and the prototypes.
-const MAX_POINTS: usize = 5000;
 /// More prototypes than this are not named.
 const MAX_NAMED: usize = 12;
 
@@ -30,10 +29,7 @@ impl Shown<'_> {
         if count > LANDMARKS && wanted.aspect == Aspect::Embedding {
             sentences.push(format!("The axes come from a sample of {LANDMARKS} objects."));
         }
-        if count > MAX_POINTS {
-            sentences
-                .push(format!("At most {MAX_POINTS} objects are drawn, besides the prototypes."));
-        }
+        sentences.extend(scatter::sentence(count));
         let is_of_subject = |cell: &&Cell| {
             let mut steps = wanted.subject.steps.iter();
             let is_on = |name: &String| {
@@ -62,10 +58,8 @@ impl Shown<'_> {
                 Style { radius, ..Style::series(class.unwrap_or(0)) },
             )
         };
-        let radius = (7.0 / (count as f64).sqrt()).clamp(0.27, 0.62);
-        let (by_class, drawn) =
-            ((0..count).sorted_by_key(|&i| objects.labels[i]).collect_vec(), count.min(MAX_POINTS));
-        let sample = (0..drawn).map(|place| by_class[place * count / drawn]).sorted();
+        let (radius, sample) =
+            (scatter::radius(count), scatter::sample(&objects.labels).into_iter());
         let (mut layers, mut title) =
             (sample.map(|object| marker(object, radius)).collect_vec(), self.name.clone());
         if let Some((cell, chosen)) = fitted {

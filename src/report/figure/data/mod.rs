@@ -89,8 +89,8 @@ pub fn chart(
     if panels.iter().all(|panel: &Panel| panel.form == Form::Gap) {
         return Err("there are no data to compare".into());
     }
-    let is_ring = |layer: &Layer| matches!(layer, Layer::Names(_));
-    if panels.iter().any(|panel: &Panel| panel.layers.iter().any(is_ring)) {
+    let names_prototypes = |layer: &Layer| matches!(layer, Layer::Names(_));
+    if panels.iter().any(|panel: &Panel| panel.layers.iter().any(names_prototypes)) {
         legend.push((Style::RING, "prototype".into()));
     }
     let mut caption = sentences.into_iter().flatten().unique().collect_vec();

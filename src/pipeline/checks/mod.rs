@@ -1,19 +1,17 @@
 //! Whether a data set suits what the spec asks of it.
 
+mod folds;
+mod notices;
+
 use bytesize::ByteSize;
 use itertools::Itertools;
 
-use super::{
-    Experiment, Loaded,
-    fold::{Fold, Sides, pick},
-    stream::streams,
-};
+use super::{Experiment, Loaded, stream::streams};
 use crate::{
     data::{Dataset, FileName, Objects},
-    eval::{Scheme, selection::Select},
-    learn::{Input, Streaming, Value},
+    learn::{Input, Streaming},
     metrics::Metric,
-    problem::{Place, Problem, Result, counted, listed, name_of, suggest},
+    problem::{Place, Problem, Result, name_of, suggest},
     proximity::{
         Matrix,
         correction::Correction,
@@ -21,7 +19,7 @@ use crate::{
     },
     results::Wanted,
     spec::{
-        Candidate, DatasetSpec, Embed, Preprocess, Scope, Spec,
+        Candidate, DatasetSpec, Embed, Preprocess, Scope,
         exhibits::{Aspect, Plot},
     },
 };
@@ -144,34 +142,6 @@ impl Experiment<'_> {
 }
 
 impl Loaded {
-    /// Refuses folds that can't be trained on, and returns the fewest training objects that each
-    /// class has in any.
-    pub(super) fn check_folds(&self, dataset: &DatasetSpec, seed: u64) -> Result<Vec<usize>> {
-        let (data, protocol) = (&*self.data, &dataset.protocol);
-        let is_nested = |select| select == Some(Select::Nested);
-        let variants = dataset.cells.iter().map(|c| (c.train_size(), is_nested(c.select))).unique();
-        let variants = variants.collect_vec();
-        let mut classes = Classes { smallest: class_sizes(data, &data.labels) };
-        for split in &self.splits {
-            let whole = Fold::new(&dataset.name, data, split, seed);
-            let of_whole = classes.check_outer(&whole).map_err(|p| p.at(&protocol.scheme_place))?;
-            for &(train_size, is_nested) in &variants {
-                let fold = whole.with_train_size(train_size);
-                let mut of_sample = None;
-                if let Some(size) = train_size {
-                    check_train_size(size, &whole).map_err(|p| p.at(&protocol.train_size_place))?;
-                    of_sample = Some(classes.check_outer(&fold)?);
-                }
-                if is_nested {
-                    let sides = of_sample.as_ref().unwrap_or(&of_whole);
-                    (classes.check_inner(&fold, sides, protocol.inner_folds))
-                        .map_err(|problem| problem.at(&protocol.inner_folds_place))?;
-                }
-            }
-        }
-        Ok(classes.smallest)
-    }
-
     /// Refuses models that these data don't suit.
     pub(super) fn check_models(&self, dataset: &DatasetSpec) -> Result<()> {
         for candidate @ Candidate { model, place, learner, .. } in candidates(dataset) {
@@ -246,114 +216,6 @@ impl Loaded {
         }
         Ok(())
     }
-
-    /// What the user should know, though the run can go on. `smallest` is from
-    /// [`check_folds`](Self::check_folds).
-    pub(super) fn notices(
-        &self,
-        spec: &Spec,
-        dataset: &DatasetSpec,
-        smallest: &[usize],
-    ) -> Vec<String> {
-        let notices = [
-            self.small_classes(dataset, smallest),
-            self.no_positive(&spec.metrics),
-            self.idle_power(dataset),
-        ];
-        notices.into_iter().flatten().map(|notice| format!("{}: {notice}", dataset.name)).collect()
-    }
-
-    /// Says what is done about classes too small for the splits or for their prototypes.
-    fn small_classes(&self, dataset: &DatasetSpec, smallest: &[usize]) -> Option<String> {
-        let data = &*self.data;
-        let per_class = candidates(dataset).filter_map(|candidate| {
-            match candidate.setting.get("prototypes_per_class")? {
-                Value::Count(count) => Some(*count),
-                _ => None,
-            }
-        });
-        let per_class = per_class.max().unwrap_or(0);
-        let folds =
-            if let Scheme::Folds { folds, .. } = dataset.protocol.scheme { folds } else { 0 };
-
-        let mut parts = Vec::new();
-        let mut mention = |sizes: &[usize], least: usize, what: String| {
-            let small = data.classes.iter().zip(sizes).filter(|&(_, &size)| size < least);
-            match &Vec::from_iter(small.map(|(class, _)| class))[..] {
-                [] => {}
-                one @ [_] => parts.push(format!("class {} has {what}", listed(one))),
-                several => parts.push(format!("classes {} have {what}", listed(several))),
-            }
-        };
-        let what = format!("fewer objects than the {folds} folds, so some folds test none");
-        mention(&class_sizes(data, &data.labels), folds, what);
-        let tested = self.splits.iter().flat_map(|split| &split.test).map(|&i| &data.labels[i]);
-        mention(&class_sizes(data, tested), 1, "no object in any test set".into());
-        mention(smallest, 1, "no training object in some split".into());
-        let wanted = counted(per_class, "prototype");
-        let what = format!("too few training objects for {wanted} in some split, which uses all");
-        mention(smallest, if per_class > 1 { per_class } else { 0 }, what);
-        (!parts.is_empty()).then(|| parts.join("; "))
-    }
-
-    fn no_positive(&self, metrics: &[Metric]) -> Option<String> {
-        let metric = metrics.iter().find(|metric| !metric.is_symmetric())?;
-        (self.positive.is_none() && self.data.classes.len() == 2).then(|| {
-            format!(
-                "{metric} is the mean over both classes; name one as `positive` under [validation]"
-            )
-        })
-    }
-
-    fn idle_power(&self, dataset: &DatasetSpec) -> Option<String> {
-        let is_idle = |candidate: &&Candidate| {
-            let Candidate { preprocess, learner, .. } = candidate;
-            let data = self.data.part(preprocess.proximity.unwrap_or(0));
-            let is_kernel = matches!(learner.input(), Input::Kernel | Input::Features)
-                && data.objects.larger_is_closer();
-            preprocess.power != 1.0 && (is_kernel || takes_features(candidate, data))
-        };
-        let Candidate { model, .. } = candidates(dataset).find(is_idle)?;
-        Some(format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
-    }
-}
-
-/// Checks that training sets have two classes, and keeps each class's fewest objects in any.
-struct Classes {
-    smallest: Vec<usize>,
-}
-
-impl Classes {
-    fn check_outer(&mut self, fold: &Fold) -> Result<Sides> {
-        let sides = fold.sides();
-        self.check(&sides.labels, fold, "test fewer objects at a time, or add to the small class")?;
-        Ok(sides)
-    }
-
-    /// `sides` are those of the `outer` fold.
-    fn check_inner(&mut self, outer: &Fold, sides: &Sides, folds: usize) -> Result<()> {
-        let splits = outer.inner_splits(&sides.training, folds).map_err(|_| {
-            let units = if outer.data.groups.is_some() { "groups" } else { "objects" };
-            let cause =
-                format!("{} has too few training {units} for {folds} inner folds", outer.place());
-            Problem::new(cause, "set fewer `inner_folds` under [validation]")
-        })?;
-        splits.iter().zip(outer.inner(folds)).try_for_each(|(split, inner)| {
-            let labels = pick(&sides.labels, &split.training(sides.labels.len()));
-            let remedy = "train on more of the small class, or give each parameter one value";
-            self.check(&labels, &inner, remedy)
-        })
-    }
-
-    fn check(&mut self, labels: &[usize], fold: &Fold, remedy: &str) -> Result<()> {
-        let sizes = class_sizes(fold.data, labels);
-        if sizes.iter().filter(|&&size| size > 0).count() < sizes.len().min(2) {
-            let cause = format!("{} leaves fewer than two classes to train on", fold.place());
-            return Err(Problem::new(cause, remedy));
-        }
-        self.smallest.iter_mut().zip(sizes).for_each(|(least, size)| *least = size.min(*least));
-        Ok(())
-    }
 }
 
 fn candidates(dataset: &DatasetSpec) -> impl Iterator<Item = &Candidate> {
@@ -379,18 +241,6 @@ fn class_sizes<'l>(data: &Dataset, labels: impl IntoIterator<Item = &'l usize>) 
     let mut sizes = vec![0; data.classes.len()];
     labels.into_iter().for_each(|&class| sizes[class] += 1);
     sizes
-}
-
-fn check_train_size(size: usize, whole: &Fold) -> Result<()> {
-    let (classes, available) = (whole.data.classes.len(), whole.size());
-    let cause = if size > available {
-        format!("{} has {available} training objects, not {size}", whole.place())
-    } else if size < classes {
-        format!("{} can't hold all {classes} classes", counted(size, "training object"))
-    } else {
-        return Ok(());
-    };
-    Err(Problem::new(cause, format!("write sizes from {classes} to {available}, or \"all\"")))
 }
 
 /// What, if anything, needs the data themselves to be symmetric. `user` gets the preprocessed

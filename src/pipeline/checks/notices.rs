@@ -1,0 +1,82 @@
+//! What the user should know of a data set, though the run can go on.
+
+use super::{candidates, class_sizes, takes_features};
+use crate::{
+    eval::Scheme,
+    learn::{Input, Value},
+    metrics::Metric,
+    pipeline::Loaded,
+    problem::{counted, listed},
+    spec::{Candidate, DatasetSpec, Spec},
+};
+
+impl Loaded {
+    /// `smallest` is from [`check_folds`](Self::check_folds).
+    pub(in crate::pipeline) fn notices(
+        &self,
+        spec: &Spec,
+        dataset: &DatasetSpec,
+        smallest: &[usize],
+    ) -> Vec<String> {
+        let notices = [
+            self.small_classes(dataset, smallest),
+            self.no_positive(&spec.metrics),
+            self.idle_power(dataset),
+        ];
+        notices.into_iter().flatten().map(|notice| format!("{}: {notice}", dataset.name)).collect()
+    }
+
+    /// Says what is done about classes too small for the splits or for their prototypes.
+    fn small_classes(&self, dataset: &DatasetSpec, smallest: &[usize]) -> Option<String> {
+        let data = &*self.data;
+        let per_class = candidates(dataset).filter_map(|candidate| {
+            match candidate.setting.get("prototypes_per_class")? {
+                Value::Count(count) => Some(*count),
+                _ => None,
+            }
+        });
+        let per_class = per_class.max().unwrap_or(0);
+        let folds =
+            if let Scheme::Folds { folds, .. } = dataset.protocol.scheme { folds } else { 0 };
+
+        let mut parts = Vec::new();
+        let mut mention = |sizes: &[usize], least: usize, what: String| {
+            let small = data.classes.iter().zip(sizes).filter(|&(_, &size)| size < least);
+            match &Vec::from_iter(small.map(|(class, _)| class))[..] {
+                [] => {}
+                one @ [_] => parts.push(format!("class {} has {what}", listed(one))),
+                several => parts.push(format!("classes {} have {what}", listed(several))),
+            }
+        };
+        let what = format!("fewer objects than the {folds} folds, so some folds test none");
+        mention(&class_sizes(data, &data.labels), folds, what);
+        let tested = self.splits.iter().flat_map(|split| &split.test).map(|&i| &data.labels[i]);
+        mention(&class_sizes(data, tested), 1, "no object in any test set".into());
+        mention(smallest, 1, "no training object in some split".into());
+        let wanted = counted(per_class, "prototype");
+        let what = format!("too few training objects for {wanted} in some split, which uses all");
+        mention(smallest, if per_class > 1 { per_class } else { 0 }, what);
+        (!parts.is_empty()).then(|| parts.join("; "))
+    }
+
+    fn no_positive(&self, metrics: &[Metric]) -> Option<String> {
+        let metric = metrics.iter().find(|metric| !metric.is_symmetric())?;
+        (self.positive.is_none() && self.data.classes.len() == 2).then(|| {
+            format!(
+                "{metric} is the mean over both classes; name one as `positive` under [validation]"
+            )
+        })
+    }
+
+    fn idle_power(&self, dataset: &DatasetSpec) -> Option<String> {
+        let is_idle = |candidate: &&Candidate| {
+            let Candidate { preprocess, learner, .. } = candidate;
+            let data = self.data.part(preprocess.proximity.unwrap_or(0));
+            let is_kernel = matches!(learner.input(), Input::Kernel | Input::Features)
+                && data.objects.larger_is_closer();
+            preprocess.power != 1.0 && (is_kernel || takes_features(candidate, data))
+        };
+        let Candidate { model, .. } = candidates(dataset).find(is_idle)?;
+        Some(format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
+    }
+}
