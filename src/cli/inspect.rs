@@ -196,8 +196,10 @@ fn figures(
     let experiment = Experiment::of_data(&spec, Arc::new(inspected.part(&inspected.sample)));
     let plan = Plan::new(&experiment, Extent::Whole);
     let outcomes = plan.run(resources, |_| ())?;
-    let mut results =
-        Results::new(&spec, &plan.collect(&outcomes), Default::default(), SystemTime::now());
+    let datasets = plan.collect(&outcomes);
+    let mut results = resources
+        .pool
+        .install(|| Results::new(&spec, &datasets, Default::default(), SystemTime::now()));
     results.views = Views::new(&experiment, Wanted::by(&spec)).run(resources)?.0;
     output::publish(&spec, results, &folder, resources.pool, |_| ())?
         .iter()

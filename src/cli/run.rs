@@ -115,7 +115,7 @@ impl Run {
         let outcomes = ManuallyDrop::new(compute(&plan, &interrupt::guarded(store))?);
 
         let (datasets, fits) = (plan.collect(&outcomes), counts(&outcomes));
-        let mut results = Results::new(&spec, &datasets, fits, started);
+        let mut results = pool.install(|| Results::new(&spec, &datasets, fits, started));
         results.views = views;
         let remarks = output::publish(&spec, results, &folder, &pool, print)?;
 

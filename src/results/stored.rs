@@ -7,6 +7,7 @@ use std::{
 
 use itertools::Itertools;
 use polars::prelude::*;
+use rayon::prelude::*;
 
 use super::{
     Counts, DatasetOutcome, Output, Record, SummaryRow, Table, View,
@@ -52,7 +53,7 @@ impl Results {
         let stored =
             |table| LazyTable { frame: builder.table(table).into(), ..LazyTable::default() };
         Self {
-            tables: Table::ALL.map(stored).into(),
+            tables: Table::ALL.into_par_iter().with_max_len(1).map(stored).collect(),
             views: Vec::new(),
             record: Record::new(spec, datasets, fits, started),
         }

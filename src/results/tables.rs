@@ -197,17 +197,21 @@ impl<'a> Builder<'a> {
             (self.uses_class_scores || scores.len() <= FEW_CLASSES)
                 .then(|| format!("{:?}", scores.format(" ")))
         };
-        let columns = [
-            column_of!("object", rows, |&(_, object, _)| object as u64),
-            column_of!("truth", rows, |&(f, i, _)| f.data.classes[f.data.labels[i]].as_str()),
-            column_of!("predicted", rows, |(f, _, given)| f.data.classes[given.class].as_str()),
-            column_of!("cluster", rows, |(_, _, given)| given
-                .cluster
-                .map(|cluster| cluster.number as u64)),
-            column_of!("score", rows, |(_, _, given)| given.score(given.class)),
-            column_of!("class_scores", rows, class_scores),
-        ];
-        self.of_fits(rows.iter().map(|row| row.0), columns)
+        let columns = || {
+            [
+                column_of!("object", rows, |&(_, object, _)| object as u64),
+                column_of!("truth", rows, |&(f, i, _)| f.data.classes[f.data.labels[i]].as_str()),
+                column_of!("predicted", rows, |(f, _, given)| f.data.classes[given.class].as_str()),
+                column_of!("cluster", rows, |(_, _, given)| given
+                    .cluster
+                    .map(|cluster| cluster.number as u64)),
+                column_of!("score", rows, |(_, _, given)| given.score(given.class)),
+            ]
+        };
+        // The last column takes as long as all others.
+        let (columns, last) =
+            rayon::join(columns, || column_of!("class_scores", rows, class_scores));
+        self.of_fits(rows.iter().map(|row| row.0), columns.into_iter().chain([last]))
     }
 
     fn fits(&self) -> DataFrame {
