@@ -40,6 +40,8 @@ pub struct Fit {
 impl Fit {
     pub fn execute(&self, registry: &Registry) -> Result<ExitCode> {
         let (spec, pool) = (self.narrowed(self.spec.read(registry)?)?, self.machine.pool()?);
+        let out = self.out.clone().unwrap_or_else(|| default_file(&spec));
+        SavedModel::check_place(&out)?;
         let experiment = pool.install(|| load(&spec, self.machine.memory()))?;
         let store = self.spec.store(&spec);
         let Trained { saved, chosen, converged } =
@@ -51,13 +53,6 @@ impl Fit {
                 }
             };
         let Header { dataset, model, trained, classes, kept, .. } = &saved.header;
-        let name = format!(
-            "{}.model",
-            Some(slug(&format!("{dataset} {model}")))
-                .filter(|name| !name.is_empty())
-                .unwrap_or("model".into())
-        );
-        let out = self.out.clone().unwrap_or_else(|| Path::new("models").join(name));
         let has_replaced = saved.write(&out)?;
 
         print(&format!("{model} was trained on all {trained} objects of {dataset}.\n"));
@@ -136,6 +131,13 @@ impl Fit {
         spec.figures.clear();
         Ok(spec)
     }
+}
+
+/// For a spec with one data set and one cell.
+fn default_file(spec: &Spec) -> PathBuf {
+    let dataset = &spec.datasets[0];
+    let name = slug(&format!("{} {}", dataset.name, dataset.cells[0].model));
+    Path::new("models").join(format!("{}.model", if name.is_empty() { "model" } else { &name }))
 }
 
 /// What the model takes of a new object.

@@ -55,8 +55,15 @@ impl<'a> Columns<'a> {
         let mut names = place(&within.name_column)?;
         let is_whole = wanted.is_some_and(|wanted| wanted.len() == features.len());
         if names.is_none() && !is_whole {
-            let found =
-                features.iter().position(|&place| holds_names(&table, place, place == features[0]));
+            // Among a few new objects, any feature may have distinct words.
+            let is_wanted = |place: usize| {
+                wanted.zip(table.header.as_ref()).is_some_and(|(wanted, header)| {
+                    names::places(&header[place..=place], wanted).is_ok()
+                })
+            };
+            let found = features.iter().position(|&place| {
+                holds_names(&table, place, place == features[0]) && !is_wanted(place)
+            });
             names = found.map(|at| features.remove(at));
         }
         // Numbers that name objects often follow the classes, so as features they would give those away.
@@ -68,7 +75,13 @@ impl<'a> Columns<'a> {
                     _ if is_called_id(&table, place) => "is called an ID",
                     _ => return true,
                 };
-                reading.note(file, format!("{column} {reason}, so it is no feature"));
+                let advice = match within.group_column {
+                    None if has_shared_ids(&table, place) => {
+                        "; if the objects that share one are related, make it the `group_column`"
+                    }
+                    _ => "",
+                };
+                reading.note(file, format!("{column} {reason}, so it is no feature{advice}"));
                 false
             });
             let is_number = |field: &str| field.parse::<u64>().is_ok();
@@ -125,6 +138,12 @@ fn holds_names(table: &Table, place: usize, is_first: bool) -> bool {
     table.width() > 1
         && (table.is_wordy(place) || is_first && is_called_so)
         && table.column(place).all_unique()
+}
+
+/// As a column of patients has, with several rows for each.
+pub(super) fn has_shared_ids(table: &Table, place: usize) -> bool {
+    is_called_id(table, place)
+        && (2..table.rows.len()).contains(&table.column(place).unique().count())
 }
 
 /// As `ID`, `sample_id` and `PatientId` are, and `lipid` is not.

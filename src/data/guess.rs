@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::{
     Column, File, Kind, Reading, Within,
-    columns::Columns,
+    columns::{Columns, has_shared_ids},
     format::{
         Table, Variable, Variables,
         delimited::{is_missing, number},
@@ -210,15 +210,27 @@ impl Guess {
             _ => Column::Number(place + 1),
         };
         let headed = |headings: &[&str]| {
-            (0..table.width()).find(|&p| headings.contains(&&*column(p).to_string().to_lowercase()))
+            let is_called = |&(heading, place): &(&&str, usize)| {
+                column(place).to_string().to_lowercase() == *heading
+            };
+            let pairs = headings.iter().cartesian_product(0..table.width());
+            pairs.filter(is_called).map(|(_, place)| place).collect_vec().into_iter()
         };
+        let ids = (0..table.width()).filter(|&place| has_shared_ids(&table, place)).collect_vec();
+        let speaks_of = |place: usize, words: &[&str]| {
+            let heading = column(place).to_string().to_lowercase();
+            words.iter().any(|word| heading.starts_with(word))
+        };
+        let groups = headed(&GROUP_HEADINGS)
+            .next()
+            .or(ids.iter().copied().find(|&place| speaks_of(place, &GROUP_HEADINGS)));
         if !self.has_labels() {
             let recurs = |&place: &usize| could_be_labels(table.column(place));
             let mut places = (0..table.width())
                 .filter(recurs)
-                .filter(|&p| !is_numeric(&table, p) && Some(p) != headed(&GROUP_HEADINGS))
+                .filter(|&p| !is_numeric(&table, p) && Some(p) != groups)
                 .collect_vec();
-            if let Some(place) = headed(&LABEL_HEADINGS).filter(recurs) {
+            if let Some(place) = headed(&LABEL_HEADINGS).find(recurs) {
                 places = vec![place];
             } else if has_labels_beside {
                 places.clear();
@@ -231,9 +243,10 @@ impl Guess {
             self.within.label_column =
                 the_labels(file, places.into_iter().map(column).collect(), "--label-column")?;
         }
-        let groups = headed(&GROUP_HEADINGS)
-            .map(column)
-            .filter(|c| Some(c) != self.within.label_column.as_ref());
+        // Any other shared ID would only be left out, and its objects would meet across a split.
+        let others = ids.into_iter().filter(|&place| !speaks_of(place, &LABEL_HEADINGS));
+        let groups = (groups.into_iter().chain(others).map(column))
+            .find(|c| Some(c) != self.within.label_column.as_ref());
         self.within.group_column = self.within.group_column.take().or(groups);
         if fasta::is_fasta(&text) {
             self.found(Kind::Strings, "it is in FASTA's format");

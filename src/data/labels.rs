@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{File, format::delimited::is_missing};
 use crate::problem::Result;
 
+/// The surest first.
 pub const LABEL_HEADINGS: [&str; 10] = [
     "label",
     "labels",
@@ -13,11 +16,12 @@ pub const LABEL_HEADINGS: [&str; 10] = [
     "species",
     "category",
     "target",
+    "diagnosis",
     "y",
     "type",
-    "diagnosis",
 ];
-pub const GROUP_HEADINGS: [&str; 4] = ["group", "subject", "patient", "individual"];
+pub const GROUP_HEADINGS: [&str; 6] =
+    ["group", "subject", "patient", "individual", "participant", "donor"];
 
 /// How many objects there are, and what they are called if anything.
 pub type Objects<'a> = (usize, Option<&'a [String]>);
@@ -87,13 +91,14 @@ fn check_complete(
     })
 }
 
-/// Refuses `distinct` texts such as `Aa` and `aa`, or `1.1` and `1.10`: slips, or real codes?
+/// Refuses `distinct` texts such as `Aa` and `aa.`, or `1.1` and `1.10`: slips, or real codes?
 pub fn check_spelling(file: &File, distinct: &[String], what: &str) -> Result<()> {
     let mut by_meaning = HashMap::new();
     for text in distinct {
         // A longer number may not fit a float, and would seem equal to its neighbours.
         let number = text.parse::<f64>().ok().filter(|_| text.len() <= f64::DIGITS as usize);
-        let meaning = number.map_or_else(|| text.to_lowercase(), |number| number.to_string());
+        let word = || String::from_iter(text.nfkc()).trim_end_matches('.').to_lowercase();
+        let meaning = number.map_or_else(word, |number| number.to_string());
         if let Some(other) = by_meaning.insert(meaning, text) {
             let cause = format!("`{other}` and `{text}` in {what} differ only in spelling");
             let remedy = "spell them alike, or set `exact_spelling = true` if they are different";

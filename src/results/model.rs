@@ -15,7 +15,7 @@ use ndarray::{Array2, ArrayView2};
 use ndarray_npy::{ReadNpyExt, WriteNpyExt};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
+use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use crate::{
     data::{File, Kind, Measurement, Objects, format},
@@ -84,7 +84,18 @@ impl KeptObject {
 }
 
 impl SavedModel {
-    /// In one step. A different file of that name gets `.previous` added, and then this says so.
+    /// Refuses a place where [`write`](Self::write) would replace a file that is no model.
+    pub fn check_place(path: &Path) -> Result<()> {
+        let is_model =
+            |path: &Path| ZipArchive::new(fs::File::open(path).ok()?).ok()?.index_for_name(HEADER);
+        let paths = [path, &path.with_added_extension("previous")];
+        paths.iter().find(|path| path.exists() && is_model(path).is_none()).map_or(Ok(()), |path| {
+            let cause = format!("{} would be overwritten, and it is no model", path.display());
+            Err(Problem::new(cause, "move it away, or choose another file with `--out`"))
+        })
+    }
+
+    /// In one step. A different model of that name gets `.previous` added, and then this says so.
     pub fn write(&self, path: &Path) -> Result<bool> {
         let write = || {
             let (bytes, folder) =

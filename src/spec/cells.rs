@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     dag::Key,
-    data::{Description, Measurement},
+    data::{Description, Kind, Measurement},
     eval::{Grid, selection::Select},
     learn::{ALL, Domain, Input, Learner, MIXTURE, POSITIVE, Parameter, Setting, Value},
     metrics::Metric,
@@ -191,6 +191,20 @@ impl Builder<'_> {
         };
         let points: Vec<Point> = compared.settings().into_iter().map(point).collect();
         let mut candidates = points.iter().flat_map(|(_, candidates)| candidates);
+        let is_idle =
+            |c: &Candidate| c.setting.get(PROXIMITY).is_some() && c.preprocess.is_direct();
+        if learner.input() == Input::Features
+            && self.dataset.description.kind == Kind::Vectors
+            && candidates.clone().all(is_idle)
+        {
+            return Err(model.item.place.problem(
+                format!(
+                    "model `{}` takes the features, so `proximity` would have no effect",
+                    model.name
+                ),
+                "remove it, or embed that proximity with `preprocess.embedding`",
+            ));
+        }
         match candidates.find_map(|candidate| learner.objection(&candidate.learner_setting)) {
             Some([cause, remedy]) => {
                 Err(model.item.place.problem(format!("model `{}`: {cause}", model.name), remedy))

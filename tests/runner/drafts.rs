@@ -33,6 +33,19 @@ fn the_labels_are_found_beside_a_matrix_or_in_its_file() {
 }
 
 #[test]
+fn an_id_that_objects_share_becomes_their_group() {
+    for heading in ["patient_id", "Subject ID", "birdId"] {
+        let workspace = Workspace::new("");
+        let mut rows = (points(24, 2).into_iter().enumerate())
+            .map(|(k, [x, y])| format!("{x},{y},c{},{},P{}", k % 2, k % 2, k / 3));
+        workspace.write("x.csv", format!("x,y,class,class_id,{heading}\n{}", rows.join("\n")));
+        drafted(&workspace, &["x.csv"]);
+        workspace.edit("spec.toml", &format!("group_column = \"{heading}\""), "");
+        assert!(workspace.run(&[]).ok().stderr.contains("make it the `group_column`"));
+    }
+}
+
+#[test]
 fn each_kind_is_recognised_and_its_draft_runs() {
     let (workspace, points) = (Workspace::new(""), points(24, 2));
     workspace.write("labels.txt", "p\nq\n".repeat(12));

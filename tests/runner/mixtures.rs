@@ -100,6 +100,35 @@ fn a_model_has_to_say_what_it_does_with_them() {
 }
 
 #[test]
+fn a_model_on_features_takes_a_proximity_only_through_an_embedding() {
+    let workspace = Workspace::new(
+        "model = [{ type = 'glvq', proximity = 'l1', preprocess.power = 2 }]
+        validation = { folds = 2, repeats = 1 }
+        [[dataset]]
+        name = 'x'
+        kind = 'vectors'
+        path = 'x.csv'
+        label_column = 3
+        proximities = { l1 = 'manhattan', l2 = 'euclidean' }",
+    );
+    workspace.write("x.csv", (0..12).map(|k| format!("{},{},c{}", k * k, k % 5, k / 6)).join("\n"));
+    workspace.run(&[]).refused(&["`proximity` would have no effect"]);
+    workspace.edit("spec.toml", "power = 2", "power = 2, preprocess.correction = ['none', 'clip']");
+    assert!(!workspace.run(&[]).ok().stderr.contains("changes nothing"));
+}
+
+#[test]
+fn figures_show_a_tuned_mixture_with_its_kind_and_its_prototypes() {
+    let workspace = with_matrices(1..13);
+    workspace.edit("spec.toml", r#"compare = ["mixture", "#, "inner_folds = 2\ncompare = [");
+    let figures = "\n[[figure]]\ntype = 'weights'\n[[figure]]\ntype = 'embedding'";
+    workspace.write("spec.toml", workspace.read("spec.toml") + figures);
+    workspace.run(&[]).ok();
+    assert!(workspace.read("results/spec/figures/weights.svg").contains("linear on "));
+    assert!(workspace.read("results/spec/figures/embedding.svg").contains("prototype"));
+}
+
+#[test]
 fn a_mixture_learns_nothing_from_test_objects() {
     let workspace = Workspace::new(
         "model = [{ type = 'mglvq2', mixture = 'bilinear' }, { type = 'mrslvq', mixture = 'linear' }]

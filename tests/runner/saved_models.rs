@@ -183,6 +183,19 @@ fn names_that_are_numbers_head_the_new_objects_columns() {
 }
 
 #[test]
+fn one_new_object_keeps_a_feature_that_could_be_its_name() {
+    let workspace = Workspace::new(
+        "dataset = [{ name = 'x', kind = 'categories', path = 'x.csv', label_column = 'class' }]
+        model = [{ type = 'knn' }]",
+    );
+    let header = "colour,size,class\n";
+    workspace.write("x.csv", header.to_owned() + &"blue,S,a\nred,L,b\n".repeat(10));
+    workspace.write("new.csv", header.to_owned() + "red,L,unknown");
+    workspace.runner(&["fit", "spec.toml", "--out=my.model"]).ok();
+    assert_eq!(predict(&workspace, "new.csv")[2], ["b"]);
+}
+
+#[test]
 fn new_objects_that_would_be_misread_are_refused() {
     let strings = lines(0..12, |k| format!(">s{k}\n{}", "ac".repeat(k + 1)));
     let kernel = lines(0..12, |i| (1..13).map(|j| (i + 1) * j).join(","));
@@ -207,6 +220,8 @@ fn a_fit_loses_no_model_and_a_wrong_file_is_refused() {
     workspace.runner(&["fit", "spec.toml"]).refused(&["`mrslvq`, `mglvq1`", "--model"]);
     workspace.runner(&["fit", "spec.toml", "--model=mrslvq", "--out=my.model"]).ok();
     assert_eq!(workspace.bytes("my.model.previous"), first);
+    let onto_data = ["fit", "spec.toml", "--model=mrslvq", "--out=songs.csv"];
+    workspace.runner(&onto_data).refused(&["songs.csv would be overwritten"]);
 
     workspace.runner(&["predict", "songs.csv", "my.model"]).refused(&["no model", "model first"]);
     workspace.write("my.model", &first[..first.len() / 2]);

@@ -74,9 +74,12 @@ impl Loaded {
             let data = self.data.part(preprocess.proximity.unwrap_or(0));
             let is_kernel = matches!(learner.input(), Input::Kernel | Input::Features)
                 && data.objects.larger_is_closer();
-            preprocess.power != 1.0 && (is_kernel || takes_features(candidate, data))
+            is_kernel || takes_features(candidate, data)
         };
-        let Candidate { model, .. } = candidates(dataset).find(is_idle)?;
+        let raised = candidates(dataset).filter(|candidate| candidate.preprocess.power != 1.0);
+        let (idle, others): (Vec<_>, Vec<_>) = raised.partition(is_idle);
+        let Candidate { model, .. } =
+            idle.into_iter().find(|idle| others.iter().all(|other| other.model != idle.model))?;
         Some(format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
     }
 }
