@@ -16,18 +16,20 @@ pub const MANTISSA_BITS: u32 = 52;
 const ROUNDER: f64 = (3u64 << 51) as f64;
 
 /// Runs `work`, and all that is inlined into it, with the best instructions that the processor has.
-/// Use `for` loops in it: adapters such as `for_each` may stay out of line.
+/// Use `for` loops in it: adapters such as `for_each` may stay out of line. A loop that writes
+/// should own its numbers, through `move`: a borrowed one can keep it from being vectorised.
 #[inline(always)]
 pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     dispatch!(Level::new(), simd => simd.vectorize(work))
 }
 
 /// Replaces each value by its image under `function`, which must be inlined to be vectorised.
+/// It may borrow nothing, for the reason that [`vectorised`] gives.
 #[inline(always)]
-pub fn map(values: &mut [f64], function: impl Fn(f64) -> f64) {
+pub fn map(values: &mut [f64], function: impl Fn(f64) -> f64 + 'static) {
     vectorised(
         #[inline(always)]
-        || {
+        move || {
             for value in values {
                 *value = function(*value);
             }
@@ -37,10 +39,10 @@ pub fn map(values: &mut [f64], function: impl Fn(f64) -> f64) {
 
 /// As [`map`], with a second argument from `others`.
 #[inline(always)]
-pub fn combine(values: &mut [f64], others: &[f64], function: impl Fn(f64, f64) -> f64) {
+pub fn combine(values: &mut [f64], others: &[f64], function: impl Fn(f64, f64) -> f64 + 'static) {
     vectorised(
         #[inline(always)]
-        || {
+        move || {
             for (value, &other) in values.iter_mut().zip(others) {
                 *value = function(*value, other);
             }
@@ -151,7 +153,7 @@ pub fn scale(values: &mut [f64], factor: f64) {
 pub fn add_scaled(a: &mut [f64], factor: f64, b: &[f32]) {
     vectorised(
         #[inline(always)]
-        || {
+        move || {
             for (a, &b) in a.iter_mut().zip(b) {
                 *a += factor * f64::from(b);
             }

@@ -49,7 +49,7 @@ impl Gaussian {
         self.mean
             .iter()
             .enumerate()
-            .for_each(|(f, &mean)| map(offsets.col_as_slice_mut(f), |value| value - mean));
+            .for_each(|(f, &mean)| map(offsets.col_as_slice_mut(f), move |value| value - mean));
         self.root().solve_lower_triangular_in_place(offsets.transpose_mut());
         let volume: f64 =
             (0..self.mean.len()).map(|f| (TAU.sqrt() * self.root()[(f, f)]).ln()).sum();

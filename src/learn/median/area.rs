@@ -44,7 +44,7 @@ impl<'a> AreaPricer<'a> {
         let (sign, is_glvq) = (if *side == POSITIVE { 1.0 } else { -1.0 }, *form == Form::Glvq);
         vectorised(
             #[inline(always)]
-            || {
+            move || {
                 for (own, &other) in izip!(leads, &*opposite) {
                     let lead = if is_glvq { kappa(*own, other) } else { *own - other };
                     *own = sign * lead + ROUNDER - ROUNDER;

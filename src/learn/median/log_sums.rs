@@ -135,13 +135,15 @@ impl LogSums {
     /// took that place.
     pub fn add_changes(&mut self, column: &[f32], sign: f64, gains: &mut [f64]) {
         let Self { beta, totals, rests, dominated, new, .. } = self;
-        let ln_new = |d: f32, total: f64| -*beta * f64::from(d) - total;
+        let beta = *beta;
+        let ln_new = move |d: f32, total: f64| -beta * f64::from(d) - total;
         // Padding rows add nothing.
         new[totals.len()..].fill(f64::NEG_INFINITY);
+        let rows = new.iter_mut().zip(column).zip(&*totals);
         vectorised(
             #[inline(always)]
-            || {
-                for ((new, &d), &total) in new.iter_mut().zip(column).zip(&*totals) {
+            move || {
+                for ((new, &d), &total) in rows {
                     *new = ln_new(d, total);
                 }
             },

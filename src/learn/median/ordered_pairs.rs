@@ -39,10 +39,11 @@ impl OrderedPairs {
         const ROUNDER: f64 = (1u64 << 52) as f64;
         let Self { range: [low, density], bins, counts, doubtful } = self;
         let (low, density, last) = (*low, *density, (counts[0].len() - 1) as f64);
+        let objects = izip!(&mut *bins, scores);
         vectorised(
             #[inline(always)]
-            || {
-                for (bin, score) in izip!(&mut *bins, scores) {
+            move || {
+                for (bin, score) in objects {
                     *bin = (((score - low) * density).clamp(0.0, last) + ROUNDER).to_bits() as u32;
                 }
             },

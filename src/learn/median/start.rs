@@ -59,8 +59,7 @@ fn greedy_medoids(training: &Training, class: &[usize], count: usize) -> Vec<usi
     let mut limits: BinaryHeap<_> = others.map(|&object| (u64::MAX, Reverse(object))).collect();
     while medoids.len() < count {
         let (_, Reverse(candidate)) = limits.pop().expect("the class has enough members");
-        let saving = distances(candidate).zip(&nearest).map(|(new, old)| (old - new).max(0.0));
-        let current = (rank(saving.sum()), Reverse(candidate));
+        let current = (rank(saving(distances(candidate), &nearest)), Reverse(candidate));
         if limits.peek().is_some_and(|&rival| rival > current) {
             limits.push(current);
         } else {
@@ -69,4 +68,10 @@ fn greedy_medoids(training: &Training, class: &[usize], count: usize) -> Vec<usi
         }
     }
     medoids
+}
+
+/// Inlined, this keeps its sum in memory and takes three times as long.
+#[inline(never)]
+fn saving(new: impl Iterator<Item = f64>, old: &[f64]) -> f64 {
+    new.zip(old).map(|(new, old)| (old - new).max(0.0)).sum()
 }

@@ -36,7 +36,7 @@ pub fn minimise(
             let slopes = gradient.col_as_slice(j);
             vectorised(
                 #[inline(always)]
-                || {
+                move || {
                     for (point, mean, square, slope) in izip!(point, means, squares, slopes) {
                         *mean += (1.0 - DECAYS[0]) * (slope - *mean);
                         *square += (1.0 - DECAYS[1]) * (slope * slope - *square);

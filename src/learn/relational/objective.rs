@@ -24,7 +24,7 @@ impl Objective<'_> {
         let (mut distances, mut spreads) = (product(&self.block, coefficients), Vec::new());
         for j in 0..distances.ncols() {
             let spread = 0.5 * dot(coefficients.col_as_slice(j), distances.col_as_slice(j));
-            map(distances.col_as_slice_mut(j), |sum| sum - spread);
+            map(distances.col_as_slice_mut(j), move |sum| sum - spread);
             spreads.push(spread);
         }
         (distances.transpose().to_owned(), spreads)
@@ -87,9 +87,13 @@ pub fn softmax(logits: &Mat<f64>) -> Mat<f64> {
     for j in 0..shares.ncols() {
         let column = shares.col_as_slice_mut(j);
         let top = largest(column);
-        map(column, |logit| exp(logit - top));
+        map(
+            column,
+            #[inline(always)]
+            move |logit| exp(logit - top),
+        );
         let total = sum(column);
-        map(column, |term| term / total);
+        map(column, move |term| term / total);
     }
     shares
 }

@@ -70,9 +70,9 @@ fn fitted(points: &Mat<f64>, shares: &[f64]) -> Result<Gaussian, String> {
     let (features, total) = (points.ncols(), sum(shares) + f64::EPSILON);
     let mean = (0..features).map(|f| dot(points.col_as_slice(f), shares) / total).collect_vec();
     let (mut roots, mut offsets) = (shares.to_vec(), points.clone());
-    map(&mut roots, |share| (share / total).sqrt());
+    map(&mut roots, move |share| (share / total).sqrt());
     for (f, &mean) in mean.iter().enumerate() {
-        combine(offsets.col_as_slice_mut(f), &roots, |value, root| root * (value - mean));
+        combine(offsets.col_as_slice_mut(f), &roots, move |value, root| root * (value - mean));
     }
     let (scatter, ridge) = (offsets.transpose() * &offsets, RIDGE / features as f64);
     Gaussian::new(total / shares.len() as f64, mean, |i, j| {

@@ -130,7 +130,7 @@ impl Vectors {
         map(
             &mut powers.values,
             #[inline(always)]
-            |value| {
+            move |value| {
                 let power = exp(gamma * ln(value));
                 if value < f64::MIN_POSITIVE { 0.0 } else { power }
             },
