@@ -209,17 +209,14 @@ impl Guess {
             Some(heading) if !heading.is_empty() => Column::Named(heading.clone()),
             _ => Column::Number(place + 1),
         };
-        let headed = |headings: &[&str]| {
-            let is_called = |&(heading, place): &(&&str, usize)| {
-                column(place).to_string().to_lowercase() == *heading
-            };
-            let pairs = headings.iter().cartesian_product(0..table.width());
-            pairs.filter(is_called).map(|(_, place)| place).collect_vec().into_iter()
+        let headings =
+            (0..table.width()).map(|p| column(p).to_string().to_lowercase()).collect_vec();
+        let headed = |words: &'static [&'static str]| {
+            words.iter().flat_map(|word| headings.iter().positions(move |heading| heading == word))
         };
         let ids = (0..table.width()).filter(|&place| has_shared_ids(&table, place)).collect_vec();
         let speaks_of = |place: usize, words: &[&str]| {
-            let heading = column(place).to_string().to_lowercase();
-            words.iter().any(|word| heading.starts_with(word))
+            words.iter().any(|word| headings[place].starts_with(word))
         };
         let groups = headed(&GROUP_HEADINGS)
             .next()

@@ -1,5 +1,7 @@
 //! What the user should know of a data set, though the run can go on.
 
+use std::collections::HashSet;
+
 use super::{candidates, class_sizes, takes_features};
 use crate::{
     eval::Scheme,
@@ -78,8 +80,8 @@ impl Loaded {
         };
         let raised = candidates(dataset).filter(|candidate| candidate.preprocess.power != 1.0);
         let (idle, others): (Vec<_>, Vec<_>) = raised.partition(is_idle);
-        let Candidate { model, .. } =
-            idle.into_iter().find(|idle| others.iter().all(|other| other.model != idle.model))?;
+        let affected: HashSet<_> = others.iter().map(|candidate| &candidate.model).collect();
+        let model = idle.iter().map(|idle| &idle.model).find(|model| !affected.contains(model))?;
         Some(format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
     }
 }
