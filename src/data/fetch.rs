@@ -3,6 +3,7 @@
 use std::{fs, io::Write, time::Duration};
 
 use sha2::{Digest, Sha256};
+use ureq::tls::{RootCerts, TlsConfig};
 
 use super::{Description, Download, FileName};
 use crate::problem::{Problem, Result};
@@ -23,6 +24,7 @@ impl Description {
     pub fn fetch(&self, mut announce: impl FnMut(&str)) -> Result<()> {
         let Some(download) = &self.download else { return Ok(()) };
         let agent = ureq::Agent::config_builder()
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             .timeout_connect(Some(Duration::from_secs(30)))
             .timeout_recv_response(Some(Duration::from_secs(60)))
             .timeout_recv_body(Some(Duration::from_secs(3600)))

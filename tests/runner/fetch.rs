@@ -1,13 +1,18 @@
 //! Downloads, from a server on loopback.
 
 use std::{
-    io::{BufRead, BufReader, Write},
-    net::TcpListener,
-    sync::mpsc::{self, Receiver},
+    io::{self, BufRead, BufReader, Read, Write},
+    net::{TcpListener, TcpStream},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver},
+    },
     thread,
 };
 
-use crate::workspace::{Workspace, input};
+use rustls::{ServerConfig, ServerConnection, StreamOwned, crypto::aws_lc_rs};
+
+use crate::workspace::{Workspace, finish, input};
 
 const SPEC: &str =
     "dataset = [{ name = 'birds' }]\nmodel = [{ type = 'mnpc' }]\nvalidation.folds = 3";
@@ -15,12 +20,20 @@ const SPEC: &str =
 /// A workspace whose descriptor points at a server that answers as `reply` does, given a file's
 /// content, and the paths that the server is asked for.
 fn served(reply: fn(Vec<u8>) -> Vec<u8>) -> (Workspace, Receiver<String>) {
+    served_over(reply, "http", |stream| stream)
+}
+
+fn served_over<S: Read + Write>(
+    reply: fn(Vec<u8>) -> Vec<u8>,
+    scheme: &str,
+    wrap: impl Fn(TcpStream) -> S + Send + 'static,
+) -> (Workspace, Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let workspace = Workspace::new(SPEC);
     let descriptor = format!(
         "kind = 'dissimilarity'\npath = 'clean.csv'\nlabels = 'labels.txt'
         [download]
-        url = 'http://{}/data'
+        url = '{scheme}://{}/data'
         sha256.'clean.csv' = '0216c86d04ff861dfcd92dd521e6c5052d83fccf2763150d24da1a7d30532f5e'
         sha256.'labels.txt' = '5c75b6f598f675586b71c8a6845b1a665dcdf864515d3178f3fd0d27b2f2ce59'",
         listener.local_addr().unwrap()
@@ -28,10 +41,12 @@ fn served(reply: fn(Vec<u8>) -> Vec<u8>) -> (Workspace, Receiver<String>) {
     workspace.write("datasets/birds.toml", descriptor);
     let (asked, requests) = mpsc::channel();
     thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+        for mut stream in listener.incoming().flatten().map(wrap) {
+            let lines = BufReader::new(&mut stream).lines().map_while(io::Result::ok);
             let request: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-            let path = request[0].split(' ').nth(1).unwrap();
+            let Some(path) = request.first().and_then(|line| line.split(' ').nth(1)) else {
+                continue;
+            };
             asked.send(path.to_owned()).unwrap();
             stream.write_all(&reply(input(path.strip_prefix("/data/").unwrap()))).unwrap();
         }
@@ -90,4 +105,33 @@ fn a_download_cannot_be_named_out_of_its_folder() {
     workspace.edit("datasets/birds.toml", "path = 'clean.csv'", "path = '../clean.csv'");
     workspace.run(&["--fetch"]).refused(&["birds.toml:2:8", "can't have a folder"]);
     assert_eq!(requests.try_iter().count(), 0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_download_trusts_the_machines_root_certificates_and_no_others() {
+    use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
+    let [company, stranger] = ["company", "stranger"].map(|name| {
+        let mut root = CertificateParams::default();
+        root.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+        root.distinguished_name.push(DnType::CommonName, name);
+        CertifiedIssuer::self_signed(root, KeyPair::generate().unwrap()).unwrap()
+    });
+    let key = KeyPair::generate().unwrap();
+    let server = CertificateParams::new(["127.0.0.1".into()]).unwrap().signed_by(&key, &company);
+    let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into());
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    let config =
+        Arc::new(config.with_single_cert(vec![server.unwrap().into()], key.into()).unwrap());
+    let (workspace, _requests) = served_over(whole, "https", move |stream| {
+        StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream)
+    });
+    let fetch = |root: String| {
+        workspace.write("roots.pem", root);
+        let mut command = workspace.command(&["data", "fetch", "birds"]);
+        finish(command.env("SSL_CERT_FILE", "roots.pem").env_remove("SSL_CERT_DIR"))
+    };
+    fetch(stranger.pem()).refused(&["cannot download", "certificate"]);
+    fetch(company.pem()).ok();
+    assert_eq!(workspace.bytes("datasets/birds/clean.csv"), input("clean.csv"));
 }
