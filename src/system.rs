@@ -2,6 +2,19 @@
 
 use std::process::Command;
 
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// The bytes that this process may use: the limit of its own control group, as a container or a
+/// cluster's job has one, or else the machine's memory.
+pub fn memory() -> Option<u64> {
+    let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory();
+    let nothing = ProcessRefreshKind::nothing();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, nothing);
+    let limits = system.process(id).and_then(sysinfo::Process::cgroup_limits);
+    Some(limits.map_or(system.total_memory(), |limits| limits.total_memory))
+}
+
 /// In huge pages, where the system has them: the first touch of small ones costs more than most
 /// measures do.
 pub fn zeros(count: usize) -> Vec<f32> {

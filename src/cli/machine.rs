@@ -17,7 +17,7 @@ pub struct Machine {
     /// How many threads compute [default: one per core]
     #[arg(short, long, visible_alias = "cpus", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub jobs: Option<u16>,
-    /// The most memory for matrices, as in 2GB [default: four fifths of the machine's]
+    /// The most memory for matrices, as in 2GB [default: four fifths of the machine's, or of the job's limit]
     #[arg(long, value_name = "SIZE")]
     pub memory: Option<ByteSize>,
 }
@@ -49,10 +49,7 @@ pub fn for_matrices(memory: u64) -> usize {
     (memory / 5 * 4) as usize
 }
 
-/// From the machine's memory, or its container's.
 fn default_memory() -> usize {
     // Where the system does not tell, there is no limit.
-    let Ok(mut system) = sysinfo::System::new() else { return usize::MAX / 2 };
-    system.refresh_memory();
-    for_matrices(system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory))
+    crate::system::memory().map_or(usize::MAX / 2, for_matrices)
 }

@@ -47,13 +47,18 @@ pub fn square(file: &File, rows: usize, columns: usize) -> Result<()> {
     count(file, rows)
 }
 
-/// Mirrors one triangle if the other is all 0 or all missing, and says so. Left as it is, the order
-/// of the file would give the classes away.
+/// Tells whether the blank triangle is the upper one, if just one is all 0 or all missing.
+pub fn blank_triangle(size: usize, entry: impl Fn(usize, usize) -> f32) -> Option<bool> {
+    let is_blank = |value: f32| value == 0.0 || value.is_nan();
+    let upper_is_blank = (0..size).all(|j| (0..j).all(|i| is_blank(entry(i, j))));
+    let lower_is_blank = (0..size).all(|j| (j + 1..size).all(|i| is_blank(entry(i, j))));
+    (upper_is_blank != lower_is_blank).then_some(upper_is_blank)
+}
+
+/// Mirrors one triangle if the other is blank, and says so. Left as it is, the order of the file
+/// would give the classes away.
 pub fn complete(file: &File, matrix: &mut Matrix) -> Option<String> {
-    let is_blank = |part: &[f32]| part.iter().all(|&value| value == 0.0 || value.is_nan());
-    let upper_is_blank = (0..matrix.size()).all(|j| is_blank(&matrix.column(j)[..j]));
-    let lower_is_blank = (0..matrix.size()).all(|j| is_blank(&matrix.column(j)[j + 1..]));
-    (upper_is_blank != lower_is_blank).then(|| {
+    blank_triangle(matrix.size(), |i, j| matrix.get(i, j)).map(|upper_is_blank| {
         matrix.for_mirrored_pairs(|upper, lower| {
             [*upper, *lower] = [if upper_is_blank { *lower } else { *upper }; 2]
         });
@@ -93,42 +98,56 @@ pub fn measurable(
 
 /// Refuses a matrix that can't be of this `kind`, mends what is only rounding, and gives notices.
 pub fn of_kind(file: &File, matrix: &mut Matrix, kind: Kind) -> Result<Vec<String>> {
-    diagonal(file, matrix, kind)?;
-    resolution(file, matrix, kind)?;
-    let mut notices = Vec::from_iter(even_out(file, matrix));
-    match kind {
-        Kind::Dissimilarity => round_up_to_zero(matrix),
-        Kind::Kernel => notices.extend(negative_distance(file, matrix)),
-        _ => {}
+    let subnormal = (kind == Kind::Dissimilarity).then(|| matrix.position(f32::is_subnormal));
+    plausible(file, kind, matrix.size(), |i, j| matrix.get(i, j), subnormal.flatten())?;
+    let has_negatives = kind == Kind::Dissimilarity && matrix.position(|v| v < 0.0).is_some();
+    let largest = has_negatives.then(|| matrix.values().iter().copied().fold(0.0, f32::max));
+    let mut asymmetry = Asymmetry::default();
+    matrix.for_mirrored_pairs(|a, b| asymmetry.add(*a, *b));
+    let mut notices = Vec::from_iter(asymmetry.evening_out(file, matrix.size()));
+    if !notices.is_empty() {
+        matrix.for_mirrored_pairs(|a, b| [*a, *b] = [a.midpoint(*b); 2]);
+    }
+    if let Some(largest) = largest {
+        round_up_to_zero(matrix, largest);
+    }
+    if kind == Kind::Kernel {
+        notices.extend(negative_distance(file, matrix));
     }
     Ok(notices)
 }
 
-/// Two values that were equal before rounding can differ in the last of the decimals that a file
-/// has. If few pairs differ and all only so, each gets its mean.
-fn even_out(file: &File, matrix: &mut Matrix) -> Option<String> {
-    let (mut differing, mut is_rounding) = (0, true);
-    matrix.for_mirrored_pairs(|&mut a, &mut b| {
-        if a != b {
-            let (gap, size) = ((a - b).abs(), a.abs().max(b.abs()));
-            let is_last_decimal = || {
-                [1e-3, 1e-4, 1e-5, 1e-6].iter().any(|unit| (gap - unit).abs() <= ROUNDING * size)
-            };
-            let is_noise = gap <= ROUNDING * size;
-            is_rounding = is_rounding
-                && (is_noise || gap <= 1e-5 * size || is_last_decimal() && gap < 0.05 * size);
-            differing += usize::from(!is_noise);
+/// How a matrix's values differ from their mirror images. Two that were equal before rounding can
+/// differ in the last of the decimals that a file has.
+#[derive(Default)]
+pub struct Asymmetry {
+    differing: usize,
+    pub is_beyond_rounding: bool,
+}
+
+impl Asymmetry {
+    #[inline]
+    pub fn add(&mut self, a: f32, b: f32) {
+        let (gap, size) = ((a - b).abs(), a.abs().max(b.abs()));
+        if gap > ROUNDING * size && !self.is_beyond_rounding {
+            let is_last_decimal =
+                [1e-3, 1e-4, 1e-5, 1e-6].iter().any(|unit| (gap - unit).abs() <= ROUNDING * size);
+            self.is_beyond_rounding = gap > 1e-5 * size && !(is_last_decimal && gap < 0.05 * size);
+            self.differing += 1;
         }
-    });
-    let is_few = 20 * differing <= matrix.size().pow(2);
-    (differing > 0 && is_rounding && is_few).then(|| {
-        matrix.for_mirrored_pairs(|a, b| [*a, *b] = [a.midpoint(*b); 2]);
-        format!(
-            "{}: {} differ from their mirror images by rounding, and get the mean",
-            file.name,
-            counted(differing, "value")
-        )
-    })
+    }
+
+    /// A notice if each pair is to get its mean: few pairs differ, and all only by rounding.
+    pub fn evening_out(&self, file: &File, size: usize) -> Option<String> {
+        let is_few = (1..=size.pow(2) / 20).contains(&self.differing);
+        (is_few && !self.is_beyond_rounding).then(|| {
+            let values = counted(self.differing, "value");
+            format!(
+                "{}: {values} differ from their mirror images by rounding, and get the mean",
+                file.name
+            )
+        })
+    }
 }
 
 /// The factor that makes larger values mean farther apart.
@@ -136,14 +155,22 @@ fn farness(kind: Kind) -> f32 {
     if kind == Kind::Dissimilarity { 1.0 } else { -1.0 }
 }
 
-/// A matrix in which every object is farthest from itself is of the other kind.
-fn diagonal(file: &File, matrix: &Matrix, kind: Kind) -> Result<()> {
+/// Refuses a matrix with these entries that is of the other kind, or too fine for single precision.
+/// `subnormal` is the place of such a value, if it has one.
+pub fn plausible(
+    file: &File,
+    kind: Kind,
+    size: usize,
+    entry: impl Fn(usize, usize) -> f32,
+    subnormal: Option<(usize, usize)>,
+) -> Result<()> {
+    // A matrix in which every object is farthest from itself is of the other kind.
     let is_farthest = |i| {
-        let lead = |j| farness(kind) * (matrix.get(i, i) - matrix.get(i, j));
-        let leads = || (0..matrix.size()).map(lead);
+        let lead = |j| farness(kind) * (entry(i, i) - entry(i, j));
+        let leads = || (0..size).map(lead);
         leads().all(|lead| lead >= 0.0) && leads().any(|lead| lead > 0.0)
     };
-    if (0..matrix.size()).all(is_farthest) {
+    if (0..size).all(is_farthest) {
         let (extreme, other, meaning) = match kind {
             Kind::Dissimilarity => ("largest", "similarity", "more"),
             _ => ("smallest", "dissimilarity", "less"),
@@ -154,25 +181,22 @@ fn diagonal(file: &File, matrix: &Matrix, kind: Kind) -> Result<()> {
         );
         return Err(file.problem(cause, remedy));
     }
-    Ok(())
-}
 
-/// Values that span very many orders of magnitude, such as E-values, would turn into ties.
-fn resolution(file: &File, matrix: &Matrix, kind: Kind) -> Result<()> {
+    // Values that span very many orders of magnitude, such as E-values, would turn into ties.
     let remedy = "take their logarithms, or rescale them";
     if kind == Kind::Dissimilarity {
-        return matrix.position(f32::is_subnormal).map_or(Ok(()), |(i, j)| {
+        return subnormal.map_or(Ok(()), |(i, j)| {
             let cause = format!("values such as that of objects {i} and {j} are below 1e-38");
             Err(file.problem(cause, remedy))
         });
     }
     // `max − value` keeps nothing of values that are far smaller than the diagonal.
     let is_lost = |&j: &usize| {
-        let others = || matrix.column(j).iter().enumerate().filter(|&(i, _)| i != j);
-        let least = (f32::EPSILON * matrix.get(j, j)).max(f32::MIN_POSITIVE);
-        others().all(|(_, value)| value.abs() < least) && others().any(|(_, &value)| value != 0.0)
+        let others = || (0..size).filter(|&i| i != j).map(|i| entry(i, j));
+        let least = (f32::EPSILON * entry(j, j)).max(f32::MIN_POSITIVE);
+        others().all(|value| value.abs() < least) && others().any(|value| value != 0.0)
     };
-    if 2 * (0..matrix.size()).filter(is_lost).count() > matrix.size() {
+    if 2 * (0..size).filter(is_lost).count() > size {
         let cause = "most objects' similarities to all others vanish in single precision";
         return Err(file.problem(cause, remedy));
     }
@@ -180,15 +204,13 @@ fn resolution(file: &File, matrix: &Matrix, kind: Kind) -> Result<()> {
 }
 
 /// Values that are negative only by rounding, as `1 − cos` often is, become 0.
-fn round_up_to_zero(matrix: &mut Matrix) {
-    if matrix.position(|value| value < 0.0).is_some() {
-        let rounding = ROUNDING * matrix.values().iter().copied().fold(0.0, f32::max);
-        matrix
-            .values_mut()
-            .iter_mut()
-            .filter(|value| (-rounding..0.0).contains(*value))
-            .for_each(|value| *value = 0.0);
-    }
+pub fn round_up_to_zero(matrix: &mut Matrix, largest: f32) {
+    let rounding = -ROUNDING * largest..0.0;
+    matrix
+        .values_mut()
+        .iter_mut()
+        .filter(|value| rounding.contains(*value))
+        .for_each(|value| *value = 0.0);
 }
 
 /// A notice if two objects are at a negative squared distance, as no true kernel has them.

@@ -215,10 +215,11 @@ impl Description {
         }
         if self.measurement == Measurement::Given
             && let path = self.home.path(&self.paths[0].name)
-            && let Some(matrix) = Mapped::open(&path, self.kind, unmapped)?
+            && let Some(matrix) = Mapped::open(&path, self.kind, unmapped, reading.notices)?
         {
             let file = File::new(&path.display().to_string(), Vec::new());
-            reading.note(&file, "the matrix is too large for the memory, so it is read from the disk, with any rounding errors as they are");
+            reading
+                .note(&file, "the matrix is too large for the memory, so it is read from the disk");
             return Ok((file, Objects::Mapped(matrix.into()), Content::default()));
         }
         let files =

@@ -1,14 +1,18 @@
-//! A `.npy` matrix that stays on the disk. Unlike a loaded one it can't be mended, so what would
-//! need that is refused.
+//! A `.npy` matrix that stays on the disk. It passes the checks of a loaded one, and has the same
+//! values: its rounding errors are mended as they are read.
 
 use std::{fs, path::Path};
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use memmap2::Mmap;
 use ndarray_npy::npy::header::Header;
 use rayon::prelude::*;
 
-use super::{File, Kind, Stamp, checks, format::npy};
+use super::{
+    File, Kind, Stamp,
+    checks::{self, Asymmetry},
+    format::npy,
+};
 use crate::{
     dag::Key,
     problem::Result,
@@ -17,8 +21,10 @@ use crate::{
 
 /// From this size on, the file's own bytes count against the memory too.
 const LARGE_FILE: usize = 1 << 30;
-/// The objects on which the kind is checked.
+/// The objects on which the kind is guessed.
 const SAMPLE: usize = 500;
+/// Mirrored values are compared in squares of this side, which span whole pages of the file.
+const TILE: usize = 1024;
 
 pub struct Mapped {
     pub kind: Kind,
@@ -31,34 +37,44 @@ pub struct Mapped {
     width: usize,
     /// Whether the file's lines are columns, and whether they are rows. Both hold if it is symmetric.
     lines_are: [bool; 2],
+    /// True if each value is read as the mean of itself and its mirror image.
+    is_evened_out: bool,
+    largest: f32,
 }
 
 impl Mapped {
     /// Gives nothing unless the file is a whole square matrix of floats that `memory` can't hold.
-    pub fn open(path: &Path, kind: Kind, memory: usize) -> Result<Option<Self>> {
+    pub fn open(
+        path: &Path,
+        kind: Kind,
+        memory: usize,
+        notices: &mut Vec<String>,
+    ) -> Result<Option<Self>> {
         let Some(mut mapped) = Self::of_header(path, kind, memory) else { return Ok(None) };
         let file = File::new(&path.display().to_string(), Vec::new());
         checks::count(&file, mapped.size)?;
-        mapped.scan(&file)?;
-        let mut sample = mapped.sample();
-        if checks::complete(&file, &mut sample).is_some() {
+        if checks::blank_triangle(mapped.size, |place, line| mapped.value(line, place)).is_some() {
             return Err(file.problem(
                 "one triangle is empty, and the matrix is too large to be mirrored",
                 "save both, or allow more `--memory`",
             ));
         }
-        checks::of_kind(&file, &mut sample, kind)?;
+        let is_symmetric = mapped.scan(&file)?;
+        let evening_out =
+            (!is_symmetric).then(|| mapped.asymmetry().evening_out(&file, mapped.size)).flatten();
+        mapped.is_evened_out = evening_out.is_some();
+        if is_symmetric || mapped.is_evened_out {
+            mapped.lines_are = [true; 2];
+        }
+        notices.extend(evening_out);
         Ok(Some(mapped))
     }
 
     /// Part of a matrix that [`open`](Self::open) would take, unchecked.
     pub fn glimpse(path: &Path, memory: usize) -> Option<Matrix> {
-        Some(Self::of_header(path, Kind::Similarity, memory)?.sample())
-    }
-
-    fn sample(&self) -> Matrix {
-        let sample = (0..self.size).step_by(self.size.div_ceil(SAMPLE)).collect_vec();
-        self.pick(&sample, &sample)
+        let mapped = Self::of_header(path, Kind::Similarity, memory)?;
+        let sample = (0..mapped.size).step_by(mapped.size.div_ceil(SAMPLE)).collect_vec();
+        Some(mapped.pick(&sample, &sample))
     }
 
     fn of_header(path: &Path, kind: Kind, memory: usize) -> Option<Self> {
@@ -87,11 +103,13 @@ impl Mapped {
             start,
             width,
             lines_are,
+            is_evened_out: false,
+            largest: 0.0,
         })
     }
 
-    /// Checks and hashes all values in one pass.
-    fn scan(&mut self, file: &File) -> Result<()> {
+    /// Checks and hashes all values in one pass, and tells whether the matrix is symmetric.
+    fn scan(&mut self, file: &File) -> Result<bool> {
         // For random `r` and `s`, `rᵀ M s = sᵀ M r` holds only if `M` is symmetric.
         let [r, s] =
             ["r", "s"].map(|name| (0..self.size).map(|i| Key::of(name, i).seed()).collect_vec());
@@ -111,6 +129,7 @@ impl Mapped {
                 skew,
                 ends,
                 line.iter().position(|value| !value.is_finite()),
+                line.iter().position(|value| value.is_subnormal()),
             )
         };
         let lines: Vec<_> = (0..self.size).into_par_iter().map(of_line).collect();
@@ -120,24 +139,36 @@ impl Mapped {
                 checks::FILL_IN,
             ));
         }
-        let most = lines.iter().map(|line| line.2[1]).fold(0.0, f32::max);
-        if let Some(i) = lines
-            .iter()
-            .position(|line| self.kind == Kind::Dissimilarity && line.2[0] < -ROUNDING * most)
-        {
+        let subnormal = lines.iter().enumerate().find_map(|(i, line)| Some((i, line.4?)));
+        let entry = |i, j| if self.lines_are[0] { self.value(j, i) } else { self.value(i, j) };
+        checks::plausible(file, self.kind, self.size, entry, subnormal)?;
+        self.largest = lines.iter().map(|line| line.2[1]).fold(0.0, f32::max);
+        if let Some(i) = lines.iter().position(|line| {
+            self.kind == Kind::Dissimilarity && line.2[0] < -ROUNDING * self.largest
+        }) {
             return Err(file.problem(
                 format!("a dissimilarity of object {i} is negative"),
                 "add a constant to all values",
             ));
         }
-        if lines.iter().fold(0u64, |sum, line| sum.wrapping_add(line.1)) == 0 {
-            self.lines_are = [true; 2];
+        let hashes = lines.iter().map(|line| line.0).collect_vec();
+        self.key = Key::of("mapped", (self.kind, self.lines_are, hashes));
+        Ok(lines.iter().fold(0u64, |sum, line| sum.wrapping_add(line.1)) == 0)
+    }
+
+    /// Stops at the first square whose values differ by more than rounding.
+    fn asymmetry(&self) -> Asymmetry {
+        let tile = |start: usize| start..self.size.min(start + TILE);
+        let (starts, mut asymmetry) = ((0..self.size).step_by(TILE), Asymmetry::default());
+        for (top, left) in iproduct!(starts.clone(), starts).filter(|(top, left)| top <= left) {
+            for (i, j) in iproduct!(tile(top), tile(left)).filter(|(i, j)| i < j) {
+                asymmetry.add(self.value(i, j), self.value(j, i));
+            }
+            if asymmetry.is_beyond_rounding {
+                break;
+            }
         }
-        self.key = Key::of(
-            "mapped",
-            (self.kind, self.lines_are, lines.iter().map(|line| line.0).collect_vec()),
-        );
-        Ok(())
+        asymmetry
     }
 
     #[inline(always)]
@@ -151,20 +182,28 @@ impl Mapped {
         }
     }
 
-    /// Reads along the file's lines, and along as few as it can.
+    /// The entries in these rows and columns.
     pub fn pick(&self, rows: &[usize], columns: &[usize]) -> Matrix {
-        // What is negative only by rounding counts as 0.
-        let least = if self.kind == Kind::Dissimilarity { 0.0 } else { f32::MIN };
         let read = |lines: &[usize], places: &[usize]| {
             Matrix::of_objects(places.len(), lines.len(), |place, line| {
-                self.value(lines[line], places[place]).max(least)
+                self.value(lines[line], places[place])
             })
         };
-        if self.lines_are[0] && (!self.lines_are[1] || columns.len() <= rows.len()) {
-            return read(columns, rows);
+        // The file is read along its lines, and along as few as can be.
+        let mut block = if self.is_evened_out {
+            let (there, back) = (read(columns, rows), read(rows, columns));
+            let mean = |i, j| there.get(i, j).midpoint(back.get(j, i));
+            Matrix::of_objects(rows.len(), columns.len(), mean)
+        } else if self.lines_are[0] && (!self.lines_are[1] || columns.len() <= rows.len()) {
+            read(columns, rows)
+        } else {
+            let transposed = read(rows, columns);
+            Matrix::of_objects(rows.len(), columns.len(), |i, j| transposed.get(j, i))
+        };
+        if self.kind == Kind::Dissimilarity {
+            checks::round_up_to_zero(&mut block, self.largest);
         }
-        let transposed = read(rows, columns);
-        Matrix::of_objects(rows.len(), columns.len(), |i, j| transposed.get(j, i))
+        block
     }
 }
 

@@ -189,3 +189,48 @@ fn a_shift_of_a_similarity_keeps_the_distances_that_were_negative() {
         outcome(&workspace, &[])[1]
     );
 }
+
+#[test]
+fn the_memory_changes_no_byte_of_a_matrix_with_rounding_errors() {
+    let spec = "model = [{ type = 'knn' }, { type = 'mglvq1', approximate = true, patch = 50, rounds = 3 }]
+                validation.folds = 2";
+    let (workspace, points) = (Workspace::with_points(spec, 300, 3), points(300, 3));
+    workspace.edit("spec.toml", "points.csv", "x.npy");
+    // Few values, so that a last decimal decides many ties.
+    let rounded = |(i, j): (usize, usize)| match (4.0 * cubed(&points, i, j).cbrt()).ceil() {
+        0.0 => -1e-7,
+        value => value + if i < j && (i + 2 * j) % 13 == 0 { 0.001 } else { 0.0 },
+    };
+    for is_fortran in [false, true] {
+        let matrix = Array2::from_shape_fn((300, 300).set_f(is_fortran), rounded);
+        write_npy(workspace.path("x.npy"), &matrix).unwrap();
+        let [loaded, mapped] = ["1GB", "1MB"].map(|memory| {
+            let stderr = workspace.run(&["--memory", memory, "--out", memory]).ok().stderr;
+            assert_eq!(stderr.contains("read from the disk"), memory == "1MB");
+            let notice = stderr.lines().find(|line| line.contains("get the mean")).unwrap();
+            (notice.to_owned(), workspace.results(memory))
+        });
+        assert_eq!(loaded, mapped);
+    }
+}
+
+/// In a mount namespace of its own, the program sees a mock of a job's control group.
+#[test]
+#[ignore = "needs the right to `unshare --mount`"]
+fn the_default_memory_is_four_fifths_of_the_jobs_limit() {
+    let workspace = Workspace::new(STRINGS);
+    for (group, limit) in [("", "max"), ("job", "5000000"), ("job/step", "max")] {
+        for (file, text) in [("max", limit), ("current", "0"), ("stat", "anon 0")] {
+            workspace.write(&format!("groups/{group}/memory.{file}"), text);
+        }
+    }
+    let groups = workspace.path("groups");
+    workspace.write("cgroup", "0::/job/step\n");
+    workspace
+        .write("mountinfo", format!("1 1 0:1 / {} rw - cgroup2 cgroup2 rw\n", groups.display()));
+    let script = r#"for file in cgroup mountinfo; do mount --bind $file /proc/$$/$file || exit; done
+                    exec "$0" run spec.toml"#;
+    let mut command = std::process::Command::new("unshare");
+    command.args(["--mount", "sh", "-c", script, env!("CARGO_BIN_EXE_runner")]);
+    finish(command.current_dir(workspace.path(""))).refused(&["4.0 MB"]);
+}
