@@ -26,14 +26,15 @@ use std::{
 
 use annotate_snippets::Renderer;
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
+use itertools::Itertools;
 use tracing::Level;
 
 use crate::{
     dag::Store,
-    learn::Registry,
+    learn::{Registry, command},
     pipeline::Experiment,
     problem::{Problem, Result, listed, suggest},
-    spec::{Spec, exhibits::slug, schema},
+    spec::{Candidate, Spec, exhibits::slug, schema},
 };
 
 const CACHE: &str = ".runner-cache";
@@ -174,6 +175,12 @@ pub fn main(registry: &Registry) -> ExitCode {
 fn load(spec: &Spec, memory: usize) -> Result<Experiment<'_>> {
     let experiment = Experiment::load(spec, memory)?;
     experiment.notices.iter().for_each(|notice| say(&format!("note: {notice}")));
+    let candidates = spec.cells().flat_map(|cell| &cell.candidates).unique_by(|c| &c.model);
+    for Candidate { model, .. } in candidates.filter(|c| command::is_for_one_run(&*c.learner)) {
+        say(&format!(
+            "note: the command of `{model}` names no code that the cache can watch, so its fits are not reused, nor collected from `--shard`; list its code in `files`"
+        ));
+    }
     Ok(experiment)
 }
 

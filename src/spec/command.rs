@@ -43,15 +43,12 @@ pub fn read(item: &Item, known: &[&str], folder: &Path) -> Result<Command> {
         line.items()[0].place.problem(format!("there is no program `{name}`"), remedy)
     })?;
 
-    // An argument may be a file, also behind an option and `=`.
-    let words = arguments
-        .iter()
-        .flat_map(|word| [Some(&**word), word.split_once('=').map(|(_, value)| value)]);
-    let mut files =
-        words.flatten().map(|word| folder.join(word)).filter(|path| path.is_file()).collect_vec();
+    let mut files = Vec::new();
     for file in table.get("files").map_or(&[][..], Item::items) {
-        let path = Some(folder.join(file.text()?)).filter(|path| path.is_file());
-        files.push(path.ok_or_else(|| file.invalid("name a file, relative to the spec"))?);
+        let path = Some(folder.join(file.text()?)).filter(|path| path.exists());
+        files.push(
+            path.ok_or_else(|| file.invalid("name a file or a folder, relative to the spec"))?,
+        );
     }
     let timeout = table.read("timeout", |limit| {
         limit.number("seconds, up to 1e7", |seconds| 0.0 < seconds && seconds <= 1e7)
@@ -64,7 +61,7 @@ pub fn read(item: &Item, known: &[&str], folder: &Path) -> Result<Command> {
         reuse: table.read("reuse", Item::flag)?.unwrap_or(false),
     };
     let (_, input) = item.required("takes", "\"dissimilarities\"")?.choice(&INPUTS)?;
-    Command::new(invocation, input, parameters(item, known)?, files).map_err(|error| {
+    Command::new(invocation, input, parameters(item, known)?, &files).map_err(|error| {
         line.place.problem(
             format!("cannot read the program or one of its files: {error}"),
             "check their permissions",

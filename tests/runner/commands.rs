@@ -7,16 +7,22 @@ use ndarray::{Array1, Array2};
 use ndarray_npy::read_npy;
 use serde_json::json;
 
-use crate::workspace::{Workspace, points, repository};
+use crate::workspace::{Workspace, finish, points, repository};
 
 pub const ANSWER: &str = r#"echo '{"predictions": [0, 1, 1.0, 2]}'"#;
 
 /// Three splits of twelve objects, each of which tests four.
-pub fn with_script(script: &str, keys: &str) -> Workspace {
+pub fn with_command(command: &[&str], keys: &str) -> Workspace {
+    let command = toml::Value::from(command.to_vec());
     let model = format!(
-        "[[model]]\ntype = 'command'\ncommand = ['sh', 'my method.sh']\ntakes = 'dissimilarities'\n{keys}"
+        "[[model]]\ntype = 'command'\ncommand = {command}\ntakes = 'dissimilarities'\n{keys}"
     );
-    let workspace = Workspace::with_points(&format!("validation.folds = 3\n{model}"), 12, 3);
+    Workspace::with_points(&format!("validation.folds = 3\n{model}"), 12, 3)
+}
+
+pub fn with_script(script: &str, keys: &str) -> Workspace {
+    let workspace = with_command(&["sh", "my method.sh"], keys);
+    workspace.edit("spec.toml", r#"["sh", "my method.sh"]"#, "['sh', 'my method.sh']");
     workspace.write("my method.sh", script);
     workspace
 }
@@ -86,6 +92,64 @@ fn the_key_covers_the_program_and_the_files_that_the_spec_names() {
         assert_eq!(workspace.fits(&compare), expected, "{file}");
     }
     assert_eq!(workspace.column("summary.csv", "size"), ["1", "2", "4"]);
+}
+
+/// With a mock of Python in a virtual environment, which ignores its arguments.
+fn with_mock_python(command: &[&str], keys: &str) -> Workspace {
+    let workspace = with_command(command, keys);
+    workspace.write("env/pyvenv.cfg", "");
+    workspace.write("env/python", format!("#!/bin/sh\n{ANSWER}"));
+    fs::set_permissions(workspace.path("env/python"), PermissionsExt::from_mode(0o755)).unwrap();
+    workspace
+}
+
+#[test]
+fn the_key_covers_the_code_that_a_program_may_import_and_no_more() {
+    for command in [
+        &["env/python", "method.py"][..],
+        &["env/python", "-m", "method"],
+        &["env/python", "-m", "package"],
+        &["sh", "-c", "env/python 'method.py' 2>>log; echo >>log"],
+        &["sh", "-c", "exec env/python -m package.module"],
+        &["sh", "wrapper.sh"],
+    ] {
+        let workspace = with_mock_python(command, "");
+        workspace.write("wrapper.sh", r#"env/python "$(dirname "$0")/method.py""#);
+        let code = ["method.py", "package/__main__.py", "package/module.py", ".real/linked.py"];
+        code.iter().for_each(|file| workspace.write(file, "1"));
+        std::os::unix::fs::symlink(".real", workspace.path("link")).unwrap();
+        std::os::unix::fs::symlink("..", workspace.path("package/loop")).unwrap();
+        assert_eq!(workspace.fits(&["--cache=cache"]), (3, 0));
+        for other in ["notes.txt", "env/lib/numpy.py", ".git/hook.py", "__pycache__/method.py"] {
+            workspace.write(other, "1");
+        }
+        assert_eq!(workspace.fits(&["--cache=cache"]), (0, 3), "{command:?}");
+        for file in &code[2..] {
+            workspace.write(file, "2");
+            assert_eq!(workspace.fits(&["--cache=cache"]), (3, 0), "{command:?} {file}");
+        }
+    }
+}
+
+#[test]
+fn the_fits_of_a_command_whose_code_is_not_found_serve_one_run() {
+    let workspace = with_mock_python(
+        &["env/python", "-m", "installed", "labels.txt"],
+        "[[model]]\ntype = 'knn'",
+    );
+    assert!(workspace.run(&[]).ok().stderr.contains("its fits are not reused"));
+    assert_eq!(workspace.fits(&[]), (3, 3));
+    assert!(workspace.runner(&["plan", "spec.toml"]).ok().stdout.contains("would compute 3 fits"));
+    for part in [&["--shard=1/2"][..], &["--shard=2/2"], &[]] {
+        finish(workspace.command(&["run", "spec.toml"]).args(part).env("RUNNER_RUN", "a")).ok();
+    }
+    assert_eq!(workspace.record("results/spec")["fits"]["computed"], 0);
+
+    workspace.edit("spec.toml", "takes", "files = ['env/lib']\ntakes");
+    for (version, expected) in [("1", (3, 3)), ("1", (0, 6)), ("2", (3, 3))] {
+        workspace.write("env/lib/installed/version", version);
+        assert_eq!(workspace.fits(&[]), expected);
+    }
 }
 
 /// A script that runs `each` for each request. `answer N` predicts the class N for all.

@@ -3,6 +3,7 @@
 use std::{env, fs, process::Command, thread, time::Duration};
 
 use crate::{
+    commands::{ANSWER, with_command},
     shards::grid,
     workspace::{Finished, Workspace, finish},
 };
@@ -26,6 +27,14 @@ fn in_odd_folder() -> Workspace {
 fn on_slurm(workspace: &Workspace, options: &[&str]) -> Finished {
     let mut command =
         workspace.command(&["run", "spec.toml", "--on=slurm", "--set=title=a 'b' $c"]);
+    // What a user's profile may set for Slurm's commands.
+    command.envs([
+        ("SQUEUE_PARTITION", "other"),
+        ("SQUEUE_STATES", "all"),
+        ("SCANCEL_PARTITION", "other"),
+        ("SBATCH_ARRAY_INX", "1-2"),
+        ("SBATCH_WAIT", "1"),
+    ]);
     finish(command.args(options).current_dir(workspace.path(FOLDER)))
 }
 
@@ -83,4 +92,15 @@ fn after_a_cancelled_task_only_its_fits_are_submitted_again() {
     let second = on_slurm(&workspace, &[]);
     assert!(second.stderr.contains("as 1 task of 3"), "{second:?}");
     check_against_local_run(&workspace, second);
+}
+
+#[test]
+#[ignore = "needs Slurm: run it under ../shared/tools/with-slurm"]
+fn the_jobs_of_one_run_share_the_fits_of_a_command_without_code() {
+    assert!(env::var_os("SLURM_CONF").is_some(), "these tests are not for a site's cluster");
+    let workspace = with_command(&["sh", "-c", &format!("echo >>starts; {ANSWER}")], "");
+    for starts in [3, 6] {
+        assert_eq!(workspace.fits(&["--on=slurm"]), (0, 3));
+        assert_eq!(workspace.read("starts").len(), starts);
+    }
 }

@@ -1,6 +1,7 @@
 //! Slurm's own programs.
 
 use std::{
+    env,
     ffi::OsString,
     process::{Command, Stdio},
 };
@@ -10,12 +11,29 @@ use crate::problem::{Problem, Result};
 /// Slurm's default for `MaxArraySize`, which is one more than the highest task number.
 const ARRAY_SIZE: usize = 1001;
 
-/// What it prints.
+/// Variables that start so would filter the jobs that we ask about, or change how ours run. The
+/// other `SBATCH_*`, such as a site's default account, stay in force.
+const IGNORED_VARIABLES: [&str; 9] = [
+    "SQUEUE_",
+    "SCANCEL_",
+    "SCONTROL_",
+    "SBATCH_ARRAY_INX",
+    "SBATCH_CLUSTERS",
+    "SBATCH_ERROR",
+    "SBATCH_EXPORT",
+    "SBATCH_GET_USER_ENV",
+    "SBATCH_WAIT",
+];
+
+/// Runs the `program`, and returns what it prints.
 fn call(program: &str, arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<String> {
-    let output = Command::new(program)
-        .args(arguments.into_iter().map(Into::into))
-        .stdin(Stdio::null())
-        .output();
+    let mut command = Command::new(program);
+    for (name, _) in env::vars_os() {
+        if IGNORED_VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+            command.env_remove(name);
+        }
+    }
+    let output = command.args(arguments.into_iter().map(Into::into)).stdin(Stdio::null()).output();
     let output = output.map_err(|error| {
         Problem::new(
             format!("cannot start {program}: {error}"),
@@ -75,5 +93,6 @@ pub fn states(name: &str) -> Result<Vec<String>> {
         "squeue",
         ["--me", "--all", "--array", "--noheader", "--format=%T", &format!("--name={name}")],
     )?;
-    Ok(printed.lines().map(String::from).collect())
+    // With SLURM_CLUSTERS set, a cluster's name may head its jobs.
+    Ok(printed.lines().filter(|line| !line.starts_with("CLUSTER:")).map(String::from).collect())
 }

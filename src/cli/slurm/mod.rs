@@ -28,6 +28,7 @@ use super::{
 };
 use crate::{
     dag::{FINGERPRINT, Key, Progress, Store},
+    learn::command::RUN,
     pipeline::{Experiment, Extent, Plan},
     problem::{Problem, Result, counted},
     spec::{Slurm, Spec},
@@ -182,7 +183,8 @@ impl Jobs {
 
     /// Each job starts only if all before it have succeeded, and else leaves the queue.
     fn submit(&self, lacks_inputs: bool, tasks: &[usize], shards: usize) -> Result<()> {
-        let script = self.folder.join("job.sh");
+        // Without an extension, the script is in no command's key.
+        let script = self.folder.join("job");
         let written = fs::write(&script, include_str!("job.sh"))
             .and_then(|()| fs::write(self.folder.join("status"), ""));
         written.map_err(|error| Problem::io("write to", &self.folder, error))?;
@@ -222,7 +224,12 @@ impl Jobs {
             let mut arguments =
                 options.iter().cloned().chain(own).map(OsString::from).collect_vec();
             arguments.extend(["--chdir".into(), self.folder.clone().into(), script.clone().into()]);
-            arguments.extend([role.into(), self.home.clone().into(), shards.to_string().into()]);
+            arguments.extend([
+                role.into(),
+                self.home.clone().into(),
+                shards.to_string().into(),
+                RUN.as_str().into(),
+            ]);
             before = Some(client::submit([arguments, self.command.clone()].concat())?);
         }
         Ok(())

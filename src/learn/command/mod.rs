@@ -1,12 +1,18 @@
 //! A user's program as a learner. `docs/own-methods.md` has what it gets and what it answers.
 
 mod process;
+mod sources;
 
 use std::{
     collections::HashMap,
+    env,
+    hash::{BuildHasher, RandomState},
     io,
     path::{Path, PathBuf},
-    sync::Mutex,
+    sync::{
+        LazyLock, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
     time::Duration,
 };
 
@@ -16,7 +22,10 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Map, Value as Json, json};
 
 pub use self::process::end_all;
-use self::process::{Process, said};
+use self::{
+    process::{Process, said},
+    sources::Sources,
+};
 use super::{Input, Learner, Model, Parameter, Prediction, Setting, Training, UNSET, class_count};
 use crate::{
     dag::{FINGERPRINT, Key},
@@ -26,6 +35,19 @@ use crate::{
 };
 
 pub const COMMAND: &str = "command";
+
+/// The name that the processes of one run share, or else one that no other process has.
+pub static RUN: LazyLock<String> = LazyLock::new(|| {
+    let given = env::var("RUNNER_RUN").ok().filter(|name| !name.is_empty());
+    given.unwrap_or_else(|| format!("{:x}", RandomState::new().hash_one(std::process::id())))
+});
+/// Starts the fingerprint of a command whose code was not found.
+const FOR_ONE_RUN: &str = "for one run";
+
+/// True for a command whose code was not found, so that no later run may reuse its fits.
+pub fn is_for_one_run(learner: &dyn Learner) -> bool {
+    learner.name() == COMMAND && learner.fingerprint().starts_with(FOR_ONE_RUN)
+}
 
 /// How the program is run.
 pub struct Invocation {
@@ -42,8 +64,8 @@ pub struct Command {
     invocation: Invocation,
     input: Input,
     parameters: Vec<Parameter>,
-    fingerprint: Key,
-    /// Those that the fingerprint covers.
+    fingerprint: String,
+    /// The files that the fingerprint covers.
     files: Vec<Stamp>,
     idle: Mutex<Vec<Process>>,
 }
@@ -62,20 +84,26 @@ struct Answer {
 }
 
 impl Command {
-    /// What the program answers may depend on itself and on the `files`.
+    /// What the program answers may depend on its code, and on the `files` and folders.
     pub fn new(
         invocation: Invocation,
         input: Input,
         parameters: Vec<Parameter>,
-        files: Vec<PathBuf>,
+        files: &[PathBuf],
     ) -> io::Result<Self> {
         let Invocation { program, arguments, folder, .. } = &invocation;
-        let files: Vec<_> =
-            [program.clone()].into_iter().chain(files).map(Stamp::of).try_collect()?;
-        let contents: Vec<_> = files.iter().map(|file| Key::of_file(&file.path)).try_collect()?;
+        let Sources { hashes, stamps: files, has_code } = Sources::find(&invocation, files)?;
         // Two environments of Python differ only in where the same interpreter is found.
         let place = program.strip_prefix(folder).unwrap_or(program).as_os_str().as_encoded_bytes();
-        let fingerprint = Key::of(COMMAND, (FINGERPRINT, place, arguments, contents, input as u8));
+        let key = Key::of(COMMAND, (FINGERPRINT, place, arguments, hashes, input as u8));
+        // One process may read a spec again, for another run.
+        static READ: AtomicUsize = AtomicUsize::new(0);
+        let fingerprint = match has_code {
+            true => key.to_string(),
+            false => {
+                format!("{FOR_ONE_RUN} {} {} {key}", *RUN, READ.fetch_add(1, Ordering::Relaxed))
+            }
+        };
         Ok(Self { invocation, input, parameters, fingerprint, files, idle: Mutex::default() })
     }
 
@@ -155,7 +183,7 @@ impl Learner for Command {
     }
 
     fn fingerprint(&self) -> String {
-        self.fingerprint.to_string()
+        self.fingerprint.clone()
     }
 
     fn fit(
