@@ -15,8 +15,8 @@ pub fn memory() -> Option<u64> {
     Some(limits.map_or(system.total_memory(), |limits| limits.total_memory))
 }
 
-/// In huge pages, where the system has them: the first touch of small ones costs more than most
-/// measures do.
+/// Zeros in huge pages, where the system has them: the first touch of small ones costs more than
+/// most measures do.
 pub fn zeros(count: usize) -> Vec<f32> {
     #[allow(unused_mut)]
     let mut values = vec![0.0; count];
@@ -70,6 +70,6 @@ pub fn on_interruption(stop: fn()) {
     }
 }
 
-/// The console ends all its processes at once.
+/// Does nothing, since the console ends all its processes at once.
 #[cfg(not(unix))]
 pub fn on_interruption(_: fn()) {}

@@ -73,7 +73,7 @@ pub(super) struct Codec {
 #[derive(Clone, Debug, Default)]
 pub struct Label<'a> {
     pub subject: &'a str,
-    /// Which of the like nodes this is, or nothing.
+    /// Tells the nodes of one subject and step apart, as a split's numbers do. It may be empty.
     pub place: Arc<str>,
     pub step: Arc<str>,
 }
@@ -130,7 +130,7 @@ pub(super) struct Node<'a> {
     /// Whether the value is asked for.
     pub is_target: bool,
     /// False if the value is only wanted in the store.
-    pub is_kept: bool,
+    pub is_returned: bool,
 }
 
 impl Node<'_> {
@@ -177,7 +177,7 @@ impl<'a> Graph<'a> {
                 compute: Box::new(move |inputs| Ok(Arc::new(compute(inputs)?))),
                 codec: None,
                 is_target: false,
-                is_kept: true,
+                is_returned: true,
             });
             self.nodes.len() - 1
         });
@@ -202,7 +202,7 @@ impl<'a> Graph<'a> {
     pub fn stop_at_intermediates(&mut self) {
         for node in &mut self.nodes {
             let Memory { kept, working } = node.memory;
-            (node.is_target, node.is_kept) = (node.is_intermediate(), false);
+            (node.is_target, node.is_returned) = (node.is_intermediate(), false);
             node.memory = Memory { kept: 0, working: kept + working };
         }
     }

@@ -8,24 +8,24 @@ use std::collections::BTreeMap;
 
 use super::graph::Node;
 
-/// In bytes.
+/// The bytes that a node takes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Memory {
     /// The node's value, which lives until its last dependant ends.
     pub kept: usize,
-    /// What else it takes while it runs.
+    /// What else the node takes while it runs.
     pub working: usize,
 }
 
 pub(super) struct Ledger {
     pub budget: usize,
-    /// What is in use at each node, if they run one at a time.
+    /// The bytes in use at each node, if the nodes run one at a time.
     in_turn: Vec<usize>,
     peak: usize,
     finished: Vec<bool>,
     /// The earliest unfinished node.
     turn: usize,
-    /// By node, for those that are running or whose value is alive.
+    /// The bytes held by each node that is running, or whose value is alive.
     held: BTreeMap<usize, usize>,
 }
 
@@ -51,7 +51,7 @@ impl Ledger {
     }
 
     /// The first node at the peak.
-    pub fn fullest(&self) -> Option<usize> {
+    pub fn peak_node(&self) -> Option<usize> {
         self.in_turn.iter().position(|&bytes| bytes == self.peak)
     }
 

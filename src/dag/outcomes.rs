@@ -17,9 +17,9 @@ pub enum Origin {
 
 pub struct Outcomes {
     pub(super) values: Vec<Option<Result<Value, Failure>>>,
-    /// Of each target.
+    /// Each target's origin.
     pub(super) origins: Vec<Origin>,
-    /// Of each node that was computed.
+    /// The time that each node took, if it was computed.
     pub(super) times: Vec<Option<Duration>>,
 }
 

@@ -87,7 +87,7 @@ impl Pack {
         Ok(bytemuck::cast_slice::<u8, Record>(&records).iter().map(entry).collect())
     }
 
-    /// Unless it is damaged.
+    /// The entry's value, unless it is damaged.
     pub fn value(&mut self, key: Key, entry: &Entry) -> Option<Vec<u8>> {
         self.read(entry.offset, entry.length)
             .ok()

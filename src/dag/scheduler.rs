@@ -26,8 +26,8 @@ use super::{
 
 /// How often progress is reported, and at most how often finished values are saved.
 const TICK: Duration = Duration::from_millis(500);
-/// They wait for a twentieth of the time so far, so that a long run leaves few files, but no longer
-/// than this and only up to these bytes.
+/// Unsaved values wait a twentieth of the time so far, so that a long run leaves few files, but no
+/// longer than this and only up to these bytes.
 const MOST_UNSAVED: (Duration, usize) = (Duration::from_secs(60), 16 << 20);
 
 /// How far the missing targets are.
@@ -67,7 +67,7 @@ impl<'a> Schedule<'a> {
     /// Finds out what is missing, and computes nothing.
     pub fn new(graph: &'a Graph<'a>, store: &'a Store) -> Self {
         let nodes = &graph.nodes[..];
-        let cached = |node: &Node| match (node.is_target, node.is_kept) {
+        let cached = |node: &Node| match (node.is_target, node.is_returned) {
             (false, _) => None,
             (true, true) => load(node, node.key, store).map(Ok),
             (true, false) => store.contains(node.key).then(|| Ok(Arc::new(()) as Value)),
@@ -135,9 +135,9 @@ impl<'a> Schedule<'a> {
         self.state().ledger.peak()
     }
 
-    /// The node at which they take that much.
-    pub fn fullest(&self) -> Option<&Label<'a>> {
-        self.state().ledger.fullest().map(|id| &self.nodes[id].label)
+    /// The node at which the run takes its [`least_memory`](Self::least_memory).
+    pub fn peak_node(&self) -> Option<&Label<'a>> {
+        self.state().ledger.peak_node().map(|id| &self.nodes[id].label)
     }
 
     /// The time that the missing nodes would take on one thread, judging by the like nodes in a
@@ -257,7 +257,7 @@ impl<'a> Schedule<'a> {
         let time = outcome.as_ref().ok().and_then(|(_, time)| *time);
         state.times[id] = time;
         state.values[id] =
-            Some(outcome.map(|(value, _)| if node.is_kept { value } else { Arc::new(()) }));
+            Some(outcome.map(|(value, _)| if node.is_returned { value } else { Arc::new(()) }));
         state.idle_threads += 1;
         state.ledger.finish(id, node.memory);
         state.progress.done += usize::from(node.is_target);

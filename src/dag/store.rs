@@ -48,7 +48,7 @@ impl Store {
         Self { index: HashMap::new(), ..self }
     }
 
-    /// Learns of the packs that have come since.
+    /// Adds to the index the packs that have been written since it was last read.
     pub fn refresh(&mut self) {
         for file in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let path = Arc::<Path>::from(file.path());

@@ -26,7 +26,7 @@ impl Kind {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Estimate {
     pub time: Duration,
-    /// Whether it lacks nodes whose like has not been timed.
+    /// True if the time leaves out steps of a kind that has not been timed yet.
     pub is_partial: bool,
 }
 

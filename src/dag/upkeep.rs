@@ -17,14 +17,14 @@ const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
 pub struct CacheFile {
     pub path: PathBuf,
-    /// Absent if it was abandoned.
+    /// The name of the spec that wrote the file. An abandoned file has none.
     pub writer: Option<String>,
     pub is_of_this_build: bool,
     pub bytes: u64,
     pub age: Duration,
 }
 
-/// The folder of each.
+/// The folder of each build that has used the cache.
 pub(super) fn builds(root: &Path) -> impl Iterator<Item = PathBuf> {
     let is_fingerprint =
         |name: &str| name.len() == FINGERPRINT.len() && name.chars().all(|c| c.is_ascii_hexdigit());
@@ -35,7 +35,7 @@ pub(super) fn builds(root: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 impl CacheFile {
-    /// No file that a store did not write is among them.
+    /// The files under `root` that a store has written, and no others.
     pub fn all(root: &Path) -> Vec<Self> {
         let file = |entry: fs::DirEntry| {
             let (path, metadata) = (entry.path(), entry.metadata().ok()?);
@@ -57,7 +57,7 @@ impl CacheFile {
         builds(root).flat_map(fs::read_dir).flatten().flatten().filter_map(file).collect()
     }
 
-    /// One that has gone meanwhile is not.
+    /// True if an entry fails its checksum. A file that has been removed meanwhile is not damaged.
     pub fn is_damaged(&self) -> bool {
         let is_whole = |mut pack: Pack| {
             Ok(pack.entries()?.iter().all(|(key, entry)| pack.value(*key, entry).is_some()))

@@ -3,20 +3,20 @@
 use itertools::Itertools;
 
 use super::{
-    Column, Content, File, Reading,
+    Column, File, Metadata, Reading,
     file::lines,
-    format::{Table, Variable, counts, delimited::Delimited},
+    format::{TextTable, Variable, counts, delimited::Delimited},
     names,
 };
 use crate::problem::Result;
 
-/// In the order of the objects that `content` names, of which there are `objects`. If it has no
+/// The file's labels or groups, in the order of the `objects` that `content` names. If that has no
 /// names, it gets the file's. Of several columns, the one with one of the `headings` is meant.
 pub fn read(
     file: &File,
     headings: &[&str],
     objects: usize,
-    content: &mut Content,
+    content: &mut Metadata,
     reading: &mut Reading,
 ) -> Result<Vec<String>> {
     let within = reading.within.clone();
@@ -86,7 +86,7 @@ fn by_number(names: &[String]) -> Option<Vec<usize>> {
     counts(order.iter().map(|&line| &names[line])).then_some(order)
 }
 
-type Columns = (Option<Vec<String>>, Vec<String>);
+type NamesAndValues = (Option<Vec<String>>, Vec<String>);
 
 /// The names and the values, if the text has several columns. A label itself may have spaces or a
 /// comma, but then its start recurs.
@@ -94,8 +94,8 @@ fn table(
     file: &File,
     text: &str,
     (column, headings): (Option<&Column>, &[&str]),
-    content: &Content,
-) -> Result<Option<Columns>> {
+    content: &Metadata,
+) -> Result<Option<NamesAndValues>> {
     let delimited = Delimited::new(text);
     let rows = delimited.lines.iter().rev().take(delimited.lines.len().saturating_sub(3).max(2));
     let rows = rows.map(|(_, line)| delimited.fields(line)).collect_vec();
@@ -105,7 +105,7 @@ fn table(
     if column.is_none() && !has_names(0) && (delimited.separator == ' ' || !has_names(1)) {
         return Ok(None);
     }
-    let table = Table::read(file, text, column.as_slice(), usize::MAX)?;
+    let table = TextTable::read(file, text, column.as_slice(), usize::MAX)?;
     let distinct =
         (0..table.width()).filter(|&place| table.column(place).all_unique()).collect_vec();
     let is_own = |&&place: &&usize| {
@@ -145,7 +145,7 @@ fn table(
     )))
 }
 
-/// One a line, or all in one row. Lines too many at the top are a heading, unless they recur.
+/// Reads labels, one a line or all in one row. Surplus top lines are a heading, unless they recur.
 fn list(file: &File, text: &str, objects: usize, reading: &mut Reading) -> Result<Vec<String>> {
     const MAX_HEADING_LINES: usize = 3;
     let delimited = Delimited::new(text);

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    Content, File, Reading,
-    columns::Columns,
+    File, Metadata, Reading,
+    columns::ColumnRoles,
     format::libsvm,
     labels::{check_spelling, encode},
     vectors,
@@ -16,14 +16,14 @@ pub fn texts(
     file: &File,
     wanted: Option<&[String]>,
     reading: &mut Reading,
-) -> Result<(Vec<Vec<String>>, Content)> {
+) -> Result<(Vec<Vec<String>>, Metadata)> {
     if reading.variables(file)?.is_some() || libsvm::is_libsvm(&reading.text(file)?) {
         let (vectors, content) = vectors::read(file, wanted, reading)?;
         let column = |feature: usize| vectors.rows().map(|row| row[feature].to_string()).collect();
         return Ok(((0..vectors.features()).map(column).collect(), content));
     }
     let text = reading.text(file)?;
-    let Columns { table, features, content } = Columns::read(file, &text, wanted, reading)?;
+    let ColumnRoles { table, features, content } = ColumnRoles::read(file, &text, wanted, reading)?;
     Ok((features.into_iter().map(|place| table.texts(place)).collect(), content))
 }
 
@@ -31,7 +31,7 @@ pub fn read(
     file: &File,
     exact_spelling: bool,
     reading: &mut Reading,
-) -> Result<(Categories, Content)> {
+) -> Result<(Categories, Metadata)> {
     let (columns, mut content) = texts(file, None, reading)?;
     let headings = content.features.take();
     let (mut features, mut kept) = (Vec::new(), Vec::new());

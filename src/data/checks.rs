@@ -11,7 +11,7 @@ use crate::{
 
 pub const FILL_IN: &str = "fill it in, or leave out one of the two objects";
 
-/// To single precision. What is too small for it stays above 0, so that it can be told from 0.
+/// Rounds to single precision. A value too small for that stays above 0, so it can be told from 0.
 pub fn single(value: f64) -> f32 {
     let rounded = value as f32;
     if rounded == 0.0 && value > 0.0 { f32::from_bits(1) } else { rounded }
@@ -32,7 +32,7 @@ pub fn at_most(file: &File, objects: usize) -> Result<()> {
     Ok(())
 }
 
-/// Before a matrix of this `size` takes any memory.
+/// Refuses a matrix of this `size` that `memory` can't hold, before it is allocated.
 pub fn room(file: &File, size: usize, memory: usize) -> Result<()> {
     count(file, size)?;
     file.afford(Matrix::memory(size), memory)

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{
-    Column, Content, File, Reading, checks,
-    format::{Table, counts, delimited::number},
+    Column, File, Metadata, Reading, checks,
+    format::{TextTable, counts, delimited::number},
     names,
 };
 use crate::problem::{Result, listed};
@@ -12,15 +12,16 @@ use crate::problem::{Result, listed};
 /// Headings of a first column that say that it names the objects, though it holds numbers.
 const NAME_HEADINGS: [&str; 5] = ["", "name", "index", "no", "unnamed: 0"];
 
-pub struct Columns<'a> {
-    pub table: Table<'a>,
-    /// The places of those that describe the objects.
+pub struct ColumnRoles<'a> {
+    pub table: TextTable<'a>,
+    /// The places of the columns that are features.
     pub features: Vec<usize>,
-    pub content: Content,
+    pub content: Metadata,
 }
 
-impl<'a> Columns<'a> {
-    /// Where the table has a header, the features are those that are `wanted`, if any are.
+impl<'a> ColumnRoles<'a> {
+    /// Reads a table and assigns the roles. Under a header, the features are the `wanted` ones, if
+    /// given.
     pub fn read(
         file: &File,
         text: &'a str,
@@ -36,13 +37,13 @@ impl<'a> Columns<'a> {
             _ => &[],
         });
         let telling = telling.iter().cloned().map(Column::Named).collect_vec();
-        let table = Table::read(
+        let table = TextTable::read(
             file,
             text,
             &named.iter().copied().chain(&telling).collect_vec(),
             reading.memory,
         )
-        .or_else(|_| Table::read(file, text, &named, reading.memory))?;
+        .or_else(|_| TextTable::read(file, text, &named, reading.memory))?;
         checks::at_most(file, table.rows.len())?;
         if table.rows.is_empty() {
             return Err(file.problem("there is no object in it", "check that it is whole"));
@@ -120,34 +121,34 @@ impl<'a> Columns<'a> {
             }
         }
         let texts = |place: Option<usize>| place.map(|place| table.texts(place));
-        let content = Content {
+        let content = Metadata {
             names: texts(names),
             labels: texts(place(&within.label_column)?),
             groups: texts(place(&within.group_column)?),
             features: headings(&features),
-            ..Content::default()
+            ..Metadata::default()
         };
         Ok(Self { table, features, content })
     }
 }
 
-fn holds_names(table: &Table, place: usize, is_first: bool) -> bool {
+fn holds_names(table: &TextTable, place: usize, is_first: bool) -> bool {
     let heading = table.header.as_ref().map(|header| header[place].to_lowercase());
     let is_called_so =
         is_called_id(table, place) || heading.is_some_and(|h| NAME_HEADINGS.contains(&&*h));
     table.width() > 1
-        && (table.is_wordy(place) || is_first && is_called_so)
+        && (table.is_text(place) || is_first && is_called_so)
         && table.column(place).all_unique()
 }
 
-/// As a column of patients has, with several rows for each.
-pub(super) fn has_shared_ids(table: &Table, place: usize) -> bool {
+/// True for a column of IDs that recur, as that of patients with several rows each.
+pub(super) fn has_shared_ids(table: &TextTable, place: usize) -> bool {
     is_called_id(table, place)
         && (2..table.rows.len()).contains(&table.column(place).unique().count())
 }
 
-/// As `ID`, `sample_id` and `PatientId` are, and `lipid` is not.
-fn is_called_id(table: &Table, place: usize) -> bool {
+/// True for a heading such as `ID`, `sample_id` or `PatientId`, and not for `lipid`.
+fn is_called_id(table: &TextTable, place: usize) -> bool {
     let heading = table.header.as_ref().map_or("", |header| &header[place]);
     let is_id = |word: &str| match word.strip_suffix("Id").or(word.strip_suffix("ID")) {
         Some(start) => !start.ends_with(char::is_uppercase),

@@ -1,7 +1,7 @@
 //! Loads a described data set, and checks that it is what the description says.
 
 use super::{
-    Content, Description, File, FileName, Kind, Measurement, Objects, Reading, Within, annotation,
+    Description, File, FileName, Kind, Measurement, Metadata, Objects, Reading, Within, annotation,
     categories, checks, folder, labels, mapped::Mapped, matrix, strings, vectors,
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-type Encode = fn(&File, Vec<String>, labels::Objects, bool) -> Result<labels::Encoded>;
+type Encode = fn(&File, Vec<String>, labels::CountAndNames, bool) -> Result<labels::Encoded>;
 
 /// The class of objects that have no labels.
 const UNLABELLED: &str = "all";
@@ -186,7 +186,7 @@ impl Description {
             Some((labels, classes)) => Dataset::new(objects, labels, classes, groups),
             None => Dataset::unlabelled(objects, groups),
         };
-        let Content { names, features, levels, .. } = content;
+        let Metadata { names, features, levels, .. } = content;
         let dataset = Dataset { names, features, levels, ..dataset };
         self.check(&file, &dataset, reading).map_err(|problem| problem.at(place))?;
         Ok(dataset)
@@ -203,7 +203,7 @@ impl Description {
     }
 
     /// With the first file, for messages.
-    fn read(&self, reading: &mut Reading, unmapped: usize) -> Result<(File, Objects, Content)> {
+    fn read(&self, reading: &mut Reading, unmapped: usize) -> Result<(File, Objects, Metadata)> {
         if self.kind == Kind::Files {
             let root = self.home.path(&self.paths[0].name);
             let (contents, content) = folder::read(&root, reading.memory)?;
@@ -220,7 +220,7 @@ impl Description {
             let file = File::new(&path.display().to_string(), Vec::new());
             reading
                 .note(&file, "the matrix is too large for the memory, so it is read from the disk");
-            return Ok((file, Objects::Mapped(matrix.into()), Content::default()));
+            return Ok((file, Objects::Mapped(matrix.into()), Metadata::default()));
         }
         let files =
             self.paths.iter().map(|name| self.open(name, reading)).collect::<Result<Vec<_>>>()?;

@@ -33,7 +33,7 @@ impl File {
         Ok(Self::new(&path.display().to_string(), bytes))
     }
 
-    /// What it holds if it is gzip, which may take up to `memory` bytes.
+    /// The file itself, or if it is gzip its content, which may take up to `memory` bytes.
     pub fn unpacked(self, memory: usize) -> Result<Self> {
         if !self.bytes.starts_with(b"\x1f\x8b") {
             return Ok(self);
@@ -75,7 +75,7 @@ impl File {
         }
     }
 
-    /// For errors that point into it.
+    /// The file's text, for errors that point into it.
     pub fn source(&self) -> Result<Source> {
         Ok(Source { name: self.name.clone(), text: self.text()?.into() })
     }

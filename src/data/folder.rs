@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Content, File, checks};
+use super::{File, Metadata, checks};
 use crate::{
     problem::{Problem, Result},
     proximity::compression::MAX_BYTES,
@@ -16,7 +16,7 @@ const MAX_DEPTH: usize = 16;
 
 /// The contents of all files in and under `root`, by their paths' order. Each is named by its path,
 /// and labelled by the first folder on that; one that is in none gets an empty label.
-pub fn read(root: &Path, memory: usize) -> Result<(Vec<Vec<u8>>, Content)> {
+pub fn read(root: &Path, memory: usize) -> Result<(Vec<Vec<u8>>, Metadata)> {
     let whole = File::new(&root.display().to_string(), Vec::new());
     let mut paths = Vec::new();
     list(root, 0, &whole, &mut paths)?;
@@ -36,7 +36,7 @@ pub fn read(root: &Path, memory: usize) -> Result<(Vec<Vec<u8>>, Content)> {
         labels.push(if parts.len() > 1 { parts[0].to_string() } else { String::new() });
         names.push(parts.join("/"));
     }
-    Ok((contents, Content { names: Some(names), labels: Some(labels), ..Content::default() }))
+    Ok((contents, Metadata { names: Some(names), labels: Some(labels), ..Metadata::default() }))
 }
 
 /// Leaves out what operating systems hide in folders.

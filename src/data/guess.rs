@@ -9,9 +9,9 @@ use itertools::Itertools;
 
 use super::{
     Column, File, Kind, Reading, Within,
-    columns::{Columns, has_shared_ids},
+    columns::{ColumnRoles, has_shared_ids},
     format::{
-        Table, Variable, Variables,
+        TextTable, Variable, Variables,
         delimited::{is_missing, number},
         fasta, libsvm, xlsx,
     },
@@ -24,13 +24,13 @@ use crate::{
     proximity::Matrix,
 };
 
-/// Starts as what the user has said, and gets the rest.
+/// How to read a file: what the user has said, completed by guesses.
 #[derive(Default)]
 pub struct Guess {
     pub kind: Option<Kind>,
     pub labels: Option<PathBuf>,
     pub within: Within,
-    /// Why it is that kind, unless the user has said so.
+    /// Why the `kind` was guessed, unless the user has given it.
     pub reason: Option<&'static str>,
 }
 
@@ -40,11 +40,11 @@ impl Guess {
             self.found(Kind::Files, "it is a folder");
             return Ok(self);
         }
-        if let Some(sample) = Mapped::glimpse(path, memory).filter(|_| self.may_be_matrix()) {
+        if let Some(sample) = Mapped::sample(path, memory).filter(|_| self.may_be_matrix()) {
             by_diagonal(&sample).into_iter().for_each(|(kind, reason)| self.found(kind, reason));
             self.labels = self.labels.or_else(|| labels_beside(path));
             let file = File::new(&path.display().to_string(), Vec::new());
-            return if self.kind.is_some() { Ok(self) } else { Err(untold(&file)) };
+            return if self.kind.is_some() { Ok(self) } else { Err(unknown_kind(&file)) };
         }
         let file = File::read(path)?.unpacked(memory)?;
         self.of_sheets(xlsx::sheets(&file, memory));
@@ -117,7 +117,8 @@ impl Guess {
                 Err(problem) => failure = Some(problem),
             }
         }
-        size.filter(|_| self.kind.is_some()).ok_or_else(|| failure.unwrap_or_else(|| untold(file)))
+        size.filter(|_| self.kind.is_some())
+            .ok_or_else(|| failure.unwrap_or_else(|| unknown_kind(file)))
     }
 
     fn of_arrays(&mut self, variables: &Variables, reading: &mut Reading) -> Result<()> {
@@ -175,12 +176,12 @@ impl Guess {
             self.found(Kind::Vectors, "it is in LIBSVM's format");
             return Ok(());
         }
-        let has_classes = |table: &Table| {
+        let has_classes = |table: &TextTable| {
             (0..table.width())
-                .any(|place| table.is_wordy(place) && could_be_labels(table.column(place)))
+                .any(|place| table.is_text(place) && could_be_labels(table.column(place)))
         };
         let as_matrix = self.may_be_matrix().then(|| self.of_matrix(file, reading));
-        let table = match (as_matrix, Table::read(file, &text, &[], reading.memory)) {
+        let table = match (as_matrix, TextTable::read(file, &text, &[], reading.memory)) {
             (Some(Ok(objects)), Ok(table))
                 if table.rows.len() == objects && has_classes(&table) =>
             {
@@ -258,7 +259,7 @@ impl Guess {
 
         let mut within = self.within.clone();
         within.label_column.take_if(|_| self.has_labels_apart());
-        let Columns { features, .. } = Columns::read(
+        let ColumnRoles { features, .. } = ColumnRoles::read(
             file,
             &text,
             None,
@@ -294,7 +295,7 @@ impl Guess {
     }
 }
 
-fn untold(file: &File) -> Problem {
+fn unknown_kind(file: &File) -> Problem {
     file.problem("its diagonal does not tell what kind of data this is", "say it with `--kind`")
 }
 
@@ -319,12 +320,12 @@ fn by_diagonal(matrix: &Matrix) -> Option<(Kind, &'static str)> {
     }
 }
 
-fn is_numeric(table: &Table, place: usize) -> bool {
+fn is_numeric(table: &TextTable, place: usize) -> bool {
     let known = table.column(place).filter(|field| !is_missing(field));
     2 * known.clone().filter_map(number).count() > known.count()
 }
 
-/// Each class needs two objects, on average.
+/// True if the values could be labels, for which each class needs two objects on average.
 fn could_be_labels<T: Eq + std::hash::Hash + Clone>(
     texts: impl Iterator<Item = T> + Clone,
 ) -> bool {

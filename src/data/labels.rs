@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::{File, format::delimited::is_missing};
 use crate::problem::Result;
 
-/// The surest first.
+/// The headings that mark a column of labels, the surest first.
 pub const LABEL_HEADINGS: [&str; 10] = [
     "label",
     "labels",
@@ -24,7 +24,7 @@ pub const GROUP_HEADINGS: [&str; 6] =
     ["group", "subject", "patient", "individual", "participant", "donor"];
 
 /// How many objects there are, and what they are called if anything.
-pub type Objects<'a> = (usize, Option<&'a [String]>);
+pub type CountAndNames<'a> = (usize, Option<&'a [String]>);
 /// Each object's code, and each code's text.
 pub type Encoded = (Vec<usize>, Vec<String>);
 
@@ -32,7 +32,7 @@ pub type Encoded = (Vec<usize>, Vec<String>);
 pub fn classes(
     file: &File,
     labels: Vec<String>,
-    objects: Objects,
+    objects: CountAndNames,
     exact_spelling: bool,
 ) -> Result<Encoded> {
     check_complete(file, &labels, objects, "label")?;
@@ -55,7 +55,7 @@ pub fn classes(
 pub fn groups(
     file: &File,
     groups: Vec<String>,
-    objects: Objects,
+    objects: CountAndNames,
     exact_spelling: bool,
 ) -> Result<Encoded> {
     check_complete(file, &groups, objects, "group")?;
@@ -74,7 +74,7 @@ pub fn groups(
 fn check_complete(
     file: &File,
     texts: &[String],
-    (objects, names): Objects,
+    (objects, names): CountAndNames,
     noun: &str,
 ) -> Result<()> {
     if texts.len() != objects {

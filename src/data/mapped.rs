@@ -43,7 +43,7 @@ pub struct Mapped {
 }
 
 impl Mapped {
-    /// Gives nothing unless the file is a whole square matrix of floats that `memory` can't hold.
+    /// Maps and checks the file, if it is a whole square matrix of floats that `memory` can't hold.
     pub fn open(
         path: &Path,
         kind: Kind,
@@ -71,7 +71,7 @@ impl Mapped {
     }
 
     /// Part of a matrix that [`open`](Self::open) would take, unchecked.
-    pub fn glimpse(path: &Path, memory: usize) -> Option<Matrix> {
+    pub fn sample(path: &Path, memory: usize) -> Option<Matrix> {
         let mapped = Self::of_header(path, Kind::Similarity, memory)?;
         let sample = (0..mapped.size).step_by(mapped.size.div_ceil(SAMPLE)).collect_vec();
         Some(mapped.pick(&sample, &sample))

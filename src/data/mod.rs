@@ -34,7 +34,7 @@ use itertools::Itertools;
 pub use labels::encode;
 pub use newcomers::Known;
 pub use objects::{Measurement, Objects};
-pub use reading::{Column, Content, Reading, Within};
+pub use reading::{Column, Metadata, Reading, Within};
 use serde::{Deserialize, Serialize};
 pub use strings::StringFormat;
 

@@ -5,8 +5,8 @@ use std::{collections::HashSet, ops::Range, path::Path, slice};
 use itertools::Itertools;
 
 use super::{
-    Column, Content, File, Kind, Objects, Reading, StringFormat, categories, checks, folder,
-    format::{Table, counts},
+    Column, File, Kind, Metadata, Objects, Reading, StringFormat, categories, checks, folder,
+    format::{TextTable, counts},
     strings, vectors,
 };
 use crate::{
@@ -42,7 +42,7 @@ pub struct Newcomers {
 
 impl Known<'_> {
     pub fn read(&self, path: &Path, reading: &mut Reading) -> Result<Newcomers> {
-        let (objects, Content { names, .. }) = match self.kind {
+        let (objects, Metadata { names, .. }) = match self.kind {
             Kind::Files => folder::read(path, reading.memory)
                 .map(|(all, content)| (Objects::Bytes(all), content))?,
             _ => self.of_file(File::read(path)?.unpacked(reading.memory)?, reading)?,
@@ -50,7 +50,7 @@ impl Known<'_> {
         Ok(Newcomers { names: names.filter(|names| names.len() == objects.count()), objects })
     }
 
-    fn of_file(&self, file: File, reading: &mut Reading) -> Result<(Objects, Content)> {
+    fn of_file(&self, file: File, reading: &mut Reading) -> Result<(Objects, Metadata)> {
         let (wanted, is_turned) = (self.columns.as_deref(), reading.within.objects_in_columns);
         let check_width = |found: usize, expected: usize| match found == expected {
             true => Ok(()),
@@ -74,7 +74,7 @@ impl Known<'_> {
             let column =
                 heading.parse().map_or_else(|_| Column::Named(heading.clone()), Column::Number);
             let is_there =
-                Table::read(&file, &reading.text(&file)?, &[&column], reading.memory).is_ok();
+                TextTable::read(&file, &reading.text(&file)?, &[&column], reading.memory).is_ok();
             reading.within.to_mut().string_column = is_there.then_some(column);
         }
         Ok(match self.objects {
@@ -124,7 +124,7 @@ impl Known<'_> {
     }
 
     /// By name, or else by position among the kept objects or among all training objects.
-    fn proximities(&self, file: &File, reading: &mut Reading) -> Result<(Objects, Content)> {
+    fn proximities(&self, file: &File, reading: &mut Reading) -> Result<(Objects, Metadata)> {
         let ((numbers, trained), own) = (&self.numbers, usize::from(self.diagonal.is_none()));
         let wanted = self.columns.as_ref().map(|names| [&names[..], &[OWN.into()][..own]].concat());
         let (rows, content) = vectors::read(file, wanted.as_deref(), reading)?;

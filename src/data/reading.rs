@@ -25,7 +25,7 @@ pub struct Within {
     pub group_column: Option<Column>,
     pub string_column: Option<Column>,
     pub ignore_columns: Vec<Column>,
-    /// Of an array of features.
+    /// True if an array of features has a column for each object.
     pub objects_in_columns: bool,
 }
 
@@ -37,7 +37,7 @@ impl Within {
             .any(|name| name.as_deref() == Some(variable))
     }
 
-    /// All that a key names.
+    /// All the columns that the data set's keys name.
     pub fn columns(&self) -> impl Iterator<Item = &Column> {
         let roles =
             [&self.label_column, &self.group_column, &self.name_column, &self.string_column];
@@ -48,7 +48,7 @@ impl Within {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Column {
-    /// From 1.
+    /// A column's number, from 1.
     Number(usize),
     Named(String),
 }
@@ -64,7 +64,7 @@ impl fmt::Display for Column {
 
 /// What a file holds besides the objects.
 #[derive(Default)]
-pub struct Content {
+pub struct Metadata {
     pub names: Option<Vec<String>>,
     pub labels: Option<Vec<String>>,
     pub groups: Option<Vec<String>>,

@@ -1,8 +1,8 @@
 //! Strings: one a line, a table's column, or FASTA's records.
 
 use super::{
-    Column, Content, File, Reading,
-    columns::Columns,
+    Column, File, Metadata, Reading,
+    columns::ColumnRoles,
     file::lines,
     format::fasta::{self, SEQUENCE},
 };
@@ -29,10 +29,10 @@ pub fn read(
     format: StringFormat,
     costs: Option<&EditCosts>,
     reading: &mut Reading,
-) -> Result<(Vec<String>, Content)> {
-    let (mut strings, mut content) = (Vec::new(), Content::default());
+) -> Result<(Vec<String>, Metadata)> {
+    let (mut strings, mut content) = (Vec::new(), Metadata::default());
     for file in files {
-        let (own, Content { names, labels, groups, .. }) = of_file(file, format, reading)?;
+        let (own, Metadata { names, labels, groups, .. }) = of_file(file, format, reading)?;
         for (line, string) in own {
             costs.map_or(Ok(()), |costs| check(file, line, &string, costs))?;
             strings.push(string);
@@ -53,7 +53,7 @@ fn of_file(
     file: &File,
     format: StringFormat,
     reading: &mut Reading,
-) -> Result<(Vec<(usize, String)>, Content)> {
+) -> Result<(Vec<(usize, String)>, Metadata)> {
     let text = reading.text(file)?;
     let mut within = reading.within.clone().into_owned();
     if fasta::is_fasta(&text) {
@@ -62,7 +62,8 @@ fn of_file(
     }
     if let Some(column) = &within.string_column {
         let reading = &mut Reading::new(&within, reading.memory, reading.notices);
-        let Columns { table, content, .. } = Columns::read(file, &text, Some(&[]), reading)?;
+        let ColumnRoles { table, content, .. } =
+            ColumnRoles::read(file, &text, Some(&[]), reading)?;
         let place = table.place(file, column)?;
         return Ok((
             table.rows.iter().map(|(line, row)| (*line, row[place].to_string())).collect(),
@@ -95,7 +96,7 @@ fn of_file(
         strings.remove(0);
     }
     let labels = (format == StringFormat::Copenhagen).then_some(labels);
-    Ok((strings, Content { labels, ..Content::default() }))
+    Ok((strings, Metadata { labels, ..Metadata::default() }))
 }
 
 fn check(file: &File, line: usize, string: &str, costs: &EditCosts) -> Result<()> {

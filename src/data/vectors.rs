@@ -4,8 +4,8 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    Content, File, Reading, checks,
-    columns::Columns,
+    File, Metadata, Reading, checks,
+    columns::ColumnRoles,
     format::{
         Values, Variable, Variables,
         delimited::{check_commas, is_missing, number},
@@ -19,7 +19,7 @@ pub fn read(
     file: &File,
     wanted: Option<&[String]>,
     reading: &mut Reading,
-) -> Result<(Vectors, Content)> {
+) -> Result<(Vectors, Metadata)> {
     if let Some(variables) = reading.variables(file)? {
         return of_array(&variables, reading);
     }
@@ -28,11 +28,12 @@ pub fn read(
         let (vectors, features, labels) = libsvm::read(file, &text, wanted, reading.memory)?;
         return Ok((
             vectors,
-            Content { labels: Some(labels), features: Some(features), ..Content::default() },
+            Metadata { labels: Some(labels), features: Some(features), ..Metadata::default() },
         ));
     }
-    let Columns { table, mut features, mut content } = Columns::read(file, &text, wanted, reading)?;
-    while let Some(at) = features.iter().position(|&place| table.is_wordy(place)) {
+    let ColumnRoles { table, mut features, mut content } =
+        ColumnRoles::read(file, &text, wanted, reading)?;
+    while let Some(at) = features.iter().position(|&place| table.is_text(place)) {
         let column = table.describe(features.remove(at));
         content.features.iter_mut().for_each(|headings| drop(headings.remove(at)));
         reading.note(file, format!("{column} holds no numbers, so it is left out"));
@@ -76,7 +77,7 @@ pub fn read(
     Ok((Vectors::new(features.len(), values), content))
 }
 
-fn of_array(variables: &Variables, reading: &mut Reading) -> Result<(Vectors, Content)> {
+fn of_array(variables: &Variables, reading: &mut Reading) -> Result<(Vectors, Metadata)> {
     let within = reading.within.clone();
     let is_matrix = |variable: &Variable| variable.sides().is_some();
     let variable = variables.choose(
@@ -122,5 +123,5 @@ fn of_array(variables: &Variables, reading: &mut Reading) -> Result<(Vectors, Co
             "fill it in, or leave out the object or the feature",
         ));
     }
-    Ok((Vectors::new(features, values), Content { names, labels, ..Content::default() }))
+    Ok((Vectors::new(features, values), Metadata { names, labels, ..Metadata::default() }))
 }

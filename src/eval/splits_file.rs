@@ -7,7 +7,7 @@ use std::{
 
 use super::{Population, Split};
 use crate::{
-    data::{Column, File, format::Table},
+    data::{Column, File, format::TextTable},
     problem::Result,
 };
 
@@ -20,7 +20,7 @@ pub fn read(path: &Path, population: Population) -> Result<Vec<Split>> {
     let file = File::read(path)?.unpacked(MAX_BYTES)?;
     let text = file.text()?;
     let columns = COLUMNS.map(|name| Column::Named(name.into()));
-    let table = Table::read(&file, &text, &columns.each_ref(), usize::MAX)?;
+    let table = TextTable::read(&file, &text, &columns.each_ref(), usize::MAX)?;
     let places =
         columns.iter().map(|column| table.place(&file, column)).collect::<Result<Vec<_>>>()?;
     let mut tests: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();

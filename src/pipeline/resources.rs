@@ -71,7 +71,7 @@ impl Demand {
             return Ok(());
         }
         let (least, memory) = (rounded_up(least), ByteSize(memory as u64).display().si());
-        let step = schedule.fullest().map(|label| format!(" at `{label}`")).unwrap_or_default();
+        let step = schedule.peak_node().map(|label| format!(" at `{label}`")).unwrap_or_default();
         Err(Problem::new(
             format!("the run needs {least} of memory{step}, and may use {memory}"),
             format!("allow more with `--memory`, or {}", self.saving),

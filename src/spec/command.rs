@@ -24,7 +24,8 @@ const INPUTS: [(&str, Input); 3] = [
 ];
 const TIMEOUT: f64 = 3600.0;
 
-/// `known` are all keys that are not the program's, and `folder` is the spec's.
+/// Reads a `[[model]]`. `known` are all keys that are not the program's, and `folder` is the
+/// spec's.
 pub fn read(item: &Item, known: &[&str], folder: &Path) -> Result<Command> {
     let (table, line) = (item.table()?, item.required(COMMAND, r#"["python3", "method.py"]"#)?);
     let folder =

@@ -67,7 +67,7 @@ pub fn most_tasks() -> Result<usize> {
     }
 }
 
-/// Returns the job's number.
+/// Calls `sbatch`, and returns the job's number.
 pub fn submit(arguments: Vec<OsString>) -> Result<String> {
     // The cluster's name may follow, and a site's wrapper may print lines of its own.
     let printed =

@@ -38,7 +38,7 @@ const TASKS: usize = 100;
 /// The pause between looks at the queue is a tenth of the time so far, within these limits.
 const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(60)];
 /// How often in a row the queue may fail to answer.
-const PATIENCE: usize = 5;
+const MAX_RETRIES: usize = 5;
 
 #[derive(Args)]
 #[command(next_help_heading = "On a cluster, where --jobs and --memory are for each task")]
@@ -66,7 +66,7 @@ pub struct Cluster {
 /// One run's jobs.
 struct Jobs {
     name: String,
-    /// Of the script and the logs.
+    /// The folder of the script and the logs.
     folder: PathBuf,
     slurm: Slurm,
     /// Where the jobs run, and the plain `runner run` that they add their role to.
@@ -75,13 +75,14 @@ struct Jobs {
 }
 
 impl Cluster {
-    /// For matrices. A run that submits jobs must plan as they will.
+    /// The bytes for matrices. A run that submits jobs must plan with the jobs' memory.
     pub fn memory(&self, spec: &Spec, machine: &Machine) -> usize {
         let of_jobs = self.on.as_ref().and(machine.memory.or(spec.slurm.memory));
         of_jobs.map_or_else(|| machine.memory(), |ByteSize(bytes)| for_matrices(bytes))
     }
 
-    /// Gives no status if nothing is left for a cluster to do.
+    /// Submits or follows the jobs, and returns the exit status, or `None` if they have nothing to
+    /// do.
     pub fn run(
         &self,
         experiment: &Experiment,
@@ -176,7 +177,7 @@ impl Jobs {
         Ok(jobs)
     }
 
-    /// The same share of a job's memory as of a machine's.
+    /// A job's bytes for matrices: the same share of its memory as of a machine's.
     fn for_matrices(&self) -> Option<usize> {
         self.slurm.memory.map(|ByteSize(bytes)| for_matrices(bytes))
     }
@@ -236,13 +237,13 @@ impl Jobs {
     }
 
     fn follow(&self, mut store: Store, mut missing: Vec<Key>, verbose: bool) -> Result<ExitCode> {
-        let (start, total, mut display, mut silences) =
+        let (start, total, mut display, mut retries) =
             (Instant::now(), missing.len(), Display::new(verbose, 1), 0);
         loop {
             thread::sleep((start.elapsed() / 10).clamp(PAUSES[0], PAUSES[1]));
             let states = match client::states(&self.name) {
-                Err(_) if silences < PATIENCE => {
-                    silences += 1;
+                Err(_) if retries < MAX_RETRIES => {
+                    retries += 1;
                     continue;
                 }
                 states => states?,
@@ -259,7 +260,7 @@ impl Jobs {
                 .map(|(count, state)| format!("{count} {}", state.to_lowercase()));
             display.note = format!("; jobs: {}", counts.format(", "));
             display.show(Progress { done: total - missing.len(), total, ..Progress::default() });
-            silences = 0;
+            retries = 0;
         }
         drop(display);
         let read = |name| fs::read_to_string(self.folder.join(name)).unwrap_or_default();

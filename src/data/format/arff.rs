@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::{Table, delimited::Fields};
+use super::{TextTable, delimited::Fields};
 use crate::{
     data::{File, file::lines},
     problem::Result,
 };
 
-/// `None` if the text does not start as ARFF does.
-pub(super) fn read<'a>(file: &File, text: &'a str, memory: usize) -> Result<Option<Table<'a>>> {
+/// Reads ARFF as a table, or gives `None` if the text does not start as ARFF does.
+pub(super) fn read<'a>(file: &File, text: &'a str, memory: usize) -> Result<Option<TextTable<'a>>> {
     let mut lines =
         lines(text).map(|(n, line)| (n, line.trim())).filter(|(_, l)| !l.starts_with('%'));
     if lines.next().and_then(|(_, line)| after(line, "@relation")).is_none() {
@@ -50,7 +50,7 @@ pub(super) fn read<'a>(file: &File, text: &'a str, memory: usize) -> Result<Opti
         }
         rows.push((number, row));
     }
-    Ok(Some(Table { header: Some(header), rows, separator: ',' }))
+    Ok(Some(TextTable { header: Some(header), rows, separator: ',' }))
 }
 
 fn after<'a>(line: &'a str, keyword: &str) -> Option<&'a str> {

@@ -9,14 +9,14 @@ use crate::{
     problem::Result,
 };
 
-/// By rank. Commas come late, since between the others they are decimal commas.
+/// The separators, likeliest first. Commas come last, since between the others they are decimal.
 const SEPARATORS: [char; 4] = ['\t', ';', '|', ','];
 
 /// What R, pandas, MATLAB, Weka and spreadsheets write for a value that is missing.
 const MISSING: [&str; 8] = ["", "NA", "NaN", "nan", "<NA>", "N/A", "#N/A", "?"];
 
 /// Rows that vote on a table's shape, so that a faulty one is reported and not imitated.
-pub const VOTERS: usize = 9;
+pub const SAMPLE_ROWS: usize = 9;
 
 pub type Fields<'a> = Vec<Cow<'a, str>>;
 
@@ -65,7 +65,7 @@ impl<'a> Delimited<'a> {
 }
 
 pub fn usual_width(widths: impl Iterator<Item = usize>) -> usize {
-    let widths = widths.take(VOTERS).sorted().collect_vec();
+    let widths = widths.take(SAMPLE_ROWS).sorted().collect_vec();
     widths.get(widths.len() / 2).copied().unwrap_or(0)
 }
 
@@ -73,7 +73,7 @@ pub fn is_missing(field: &str) -> bool {
     MISSING.contains(&field)
 }
 
-/// With a decimal point or a decimal comma.
+/// Parses a number with a decimal point or a decimal comma.
 pub fn number(field: &str) -> Option<f64> {
     let plain = || field.replacen(',', ".", 1).replace('−', "-");
     field.parse().or_else(|_| plain().parse()).ok()
@@ -100,7 +100,7 @@ fn find_separator(lines: &[(usize, &str)]) -> Option<char> {
     best.filter(|&best| best != '|' || merit(' ') < usize::MAX || merit(best) == usize::MAX)
 }
 
-/// Without the empty fields beyond `width` that a trailing separator leaves.
+/// The `fields` without the empty ones beyond `width` that a trailing separator leaves.
 pub fn trimmed(mut fields: Fields, width: usize) -> Fields {
     while fields.len() > width.max(1) && fields.last().is_some_and(|field| field.is_empty()) {
         fields.pop();

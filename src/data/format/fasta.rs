@@ -1,6 +1,6 @@
 //! FASTA, as a table of each record's name, the rest of its first line, and its sequence.
 
-use super::{Table, delimited::Fields};
+use super::{TextTable, delimited::Fields};
 use crate::data::file::lines;
 
 pub const SEQUENCE: &str = "sequence";
@@ -16,8 +16,8 @@ fn records(text: &str) -> impl Iterator<Item = (usize, &str)> {
         .filter(|(_, line)| !line.starts_with(';'))
 }
 
-/// Lower case only marks regions of a sequence, so all is read as upper case.
-pub(super) fn read(text: &str) -> Option<Table<'_>> {
+/// Reads FASTA as a table. Lower case only marks regions of a sequence, so all becomes upper case.
+pub(super) fn read(text: &str) -> Option<TextTable<'_>> {
     let mut rows: Vec<(usize, Fields)> = Vec::new();
     for (number, line) in records(text) {
         match line.strip_prefix('>').map(str::trim) {
@@ -35,5 +35,5 @@ pub(super) fn read(text: &str) -> Option<Table<'_>> {
         }
     }
     let header = Some(["name", DESCRIPTION, SEQUENCE].map(String::from).into());
-    (!rows.is_empty()).then_some(Table { header, rows, separator: '\t' })
+    (!rows.is_empty()).then_some(TextTable { header, rows, separator: '\t' })
 }

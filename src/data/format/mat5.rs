@@ -12,8 +12,8 @@ use super::{Values, Variable, guarded};
 use crate::{data::File, problem::Result};
 
 const HEADER: usize = 128;
-/// The library insists on this comma, which SciPy does not write.
-const GREETING: &[u8] = b"MATLAB 5.0 MAT-file, ";
+/// The start of a file, with a comma that the library insists on and SciPy does not write.
+const SIGNATURE: &[u8] = b"MATLAB 5.0 MAT-file, ";
 const COMPRESSED: usize = 15;
 
 pub fn read(file: &File, memory: usize) -> Result<Vec<Variable<'_>>> {
@@ -34,7 +34,7 @@ pub fn read(file: &File, memory: usize) -> Result<Vec<Variable<'_>>> {
             COMPRESSED => Box::new(ZlibDecoder::new(&element[8..])),
             _ => Box::new(element),
         };
-        let mut alone = [GREETING, &header[GREETING.len()..], &[0; 8]].concat();
+        let mut alone = [SIGNATURE, &header[SIGNATURE.len()..], &[0; 8]].concat();
         content.read_exact(&mut alone[HEADER..]).map_err(|_| short())?;
         let (_, length) = tag(&alone[HEADER..]).ok_or_else(short)?;
         taken += length;

@@ -69,7 +69,7 @@ fn variable(dataset: Dataset, name: String, most: usize) -> Option<Variable<'sta
     Some(Variable { name, shape, is_text, is_column_major: true, load: Box::new(load) })
 }
 
-/// Its class and shape, as MATLAB has them.
+/// An array's class and shape, as MATLAB has them.
 fn header(dataset: &Dataset) -> Option<(String, Vec<usize>)> {
     let attributes = dataset.attrs().ok()?;
     let shape = dataset.shape().ok()?.iter().rev().map(|&side| side as usize).collect();
@@ -82,7 +82,7 @@ fn bounded(dataset: &Dataset, most: usize) -> Option<&Dataset> {
     (count <= most as u64).then_some(dataset)
 }
 
-/// Of an array of characters.
+/// The rows of an array of characters.
 fn rows(dataset: &Dataset, most: usize) -> Option<Vec<String>> {
     let (_, shape) = header(dataset).filter(|(class, _)| class == "char")?;
     let units = bounded(dataset, most)?.read_u16().ok()?;

@@ -1,4 +1,4 @@
-//! One reader for each file format. They give text, a [`Table`] or [`Variables`], and know nothing
+//! One reader for each file format. They give text, a [`TextTable`] or [`Variables`], and know nothing
 //! of kinds of data.
 
 mod arff;
@@ -22,7 +22,7 @@ use std::{
 use zip::ZipArchive;
 
 pub use self::{
-    table::{Table, counts},
+    table::{TextTable, counts},
     variables::{Values, Variable, Variables},
 };
 use super::File;
@@ -30,7 +30,7 @@ use crate::problem::Result;
 
 pub const ZIP: &[u8] = b"PK\x03\x04";
 
-/// By the file's first bytes, whatever its name.
+/// The file's arrays, if its first bytes show a format that has some. Its name does not matter.
 pub fn variables(file: &File, memory: usize) -> Result<Option<Variables<'_>>> {
     let list = match &file.bytes[..] {
         bytes if bytes.starts_with(npy::MAGIC) => vec![npy::variable(file, "", bytes.into())?],

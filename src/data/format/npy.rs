@@ -31,7 +31,7 @@ pub fn archive(file: &File, memory: usize) -> Result<Vec<Variable<'_>>> {
     Ok(variables)
 }
 
-/// With where the values start.
+/// A `.npy` file's header, and the place where its values start.
 pub fn header(bytes: &[u8]) -> Option<(Header, usize)> {
     let mut data = bytes;
     // The header's own length is checked before the reader allocates it.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     arff,
-    delimited::{Delimited, Fields, VOTERS, is_missing, number, trimmed, usual_width},
+    delimited::{Delimited, Fields, SAMPLE_ROWS, is_missing, number, trimmed, usual_width},
     fasta,
 };
 use crate::{
@@ -18,14 +18,14 @@ use crate::{
 /// The lines among which a header with given names is looked for.
 const MAX_TITLE: usize = 100;
 
-pub struct Table<'a> {
+pub struct TextTable<'a> {
     pub header: Option<Vec<String>>,
-    /// With their lines' numbers, and all equally wide.
+    /// The rows, all equally wide, each with its line's number.
     pub rows: Vec<(usize, Fields<'a>)>,
     pub separator: char,
 }
 
-impl<'a> Table<'a> {
+impl<'a> TextTable<'a> {
     /// If some of the `wanted` columns have names, the header is the first line with all of those.
     pub fn read(file: &File, text: &'a str, wanted: &[&Column], memory: usize) -> Result<Self> {
         let table = match arff::read(file, text, memory)?.or_else(|| fasta::read(text)) {
@@ -84,7 +84,7 @@ impl<'a> Table<'a> {
         first = rows[..first].iter().position(is_data).filter(|_| !has_header).unwrap_or(first);
         rows.drain(..first);
 
-        // Columns that are empty throughout come from trailing separators.
+        // ColumnRoles that are empty throughout come from trailing separators.
         let filled = |(_, row): &(_, Fields)| {
             row.iter().rposition(|f| !f.is_empty()).map_or(0, |last| last + 1)
         };
@@ -127,7 +127,7 @@ impl<'a> Table<'a> {
     }
 
     /// Whether the column holds something, and no number.
-    pub fn is_wordy(&self, place: usize) -> bool {
+    pub fn is_text(&self, place: usize) -> bool {
         let mut known = self.column(place).filter(|field| !is_missing(field)).peekable();
         known.peek().is_some() && known.all(|field| number(field).is_none())
     }
@@ -136,7 +136,7 @@ impl<'a> Table<'a> {
         self.column(place).map(String::from).collect()
     }
 
-    /// For a message, as in "column 3 (`weight`)".
+    /// Names a column for a message, as in "column 3 (`weight`)".
     pub fn describe(&self, place: usize) -> String {
         let heading =
             self.header.as_ref().map(|header| &header[place]).filter(|name| !name.is_empty());
@@ -148,7 +148,7 @@ impl<'a> Table<'a> {
     }
 }
 
-/// In any letter case, if not in its own.
+/// The place of the heading `name`, in its own letter case or else in any.
 fn find(header: &[impl AsRef<str>], name: &str) -> Option<usize> {
     let exact = header.iter().position(|field| field.as_ref() == name);
     exact.or_else(|| {
@@ -177,7 +177,7 @@ fn is_header(row: &Fields, below: &[(usize, Fields)]) -> bool {
     let has_corner = matches!(&row[..], [corner, rest @ ..] if corner.is_empty() && rest.iter().all(|f| is_name(f)) && rest.iter().all_unique())
         && firsts.clone().all(is_name)
         && firsts.clone().all_unique();
-    if has_corner || is_axis(row) && !below.iter().take(VOTERS).any(|(_, row)| is_axis(row)) {
+    if has_corner || is_axis(row) && !below.iter().take(SAMPLE_ROWS).any(|(_, row)| is_axis(row)) {
         return true;
     }
     let (mut numeric, mut recurring) = (Vec::new(), Vec::new());
@@ -190,7 +190,8 @@ fn is_header(row: &Fields, below: &[(usize, Fields)]) -> bool {
         {
             return true;
         }
-        let sample = column.clone().filter(|field| !is_missing(field)).take(VOTERS).collect_vec();
+        let sample =
+            column.clone().filter(|field| !is_missing(field)).take(SAMPLE_ROWS).collect_vec();
         if 2 * sample.iter().filter_map(|field| number(field)).count() > sample.len() {
             numeric.extend((!is_missing(own)).then(|| number(own).is_none()));
         } else if !column.clone().all_unique() {
@@ -205,7 +206,7 @@ fn is_header(row: &Fields, below: &[(usize, Fields)]) -> bool {
     }
 }
 
-/// Whether its numbers rise or fall in like steps.
+/// Whether the row's numbers rise or fall in similar steps.
 fn is_axis(row: &Fields) -> bool {
     let steps = row
         .iter()

@@ -15,13 +15,13 @@ pub struct Variables<'a> {
 
 /// An array, whose values come on demand.
 pub struct Variable<'a> {
-    /// Empty in a file that holds one array.
+    /// The array's name, which is empty in a file that holds only one.
     pub name: String,
-    /// A text is one element.
+    /// The length of each dimension. A text counts as one element.
     pub shape: Vec<usize>,
     pub is_text: bool,
     pub is_column_major: bool,
-    /// An error says why it can't be read, and how to save it.
+    /// Reads the values. An error says why they can't be read, and how to save them.
     pub(super) load: Box<dyn Fn() -> Result<Values, [&'static str; 2]> + 'a>,
 }
 
@@ -33,7 +33,7 @@ pub enum Values {
 }
 
 impl Variable<'_> {
-    /// Its rows and columns, if it is a matrix of numbers with several of both.
+    /// The array's rows and columns, if it is a matrix of numbers with several of both.
     pub fn sides(&self) -> Option<(usize, usize)> {
         match self.shape[..] {
             [rows, columns] if rows.min(columns) > 1 && !self.is_text => Some((rows, columns)),
@@ -41,7 +41,7 @@ impl Variable<'_> {
         }
     }
 
-    /// Its length, if it is a list, a row or a column.
+    /// The array's length, if it is a list, a row or a column.
     pub fn length(&self) -> Option<usize> {
         match self.shape[..] {
             [length] | [1, length] | [length, 1] => Some(length),
@@ -55,13 +55,14 @@ impl Variable<'_> {
     }
 }
 
-/// A header can promise more than a number holds.
+/// The number of values in a shape. It saturates, since a damaged header can promise any.
 pub(super) fn value_count(shape: &[usize]) -> usize {
     shape.iter().fold(1, |count, &side| count.saturating_mul(side))
 }
 
 impl<'a> Variables<'a> {
-    /// The one with this `name`, or else the only one that passes the first of `tests` that any does.
+    /// The array with this `name`, or else the only one that passes the first of `tests` that any
+    /// does.
     pub fn choose(
         &self,
         reading: &mut Reading,

@@ -11,13 +11,13 @@ use crate::{
     problem::{Result, listed, suggest},
 };
 
-/// None if the file is no workbook.
+/// The names of the sheets. There are none if the file is no workbook.
 pub fn sheets(file: &File, memory: usize) -> Vec<String> {
     let names = || Some(Xlsx::new(Cursor::new(&file.bytes[..])).ok()?.sheet_names());
     super::archive(file, memory).ok().and_then(|_| guarded(names)).unwrap_or_default()
 }
 
-/// That of the `sheet`, or else of the only one that is not empty.
+/// The text of the `sheet`, or else of the only sheet that is not empty.
 pub fn text(file: &File, sheet: Option<&str>, memory: usize) -> Result<String> {
     super::archive(file, memory)?;
     let read = || -> Result<_, XlsxError> {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 impl Text<'_> {
-    /// One row or one column of numbers.
+    /// Reads a condensed matrix: one row or one column of numbers.
     pub(super) fn condensed(&self) -> Result<Option<Read>> {
         let is_heading = |fields: &Fields| {
             fields.iter().any(|field| !is_missing(field) && number(field).is_none())
@@ -50,7 +50,7 @@ pub(super) fn condensed_size(pairs: usize) -> Option<usize> {
     (size >= 3 && size.checked_mul(size - 1)? == 2 * pairs).then_some(size)
 }
 
-/// From the pairs (0, 1), (0, 2), … (1, 2), …, as SciPy's and MATLAB's `pdist` and R's `dist` give them.
+/// The matrix of the pairs (0, 1), (0, 2), … (1, 2), …, as `pdist` and R's `dist` give them.
 pub(super) fn from_condensed(
     file: &File,
     kind: Kind,

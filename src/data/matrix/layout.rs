@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::BTreeSet};
 
 use crate::data::format::{
     counts,
-    delimited::{Delimited, VOTERS, is_missing, number, trimmed},
+    delimited::{Delimited, SAMPLE_ROWS, is_missing, number, trimmed},
 };
 
 pub struct Layout {
@@ -17,7 +17,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// `None` if no line is mostly numbers.
+    /// Finds where the numbers and the names are, unless no line is mostly numbers.
     pub fn find(table: &Delimited) -> Option<Self> {
         let lines = table.lines.len();
         let fields = |line: usize, width| trimmed(table.fields(table.lines[line].1), width);
@@ -38,9 +38,9 @@ impl Layout {
 
         let height = lines - first_row;
         let is_word = |field: &Cow<str>| !is_missing(field) && number(field).is_none();
-        let words = first_fields(first_row).take(VOTERS).filter(is_word).count();
+        let words = first_fields(first_row).take(SAMPLE_ROWS).filter(is_word).count();
         let counts_rows = width == height + 1 && counts(first_fields(first_row));
-        let has_row_names = names_both_sides || counts_rows || 2 * words > height.min(VOTERS);
+        let has_row_names = names_both_sides || counts_rows || 2 * words > height.min(SAMPLE_ROWS);
 
         let size = width - usize::from(has_row_names);
         let header = first_row.checked_sub(1).map(|line| fields(line, size));

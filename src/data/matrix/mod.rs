@@ -9,7 +9,7 @@ mod triangle;
 
 use self::condensed::{condensed_size, from_condensed};
 use super::{
-    Content, File, Kind, Reading, checks,
+    File, Kind, Metadata, Reading, checks,
     format::{
         Values, Variable, Variables,
         delimited::{Delimited, Fields, trimmed},
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{problem::Result, proximity::Matrix};
 
-pub fn read(file: &File, kind: Kind, reading: &mut Reading) -> Result<(Matrix, Content)> {
+pub fn read(file: &File, kind: Kind, reading: &mut Reading) -> Result<(Matrix, Metadata)> {
     let (mut matrix, content) = match reading.variables(file)? {
         Some(variables) => of_array(&variables, kind, reading)?,
         None if reading.within.columns().next().is_some() => of_table(file, reading)?,
@@ -64,21 +64,21 @@ impl<'a> Text<'a> {
     }
 }
 
-type Read = (Matrix, Content);
+type Read = (Matrix, Metadata);
 
 fn named(matrix: Matrix, names: Option<Vec<String>>) -> Read {
-    (matrix, Content { names, ..Content::default() })
+    (matrix, Metadata { names, ..Metadata::default() })
 }
 
-/// With other columns than the matrix's own.
+/// Reads a matrix from a table that has further columns, such as the labels.
 fn of_table(file: &File, reading: &mut Reading) -> Result<Read> {
     let (vectors, mut content) = vectors::read(file, None, reading)?;
     checks::square(file, vectors.objects(), vectors.features())?;
     let values = vectors.values().iter().copied().map(checks::single).collect();
     let matrix = Matrix::from_rows(vectors.objects(), values);
-    let (matrix, Content { names, .. }) =
+    let (matrix, Metadata { names, .. }) =
         in_row_order(file, matrix, content.names, content.features.take())?;
-    Ok((matrix, Content { names, ..content }))
+    Ok((matrix, Metadata { names, ..content }))
 }
 
 fn of_array(variables: &Variables, kind: Kind, reading: &mut Reading) -> Result<Read> {
@@ -118,10 +118,10 @@ fn of_array(variables: &Variables, kind: Kind, reading: &mut Reading) -> Result<
     };
     let names = variables.texts_named(within.name_variable.as_deref())?;
     let labels = variables.texts_named(within.label_variable.as_deref())?;
-    Ok((matrix, Content { names, labels, ..Content::default() }))
+    Ok((matrix, Metadata { names, labels, ..Metadata::default() }))
 }
 
-/// Only a dissimilarity's diagonal goes without saying.
+/// Refuses a matrix without a diagonal, unless it is a dissimilarity, whose diagonal is 0.
 fn needs_no_diagonal(file: &File, kind: Kind) -> Result<()> {
     if kind == Kind::Dissimilarity {
         return Ok(());
@@ -130,7 +130,7 @@ fn needs_no_diagonal(file: &File, kind: Kind) -> Result<()> {
     Err(file.problem("it lacks each object's similarity to itself", remedy))
 }
 
-/// With its columns in the order of its rows, where both name the same objects.
+/// Puts the matrix's columns in the order of its rows, where both name the same objects.
 fn in_row_order(
     file: &File,
     mut matrix: Matrix,

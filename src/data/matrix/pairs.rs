@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::{Read, Text, needs_no_diagonal};
 use crate::{
     data::{
-        Content, checks,
+        Metadata, checks,
         format::delimited::{Fields, check_commas, is_missing, number},
         labels::{encode, plain},
     },
@@ -14,7 +14,7 @@ use crate::{
 };
 
 impl Text<'_> {
-    /// A pair that is listed one way round has that value both ways.
+    /// Reads a list of pairs. A pair that is listed one way round has that value both ways.
     pub(super) fn pairs(&self) -> Result<Option<Read>> {
         let Self { file, table, .. } = self;
         let is_word = |field: &str| number(field).is_none() && !is_missing(field);
@@ -79,16 +79,16 @@ impl Text<'_> {
         matrix.for_mirrored_pairs(|a, b| (*a, *b) = (known(*a, *b), known(*b, *a)));
         Ok(Some((
             matrix,
-            Content {
+            Metadata {
                 names: Some(names.into_iter().map(plain).collect()),
                 is_unordered: !is_ordered,
-                ..Content::default()
+                ..Metadata::default()
             },
         )))
     }
 }
 
-/// However it is written: `numpy.savetxt` gives it 18 decimals.
+/// Parses a whole number, however it is written: `numpy.savetxt` gives it 18 decimals.
 fn whole(field: &str) -> Option<u64> {
     number(field).filter(|&value| value >= 0.0 && value.fract() == 0.0).map(|value| value as u64)
 }

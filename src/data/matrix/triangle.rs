@@ -58,7 +58,7 @@ impl Text<'_> {
         Ok(Some(named(Matrix::from_rows(size, values.concat()), Some(names))))
     }
 
-    /// The lower or the upper one, with or without its diagonal.
+    /// Reads a lower or an upper triangle, with or without its diagonal.
     pub(super) fn triangle(&self) -> Result<Option<Read>> {
         let (table, lines) = (&self.table, &self.table.lines);
         let filled = |text| table.fields(text).iter().filter(|field| !is_missing(field)).count();
@@ -112,7 +112,7 @@ impl Text<'_> {
         self.of_triangle(rows, header).map(Some)
     }
 
-    /// `header` may have the one name that no row has.
+    /// The matrix of a triangle's `rows`. `header` may have the one name that no row has.
     fn of_triangle(&self, rows: Vec<Row>, header: Vec<String>) -> Result<Read> {
         let [first, .., last] = &rows[..] else { return self.square() };
         let is_lower = first.values.len() < last.values.len();

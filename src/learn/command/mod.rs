@@ -23,7 +23,7 @@ use serde_json::{Map, Value as Json, json};
 
 pub use self::process::end_all;
 use self::{
-    process::{Process, said},
+    process::{Process, reported_error},
     sources::Sources,
 };
 use super::{Input, Learner, Model, Parameter, Prediction, Setting, Training, UNSET, class_count};
@@ -54,7 +54,7 @@ pub struct Invocation {
     pub program: PathBuf,
     pub arguments: Vec<String>,
     pub folder: PathBuf,
-    /// For one fit.
+    /// The time limit of one fit.
     pub timeout: Duration,
     /// Whether one process serves many fits.
     pub reuse: bool,
@@ -70,7 +70,8 @@ pub struct Command {
     idle: Mutex<Vec<Process>>,
 }
 
-/// A misspelt `scores` would quietly change the AUROC.
+/// The program's answer. Unknown keys are refused, since a misspelt `scores` would change the
+/// AUROC.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Answer {
@@ -78,7 +79,7 @@ struct Answer {
     _id: IgnoredAny,
     #[serde(default, rename = "error")]
     _error: IgnoredAny,
-    /// Many languages would write class 1 as 1.0.
+    /// The classes' numbers, as floats, since many languages would write class 1 as 1.0.
     predictions: Vec<f64>,
     scores: Option<Vec<Vec<f64>>>,
 }
@@ -107,7 +108,8 @@ impl Command {
         Ok(Self { invocation, input, parameters, fingerprint, files, idle: Mutex::default() })
     }
 
-    /// `classes` has our number of each of the program's classes.
+    /// Writes a fit's arrays into `folder`. `classes` has our number of each of the program's
+    /// classes.
     fn write(
         &self,
         folder: &Path,
@@ -201,10 +203,10 @@ impl Learner for Command {
                 file.path.file_name().unwrap_or_default().display()
             ));
         }
-        said(&answer).map_or(Ok(()), Err)?;
+        reported_error(&answer).map_or(Ok(()), Err)?;
         let answer = Answer::deserialize(answer)
             .map_err(|error| format!("the program's answer is not as agreed: {error}"))?;
-        Ok(Box::new(Answered(answer.checked(training.test.len(), &classes)?)))
+        Ok(Box::new(TestPredictions(answer.checked(training.test.len(), &classes)?)))
     }
 }
 
@@ -242,10 +244,10 @@ impl Answer {
     }
 }
 
-/// The model itself stayed in the program, so this knows only the test objects.
-struct Answered(Vec<Prediction>);
+/// Stands in for the model, which stayed in the program. It knows only the test objects.
+struct TestPredictions(Vec<Prediction>);
 
-impl Model for Answered {
+impl Model for TestPredictions {
     fn predict(&self, _: &Matrix, _: &[usize]) -> Vec<Prediction> {
         self.0.clone()
     }

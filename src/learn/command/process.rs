@@ -23,7 +23,7 @@ use crate::system::{end_group, in_own_group};
 
 /// How often a silent program is checked on.
 const TICK: Duration = Duration::from_millis(100);
-/// How long a program has to end by itself, once its input is closed, and its last words to arrive.
+/// How long to wait for a program to end once its input is closed, and for the rest of its stderr.
 const GRACE: Duration = Duration::from_secs(1);
 const MAX_LINE: u64 = 1 << 28;
 /// Of standard error, a failure quotes this many lines and of each this many characters.
@@ -36,7 +36,7 @@ fn running() -> MutexGuard<'static, BTreeMap<u32, PathBuf>> {
     RUNNING.lock().expect("no panic under the lock")
 }
 
-/// For a run that is about to exit at once. No further program starts.
+/// Ends all running programs and lets no other start, for a process that is about to exit.
 pub fn end_all() {
     let running = running();
     for (&leader, folder) in &*running {
@@ -49,7 +49,7 @@ pub fn end_all() {
 pub struct Process {
     child: Child,
     answers: Receiver<Json>,
-    last_words: Arc<Mutex<Vec<String>>>,
+    stderr_tail: Arc<Mutex<Vec<String>>>,
     listener: JoinHandle<()>,
     folder: TempDir,
     requests: u64,
@@ -77,7 +77,7 @@ impl Process {
 
         let (stdout, stderr) =
             (child.stdout.take().expect("piped"), child.stderr.take().expect("piped"));
-        let ((sender, answers), last_words) = (mpsc::channel(), Arc::<Mutex<Vec<_>>>::default());
+        let ((sender, answers), stderr_tail) = (mpsc::channel(), Arc::<Mutex<Vec<_>>>::default());
         thread::spawn(move || {
             // Libraries print to standard output too.
             for line in lines(stdout) {
@@ -94,7 +94,7 @@ impl Process {
                 }
             }
         });
-        let kept = last_words.clone();
+        let kept = stderr_tail.clone();
         let listener = thread::spawn(move || {
             for line in lines(stderr).filter(|line| !line.is_empty()) {
                 tracing::info!("the program logs: {line}");
@@ -105,10 +105,10 @@ impl Process {
                 }
             }
         });
-        Ok(Self { child, answers, last_words, listener, folder, requests: 0 })
+        Ok(Self { child, answers, stderr_tail, listener, folder, requests: 0 })
     }
 
-    /// For the files that it is to read.
+    /// The folder for the files that the program is to read.
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
@@ -138,12 +138,12 @@ impl Process {
                 // A second answer to an earlier request must not pass for this one's.
                 (Ok(answer), _) if answer["id"].is_null() => {
                     let lack = "with `reuse`, each answer must repeat its request's `id`";
-                    return Err(said(&answer).unwrap_or(lack.into()));
+                    return Err(reported_error(&answer).unwrap_or(lack.into()));
                 }
                 (Err(RecvTimeoutError::Disconnected), Some(status)) => {
                     return Err(format!(
                         "the program ended without an answer ({status}){}",
-                        self.last_words()
+                        self.stderr_tail()
                     ));
                 }
                 _ if start.elapsed() > timeout => {
@@ -159,9 +159,9 @@ impl Process {
         }
     }
 
-    fn last_words(&self) -> String {
+    fn stderr_tail(&self) -> String {
         wait_for(GRACE, || self.listener.is_finished());
-        let lines = self.last_words.lock().expect("no panic under the lock");
+        let lines = self.stderr_tail.lock().expect("no panic under the lock");
         if lines.is_empty() { String::new() } else { format!(": {}", lines.iter().join(" / ")) }
     }
 }
@@ -177,7 +177,7 @@ impl Drop for Process {
 }
 
 /// The failure that an answer reports.
-pub fn said(answer: &Json) -> Option<String> {
+pub fn reported_error(answer: &Json) -> Option<String> {
     answer["error"].as_str().map(|error| format!("the program says: {error}"))
 }
 
