@@ -3,8 +3,8 @@
 
 use std::{env, fs, io, path::Path, process::Command};
 
-/// These only present results, so editing them keeps the cache.
-const PRESENTATION: [&str; 2] = ["src/report", "src/cli"];
+/// These only start computations and present results, so editing them keeps the cache.
+const PRESENTATION: [&str; 3] = ["src/report", "src/run", "src/cli"];
 
 fn main() -> io::Result<()> {
     let mut hasher = blake3::Hasher::new();

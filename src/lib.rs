@@ -1,5 +1,7 @@
 //! Classification experiments on proximity data.
 //!
+//! [`Run`] runs a whole experiment, on files or on [`Arrays`], and gives its [`RunResults`].
+//!
 //! [`Classifier`] fits a built-in model on an array:
 //!
 //! ```
@@ -45,17 +47,26 @@ mod classifier;
 
 mod report;
 
+mod run;
+
 mod cli;
+
+/// The library whose frames the results are.
+pub use polars;
 
 pub use self::{
     classifier::Classifier,
     cli::main,
+    dag::{Cancel, Estimate, Progress},
+    data::Arrays,
     learn::{
         Domain, Input, Learner, Model, Parameter, Prediction, Registry, Setting, Trace, Training,
         Value,
     },
     problem::Problem,
     proximity::Matrix,
+    results::Counts,
+    run::{Event, Run, RunResults},
 };
 
 /// For this package's own tests, benchmarks and figures.

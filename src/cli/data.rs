@@ -1,15 +1,16 @@
 //! `runner data`, and what the other commands say and do about absent data.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
 use clap::{Args, Subcommand};
 
-use super::{print, say};
+use super::{print, progress, say};
 use crate::{
     data::{Description, Home},
     pipeline::Experiment,
     problem::{Problem, Result},
     report::plain_table,
+    run::Event,
     spec::Catalog,
 };
 
@@ -38,7 +39,8 @@ impl Data {
         let descriptions = names.iter().map(|name| catalog.description(name));
         let descriptions = descriptions.collect::<Result<Vec<_>>>()?;
         if let Some(Action::Fetch { names }) = &self.action {
-            descriptions.iter().try_for_each(fetch)?;
+            let announce = |path: &Path| progress::listener()(Event::Download(path));
+            descriptions.iter().try_for_each(|description| description.fetch(announce))?;
             let mut asked_for = names.iter().zip(&descriptions);
             if let Some((name, absent)) = asked_for.find(|(_, d)| !d.missing_files().is_empty()) {
                 return Err(Problem::new(
@@ -72,10 +74,6 @@ fn how_to_get(name: &str, description: &Description) -> String {
     format!("put {} into {}", files.join(" and "), description.home.own_folder().display())
 }
 
-pub fn fetch(description: &Description) -> Result<()> {
-    description.fetch(|path| say(&format!("downloading {path}")))
-}
-
 /// Says in one line how to get the data sets that are absent.
 pub fn explain_absent(experiment: &Experiment) {
     let mut ways = Vec::new();
@@ -87,7 +85,7 @@ pub fn explain_absent(experiment: &Experiment) {
         let names =
             absent.filter(|d| d.download.is_some() == has_address).filter_map(|d| match &d.home {
                 Home::Descriptor { name, .. } => Some(name.as_str()),
-                Home::Spec(_) => None,
+                Home::Spec(..) => None,
             });
         let names = Vec::from_iter(BTreeSet::from_iter(names));
         ways.extend((!names.is_empty()).then(|| format!("{way} {}", names.join(", "))));

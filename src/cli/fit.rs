@@ -8,7 +8,7 @@ use std::{
 use clap::Args;
 use itertools::Itertools;
 
-use super::{FITS_FAILED, SpecArgs, choose, load, machine::Machine, print, say};
+use super::{FITS_FAILED, SpecArgs, choose, machine::Machine, print, say};
 use crate::{
     data::Kind,
     eval::selection::Select,
@@ -39,13 +39,14 @@ pub struct Fit {
 
 impl Fit {
     pub fn execute(&self, registry: &Registry) -> Result<ExitCode> {
-        let (spec, pool) = (self.narrowed(self.spec.read(registry)?)?, self.machine.pool()?);
+        let (spec, runtime) = self.spec.open(registry, &self.machine)?;
+        let spec = self.narrowed(spec)?;
         let out = self.out.clone().unwrap_or_else(|| default_file(&spec));
         SavedModel::check_place(&out)?;
-        let experiment = pool.install(|| load(&spec, self.machine.memory()))?;
-        let store = self.spec.store(&spec);
+        let experiment = runtime.load(&spec)?;
+        let store = runtime.guarded(runtime.store(&spec));
         let Trained { saved, chosen, converged } =
-            match train(&experiment, self.machine.resources(&store, &pool))? {
+            match train(&experiment, runtime.resources(&store))? {
                 Ok(trained) => trained,
                 Err(failure) => {
                     say(&format!("error: the fit failed: {failure}"));

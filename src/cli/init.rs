@@ -12,7 +12,6 @@ use itertools::Itertools;
 use super::{
     examples::EXAMPLES,
     file_options::{Hints, stem},
-    load,
     machine::Machine,
     print, say,
 };
@@ -83,7 +82,8 @@ impl Init {
             return write(&out(name), text, "Wrote");
         };
         let out = out(&stem(file));
-        let (pool, memory) = (self.machine.pool()?, self.machine.memory());
+        let runtime = self.machine.runtime(None)?;
+        let (pool, memory) = (&runtime.pool, runtime.memory);
         let folder = out.parent().unwrap_or(Path::new(""));
         // A spec's paths are relative to its own folder.
         let written = |path: &Path| match path.strip_prefix(folder) {
@@ -101,7 +101,7 @@ impl Init {
         };
 
         let bare = parse(format!("{dataset}[[figure]]\ntype = \"matrix\""))?;
-        let experiment = pool.install(|| load(&bare, memory))?;
+        let experiment = runtime.load(&bare)?;
         let data = experiment.data_of(&bare.datasets[0].name).expect("a spec's own files");
         if data.classes.len() < 2 {
             let remedy = "name them with `--labels FILE`, `--label-column` or `--label-variable`";
@@ -119,7 +119,7 @@ impl Init {
                 data.select(&Population { labels: &data.labels, groups: None }.sample(SAMPLE, 0));
             let (store, preprocess) =
                 (Store::nowhere(), Preprocess { standardize, ..Preprocess::default() });
-            let resources = self.machine.resources(&store, &pool);
+            let resources = runtime.resources(&store);
             draft(data, &Inspected::new(&part, preprocess, SAMPLE, resources)?, standardize)?
         };
         let text = format!(

@@ -4,7 +4,6 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::Arc,
-    time::SystemTime,
 };
 
 use clap::Args;
@@ -12,7 +11,6 @@ use clap::Args;
 use super::{
     choose,
     file_options::{self, Hints},
-    load,
     machine::Machine,
     output, print, say,
 };
@@ -21,11 +19,11 @@ use crate::{
     data::{Dataset, Guess, Kind},
     eval::Population,
     learn::Registry,
-    pipeline::{Experiment, Extent, Inspected, Plan, Resources, Views},
+    pipeline::{Experiment, Extent, Inspected},
     problem::{Problem, Result, Source, name_of},
     proximity::taxonomy::Property,
     report::Inspection,
-    results::{Results, Wanted},
+    run::{Runtime, prepare_folder},
     spec::{Catalog, Preprocess, Spec},
 };
 
@@ -68,10 +66,10 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn execute(&self, registry: &Registry) -> Result<()> {
-        let (pool, store, memory) = (self.machine.pool()?, Store::nowhere(), self.machine.memory());
-        let resources = self.machine.resources(&store, &pool);
-        let spec = pool.install(|| self.spec(registry))?;
-        let experiment = pool.install(|| load(&spec, memory))?;
+        let (runtime, store) = (self.machine.runtime(None)?, Store::nowhere());
+        let (resources, memory) = (runtime.resources(&store), runtime.memory);
+        let spec = runtime.pool.install(|| self.spec(registry, memory))?;
+        let experiment = runtime.load(&spec)?;
         let whole = data(&experiment)?;
         let part = whole.exceeds(memory).then(|| {
             say(&format!("note: the matrix has no room, so all that follows is about a sample of the {} objects", whole.labels.len()));
@@ -102,7 +100,7 @@ impl Inspect {
                 file_options::dataset(path, &guess, Path::to_owned) + ANY_FIGURE,
                 registry,
             )?;
-            let second = pool.install(|| load(&spec, memory))?;
+            let second = runtime.load(&spec)?;
             let other = Inspected::new(data(&second)?, Preprocess::default(), 0, resources)?;
             let places = inspected.data.places_among(other.data).map_err(|cause| {
                 Problem::new(
@@ -118,12 +116,12 @@ impl Inspect {
         }
         let is_symmetric = inspection.holds(Property::Symmetry);
         self.figures.iter().try_for_each(|out| {
-            figures(&inspected, &spec.datasets[0].name, is_symmetric, out, registry, resources)
+            figures(&inspected, &spec.datasets[0].name, is_symmetric, out, registry, &runtime)
         })
     }
 
     /// With the one data set, and nothing else.
-    fn spec(&self, registry: &Registry) -> Result<Spec> {
+    fn spec(&self, registry: &Registry, memory: usize) -> Result<Spec> {
         let name = self.data.to_string_lossy();
         let mut spec = if self.data.extension().is_some_and(|extension| extension == "toml") {
             Spec::read(&self.data, &[], registry)?
@@ -134,7 +132,7 @@ impl Inspect {
             )?
         } else {
             of_lines(
-                self.hints.dataset(&self.data, self.machine.memory(), Path::to_owned)? + ANY_FIGURE,
+                self.hints.dataset(&self.data, memory, Path::to_owned)? + ANY_FIGURE,
                 registry,
             )?
         };
@@ -173,7 +171,7 @@ fn figures(
     is_symmetric: bool,
     out: &Path,
     registry: &Registry,
-    resources: Resources,
+    runtime: &Runtime,
 ) -> Result<()> {
     let (objects, sample) = (inspected.data.labels.len(), inspected.sample.len());
     let caption = if sample < objects {
@@ -191,19 +189,10 @@ fn figures(
         !is_symmetric,
         name = toml::Value::from(name),
     );
-    let spec = of_lines(text, registry)?;
-    let folder = output::prepare(&spec, out)?;
+    let spec = Arc::new(of_lines(text, registry)?);
+    prepare_folder(&spec, out)?;
     let experiment = Experiment::of_data(&spec, Arc::new(inspected.part(&inspected.sample)));
-    let plan = Plan::new(&experiment, Extent::Whole);
-    let outcomes = plan.run(resources, |_| ())?;
-    let datasets = plan.collect(&outcomes);
-    let mut results = resources
-        .pool
-        .install(|| Results::new(&spec, &datasets, Default::default(), SystemTime::now()));
-    results.views = Views::new(&experiment, Wanted::by(&spec)).run(resources)?.0;
-    output::publish(&spec, results, &folder, resources.pool, |_| ())?
-        .iter()
-        .for_each(|line| say(line));
+    output::publish(&runtime.run(&spec, &experiment, Extent::Whole)?, out, |_| (), || ())?;
     say(&format!("The figures are in {}, and all of them in its report.html.", out.display()));
     Ok(())
 }

@@ -1,15 +1,14 @@
 //! How much of the machine a command may use.
 
-use std::{num::NonZeroUsize, thread};
+use std::path::PathBuf;
 
 use bytesize::ByteSize;
 use clap::Args;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use super::{interrupt::CANCEL, progress};
 use crate::{
-    dag::Store,
-    pipeline::Resources,
-    problem::{Problem, Result},
+    problem::Result,
+    run::{Options, Runtime},
 };
 
 #[derive(Args)]
@@ -23,33 +22,14 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn pool(&self) -> Result<ThreadPool> {
-        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let threads =
-            ThreadPoolBuilder::new().num_threads(self.jobs.map_or_else(cores, usize::from));
-        threads.build().map_err(|error| {
-            Problem::new(
-                format!("cannot start the threads: {error}"),
-                "ask for fewer with `--jobs`",
-            )
+    /// A runtime that reports to the terminal, and whose fits Ctrl-C saves.
+    pub fn runtime(&self, cache: Option<PathBuf>) -> Result<Runtime<'static>> {
+        Runtime::new(Options {
+            cache,
+            jobs: self.jobs.map(usize::from),
+            memory: self.memory.map(|size| size.as_u64() as usize),
+            cancel: CANCEL.clone(),
+            listener: Some(Box::new(progress::listener())),
         })
     }
-
-    pub fn resources<'a>(&self, store: &'a Store, pool: &'a ThreadPool) -> Resources<'a> {
-        Resources { store, pool, memory: self.memory() }
-    }
-
-    pub fn memory(&self) -> usize {
-        self.memory.map_or_else(default_memory, |size| size.as_u64() as usize)
-    }
-}
-
-/// Leaves a fifth to all that is no matrix.
-pub fn for_matrices(memory: u64) -> usize {
-    (memory / 5 * 4) as usize
-}
-
-fn default_memory() -> usize {
-    // Where the system does not tell, there is no limit.
-    crate::system::memory().map_or(usize::MAX / 2, for_matrices)
 }

@@ -21,20 +21,18 @@ use std::{
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
-    sync::Arc,
 };
 
 use annotate_snippets::Renderer;
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand};
-use itertools::Itertools;
 use tracing::Level;
 
+use self::machine::Machine;
 use crate::{
-    dag::Store,
-    learn::{Registry, command},
-    pipeline::Experiment,
+    learn::Registry,
     problem::{Problem, Result, listed, suggest},
-    spec::{Candidate, Spec, exhibits::slug, schema},
+    run::Runtime,
+    spec::{Spec, schema},
 };
 
 const CACHE: &str = ".runner-cache";
@@ -72,7 +70,7 @@ enum Command {
         #[command(flatten)]
         spec: SpecArgs,
         #[command(flatten)]
-        machine: machine::Machine,
+        machine: Machine,
     },
     /// Draw the tables and figures again from the stored results; fits nothing
     #[command(after_help = examples(&["report songs.toml"]))]
@@ -114,17 +112,10 @@ struct SpecArgs {
 }
 
 impl SpecArgs {
-    fn read(&self, registry: &Registry) -> Result<Spec> {
-        Spec::read(&self.spec, &self.overrides, registry)
-    }
-
-    /// Its finished fits are saved even if the run is interrupted.
-    fn store(&self, spec: &Spec) -> Arc<Store> {
-        interrupt::guarded(self.open_store(spec))
-    }
-
-    fn open_store(&self, spec: &Spec) -> Store {
-        Store::open(&self.cache, &slug(&spec.name).chars().take(100).collect::<String>())
+    /// The spec, and a runtime on its cache.
+    fn open(&self, registry: &Registry, machine: &Machine) -> Result<(Spec, Runtime<'static>)> {
+        let spec = Spec::read(&self.spec, &self.overrides, registry)?;
+        Ok((spec, machine.runtime(Some(self.cache.clone()))?))
     }
 }
 
@@ -147,7 +138,7 @@ pub fn main(registry: &Registry) -> ExitCode {
         Command::Inspect(inspect) => inspect.execute(registry).map(|()| ExitCode::SUCCESS),
         Command::Fit(fit) => fit.execute(registry),
         Command::Predict(predict) => predict.execute(registry),
-        Command::Run(run) => run.execute(registry, cli.verbose > 0),
+        Command::Run(run) => run.execute(registry),
         Command::Plan { spec, machine } => {
             plan::execute(&spec, &machine, registry).map(|()| ExitCode::SUCCESS)
         }
@@ -169,19 +160,6 @@ pub fn main(registry: &Registry) -> ExitCode {
         say(&problem.render(&Renderer::styled()));
         ExitCode::from(BAD_INPUT)
     })
-}
-
-/// Reads the data, and passes on what there is to know about it.
-fn load(spec: &Spec, memory: usize) -> Result<Experiment<'_>> {
-    let experiment = Experiment::load(spec, memory)?;
-    experiment.notices.iter().for_each(|notice| say(&format!("note: {notice}")));
-    let candidates = spec.cells().flat_map(|cell| &cell.candidates).unique_by(|c| &c.model);
-    for Candidate { model, .. } in candidates.filter(|c| command::is_for_one_run(&*c.learner)) {
-        say(&format!(
-            "note: the command of `{model}` names no code that the cache can watch, so its fits are not reused, nor collected from `--shard`; list its code in `files`"
-        ));
-    }
-    Ok(experiment)
 }
 
 /// The one of the spec's `names` that `option` has `given`, or else the only one.

@@ -3,16 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use rayon::ThreadPool;
 
-use super::{SpecArgs, interrupt, say};
-use crate::{
-    pipeline::{Experiment, Resources, Views},
-    problem::Result,
-    report::Report,
-    results::{Folder, Kept, Results, View, Wanted},
-    spec::Spec,
-};
+use super::say;
+use crate::{problem::Result, run::RunResults};
 
 #[derive(Args)]
 pub struct Out {
@@ -27,52 +20,19 @@ impl Out {
     }
 }
 
-pub fn prepare(spec: &Spec, out: &Path) -> Result<Folder> {
-    let names: Vec<_> =
-        Results::file_names().map(String::from).chain(Report::file_names(spec)).collect();
-    Folder::prepare(out, &Vec::from_iter(names.iter().map(String::as_str)))
-}
-
-pub fn views<'a>(
-    experiment: &'a Experiment,
-    wanted: Vec<Wanted<'a>>,
-    arguments: &SpecArgs,
-    pool: &ThreadPool,
-    memory: usize,
-) -> Result<Vec<View>> {
-    if wanted.is_empty() {
-        return Ok(Vec::new());
-    }
-    let resources = Resources { store: &arguments.store(experiment.spec), pool, memory };
-    let (views, failures) = Views::new(experiment, wanted.into_iter()).run(resources)?;
-    failures.iter().for_each(|failure| say(&format!("note: a figure lacks a panel on {failure}")));
-    Ok(views)
-}
-
-/// Draws the report, shows its tables and writes the folder. Returns what there is to say of it.
+/// Saves the results and gives their table to `show`, even if they can't be saved. Then it says the
+/// `summary`, and what there is to say of the report and the folder.
 pub fn publish(
-    spec: &Spec,
-    results: Results,
-    folder: &Folder,
-    pool: &ThreadPool,
+    results: &RunResults,
+    out: &Path,
     show: fn(&str),
-) -> Result<Vec<String>> {
-    let writing = results.writing();
-    let report = pool.in_place_scope(|scope| {
-        scope.spawn(|_| writing());
-        Report::new(spec, &results, pool)
-    });
-    let (mut files, record) = results.into_files();
-    files.extend(report.files);
-    let published = {
-        let _whole = interrupt::hold();
-        folder.publish(&files, &record)
-    };
-    // The table is worth having even if the folder could not be written.
-    show(&report.for_terminal);
-    let kept = published?.into_iter().map(|kept| match kept {
-        Kept::Results(path) => format!("The earlier results are in {}.", path.display()),
-        Kept::Edited(path) => format!("A file that was edited is now {}.", path.display()),
-    });
-    Ok(report.notices.iter().map(|notice| format!("note: {notice}")).chain(kept).collect())
+    summary: impl FnOnce(),
+) -> Result<()> {
+    let saved = results.save(out);
+    show(results.table());
+    let put_aside = saved?;
+    summary();
+    results.report_notices().iter().for_each(|notice| say(&format!("note: {notice}")));
+    put_aside.iter().for_each(|sentence| say(sentence));
+    Ok(())
 }

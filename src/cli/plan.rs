@@ -1,6 +1,6 @@
 //! `runner plan`.
 
-use super::{SpecArgs, data, load, machine::Machine, print};
+use super::{Machine, SpecArgs, data, print};
 use crate::{
     learn::Registry,
     pipeline::{CellPlan, Explanation, Extent, Plan},
@@ -9,10 +9,10 @@ use crate::{
 };
 
 pub fn execute(arguments: &SpecArgs, machine: &Machine, registry: &Registry) -> Result<()> {
-    let spec = arguments.read(registry)?;
-    let experiment = machine.pool()?.install(|| load(&spec, machine.memory()))?;
+    let (spec, runtime) = arguments.open(registry, machine)?;
+    let experiment = runtime.load(&spec)?;
     let Explanation { cells, fits, memory } =
-        Plan::new(&experiment, Extent::Whole).explain(&arguments.open_store(&spec));
+        Plan::new(&experiment, Extent::Whole).explain(&runtime.store(&spec));
 
     let header = [&["Data set", "Model"], &spec.compare[..], &["Cached", "To run", "Why"]].concat();
     let row = |CellPlan { dataset, cell, fits, missing }: &CellPlan| {

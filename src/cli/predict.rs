@@ -30,7 +30,8 @@ pub struct Predict {
 
 impl Predict {
     pub fn execute(&self, registry: &Registry) -> Result<ExitCode> {
-        let (pool, store, memory) = (self.machine.pool()?, Store::nowhere(), self.machine.memory());
+        let (runtime, store) = (self.machine.runtime(None)?, Store::nowhere());
+        let memory = runtime.memory;
         let saved = SavedModel::read(&self.model, memory)?;
         let objects_in_columns = saved.header.objects_in_columns;
         let (within, mut notices) =
@@ -39,7 +40,7 @@ impl Predict {
         let verdicts = Predictor::new(&saved, registry)?.predict(
             &self.data,
             reading,
-            self.machine.resources(&store, &pool),
+            runtime.resources(&store),
         )?;
         notices.iter().unique().for_each(|notice| say(&format!("note: {notice}")));
         let verdicts = match verdicts {

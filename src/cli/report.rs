@@ -4,7 +4,7 @@ use clap::Args;
 use itertools::Itertools;
 
 use super::{
-    SpecArgs, load,
+    SpecArgs,
     machine::Machine,
     output::{self, Out},
     print, say,
@@ -13,6 +13,7 @@ use crate::{
     learn::Registry,
     problem::{Problem, Result, listed},
     results::{Resolved, Results, View, Wanted},
+    run::{RunResults, Runtime, prepare_folder},
     spec::Spec,
 };
 
@@ -28,19 +29,19 @@ pub struct Redraw {
 
 impl Redraw {
     pub fn execute(&self, registry: &Registry) -> Result<()> {
-        let (spec, pool) = (self.spec.read(registry)?, self.machine.pool()?);
+        let (spec, runtime) = self.spec.open(registry, &self.machine)?;
         let out = self.out.folder(&spec.name);
         let mut results = Results::read(&out)?;
         check(&spec, &results.record.spec)?;
-        let folder = output::prepare(&spec, &out)?;
+        prepare_folder(&spec, &out)?;
 
-        let mut views = self.missing_views(&spec, &results, &pool)?;
+        let mut views = self.missing_views(&spec, &results, &runtime)?;
         views.append(&mut results.views);
         // In the order of a run, so that both write the same bytes.
         for wanted in Wanted::by(&spec) {
             results.views.extend(views.extract_if(.., |view| view.name == wanted.name()));
         }
-        output::publish(&spec, results, &folder, &pool, print)?.iter().for_each(|line| say(line));
+        output::publish(&RunResults::new(&spec.into(), results, &runtime), &out, print, || ())?;
         say(&format!("The report is in {}.", out.display()));
         Ok(())
     }
@@ -50,7 +51,7 @@ impl Redraw {
         &self,
         spec: &Spec,
         results: &Results,
-        pool: &rayon::ThreadPool,
+        runtime: &Runtime,
     ) -> Result<Vec<View>> {
         let hash = |name: &str| results.record.spec.dataset(name)?.hash.clone();
         let is_stored =
@@ -61,7 +62,7 @@ impl Redraw {
         if missing.is_empty() {
             return Ok(Vec::new());
         }
-        let experiment = pool.install(|| load(spec, self.machine.memory()))?;
+        let experiment = runtime.load(spec)?;
         let has_changed =
             |name: &str| hash(name) != experiment.data_of(name).map(|d| d.named_key().to_string());
         let changed = missing.iter().map(|wanted| &wanted.subject.dataset).unique();
@@ -71,7 +72,7 @@ impl Redraw {
             ));
         }
         missing.retain(|w| !has_changed(&w.subject.dataset) && !has_changed(&w.first.dataset));
-        output::views(&experiment, missing, &self.spec, pool, self.machine.memory())
+        runtime.views(&experiment, missing)
     }
 }
 

@@ -1,30 +1,23 @@
 //! `runner run`.
 
-use std::{
-    mem::ManuallyDrop,
-    process::ExitCode,
-    time::{Duration, SystemTime},
-};
+use std::{process::ExitCode, sync::Arc, time::Duration};
 
 use clap::Args;
 use indicatif::HumanDuration;
 use itertools::Itertools;
 
 use super::{
-    FITS_FAILED, SpecArgs, data, interrupt, load,
-    machine::Machine,
+    FITS_FAILED, Machine, SpecArgs, data,
     output::{self, Out},
-    print,
-    progress::Display,
-    say,
+    print, say,
     slurm::Cluster,
 };
 use crate::{
-    dag::{Origin, Outcomes, Store},
     learn::Registry,
-    pipeline::{Extent, Plan, Resources},
+    pipeline::{Experiment, Extent, Plan},
     problem::{Result, counted},
-    results::{Counts, Results, Wanted},
+    results::Counts,
+    run::{Runtime, prepare_folder},
 };
 
 /// The distinct failures that a shard shows.
@@ -64,91 +57,61 @@ fn shard(text: &str) -> Result<Extent, &'static str> {
 }
 
 impl Run {
-    pub fn execute(&self, registry: &Registry, verbose: bool) -> Result<ExitCode> {
-        let started = SystemTime::now();
-        let (spec, pool) = (self.spec.read(registry)?, self.machine.pool()?);
+    pub fn execute(&self, registry: &Registry) -> Result<ExitCode> {
+        let (spec, mut runtime) = self.spec.open(registry, &self.machine)?;
+        let spec = Arc::new(spec);
+        runtime.memory = self.cluster.memory(&spec, &self.machine).unwrap_or(runtime.memory);
         if self.fetch {
-            spec.datasets.iter().try_for_each(|dataset| data::fetch(&dataset.description))?;
+            spec.datasets.iter().try_for_each(|dataset| runtime.fetch(&dataset.description))?;
         }
-        let (memory, jobs) =
-            (self.cluster.memory(&spec, &self.machine), pool.current_num_threads());
-        let experiment = pool.install(|| load(&spec, memory))?;
-        let compute = |plan: &Plan, store: &Store| {
-            let mut display = Display::new(verbose, jobs as u32);
-            plan.run(Resources { store, pool: &pool, memory }, |now| display.show(now))
-        };
+        let experiment = runtime.load(&spec)?;
         if let Some(part) = self.shard.or(self.shared_inputs.then_some(Extent::SharedInputs)) {
-            let outcomes = compute(&Plan::new(&experiment, part), &self.spec.store(&spec))?;
-            say(&if self.shared_inputs {
-                "The shared inputs are in the cache.".into()
-            } else {
-                tally(counts(&outcomes), started)
-            });
-            outcomes
-                .failures()
-                .unique()
-                .take(MAX_REASONS)
-                .for_each(|failure| say(&format!("failed: {failure}")));
-            return Ok(ExitCode::from(if outcomes.count(Origin::Failed) > 0 {
-                FITS_FAILED
-            } else {
-                0
-            }));
+            return compute_part(&runtime, &experiment, part);
         }
-
-        let out =
-            self.out.folder(&format!("{}{}", spec.name, if self.pilot { ".pilot" } else { "" }));
-        let folder = output::prepare(&spec, &out)?;
+        let (extent, ending) =
+            if self.pilot { (Extent::Pilot, ".pilot") } else { (Extent::Whole, "") };
+        let out = self.out.folder(&format!("{}{ending}", spec.name));
+        prepare_folder(&spec, &out)?;
         if let Some(status) =
-            self.cluster.run(&experiment, &self.spec, &self.machine, &out, verbose)?
+            self.cluster.run(&runtime, &experiment, &self.spec, &self.machine, &out)?
         {
             return Ok(status);
         }
-        let views =
-            output::views(&experiment, Wanted::by(&spec).collect(), &self.spec, &pool, memory)?;
-        let (plan, store) = match (self.pilot, self.spec.open_store(&spec)) {
-            // What is read from the cache can't be timed.
-            (true, store) => (Plan::new(&experiment, Extent::Pilot), store.write_only()),
-            (false, store) => (Plan::new(&experiment, Extent::Whole), store),
-        };
-        // The process is about to end, and freeing each prediction first would take longer.
-        let outcomes = ManuallyDrop::new(compute(&plan, &interrupt::guarded(store))?);
 
-        let (datasets, fits) = (plan.collect(&outcomes), counts(&outcomes));
-        let mut results = pool.install(|| Results::new(&spec, &datasets, fits, started));
-        results.views = views;
-        let remarks = output::publish(&spec, results, &folder, &pool, print)?;
-
-        say(&format!("\n{}", tally(fits, started)));
-        say(&format!("The results are in {}, with the report in report.html.", out.display()));
-        remarks.iter().for_each(|line| say(line));
-        if self.pilot {
-            let work = Plan::new(&experiment, Extent::Whole).estimate(
-                &self.spec.open_store(&spec),
-                &plan,
-                &outcomes,
-            );
-            let time = HumanDuration((work / jobs as u32).max(Duration::from_secs(1)));
-            say(&format!("The whole run should take about {time} with {}.", counted(jobs, "job")));
+        let results = runtime.run(&spec, &experiment, extent)?;
+        output::publish(&results, &out, print, || {
+            say(&format!("\n{}", tally(results.counts(), &runtime)));
+            say(&format!("The results are in {}, with the report in report.html.", out.display()));
+        })?;
+        if let Some(time) = results.time_of_rest {
+            let time = HumanDuration(time.max(Duration::from_secs(1)));
+            let jobs = counted(runtime.jobs() as usize, "job");
+            say(&format!("The whole run should take about {time} with {jobs}."));
         }
         data::explain_absent(&experiment);
-        let cells = datasets.iter().flat_map(|dataset| &dataset.cells);
-        let broken = cells.filter(|cell| cell.finished().count() < cell.splits.len()).count();
-        if broken == 0 {
+        if results.failed_cells == 0 {
             return Ok(ExitCode::SUCCESS);
         }
-        say(&format!("Splits failed in {}; summary.csv has the reasons.", counted(broken, "cell")));
-        Ok(ExitCode::from(FITS_FAILED))
+        let cells = counted(results.failed_cells, "cell");
+        say(&format!("Splits failed in {cells}; summary.csv has the reasons."));
+        Ok(FITS_FAILED.into())
     }
 }
 
-fn counts(outcomes: &Outcomes) -> Counts {
-    let [computed, cached, failed] =
-        [Origin::Computed, Origin::Cached, Origin::Failed].map(|origin| outcomes.count(origin));
-    Counts { computed, cached, failed }
+/// Computes a shard or the shared inputs into the cache.
+fn compute_part(runtime: &Runtime, experiment: &Experiment, part: Extent) -> Result<ExitCode> {
+    let (outcomes, fits) =
+        runtime.compute(&Plan::new(experiment, part), runtime.store(experiment.spec))?;
+    match part {
+        Extent::SharedInputs => say("The shared inputs are in the cache."),
+        _ => say(&tally(fits, runtime)),
+    }
+    outcomes.failures().unique().take(MAX_REASONS).for_each(|why| say(&format!("failed: {why}")));
+    Ok(if fits.failed > 0 { FITS_FAILED.into() } else { ExitCode::SUCCESS })
 }
 
-fn tally(Counts { computed, cached, failed }: Counts, started: SystemTime) -> String {
-    let (computed, seconds) = (counted(computed, "fit"), started.elapsed().unwrap_or_default());
+fn tally(Counts { computed, cached, failed }: Counts, runtime: &Runtime) -> String {
+    let (computed, seconds) =
+        (counted(computed, "fit"), runtime.started.elapsed().unwrap_or_default());
     format!("{computed} computed, {cached} cached, {failed} failed in {seconds:.1?}.")
 }

@@ -1,6 +1,7 @@
 //! A graph of pure computations, run in parallel over a content-addressed store.
 //! Nothing here knows about learning.
 
+mod cancel;
 mod graph;
 mod key;
 mod memory;
@@ -11,10 +12,12 @@ mod store;
 mod timings;
 mod upkeep;
 
+pub use cancel::Cancel;
 pub use graph::{Graph, Handle, Inputs, Label, NodeId, Stored, Task};
 pub use key::{FINGERPRINT, Key};
 pub use memory::Memory;
 pub use outcomes::{Failure, Origin, Outcomes};
 pub use scheduler::{Progress, Schedule};
 pub use store::Store;
+pub use timings::Estimate;
 pub use upkeep::CacheFile;

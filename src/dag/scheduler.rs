@@ -18,7 +18,7 @@ use std::{
 use rayon::prelude::*;
 
 use super::{
-    Failure, Graph, Inputs, Key, NodeId, Origin, Outcomes, Store,
+    Cancel, Failure, Graph, Inputs, Key, NodeId, Origin, Outcomes, Store,
     graph::{Label, Node, Value},
     memory::Ledger,
     timings::{Estimate, Timings},
@@ -30,11 +30,14 @@ const TICK: Duration = Duration::from_millis(500);
 /// longer than this and only up to these bytes.
 const MOST_UNSAVED: (Duration, usize) = (Duration::from_secs(60), 16 << 20);
 
-/// How far the missing targets are.
+/// How far a run is with the fits that the cache lacked.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Progress {
+    /// The fits that have ended.
     pub done: usize,
+    /// The fits to compute, inner ones too.
     pub total: usize,
+    /// The time until all have ended.
     pub left: Estimate,
 }
 
@@ -48,6 +51,7 @@ pub struct Schedule<'a> {
     dependants: Vec<Vec<usize>>,
     state: Mutex<State<'a>>,
     stopped: AtomicBool,
+    cancel: Cancel,
 }
 
 struct State<'a> {
@@ -104,7 +108,15 @@ impl<'a> Schedule<'a> {
             timings,
             progress,
         });
-        Self { nodes, store, needed, dependants, state, stopped: AtomicBool::new(false) }
+        Self {
+            nodes,
+            store,
+            needed,
+            dependants,
+            state,
+            stopped: AtomicBool::new(false),
+            cancel: Cancel::default(),
+        }
     }
 
     pub fn will_run(&self, node: NodeId) -> bool {
@@ -153,13 +165,15 @@ impl<'a> Schedule<'a> {
     /// Runs on `pool`, while this thread saves finished values and calls `report`. The nodes stay
     /// within `memory` bytes, or within [`least_memory`](Self::least_memory) if that is more.
     /// A failing node fails only its dependants; a store that can't be written stops the run.
+    /// If the pool's [`Cancel`] stops it, the targets that are left fail.
     pub fn run(
-        self,
+        mut self,
         pool: &rayon::ThreadPool,
         memory: usize,
         mut report: impl FnMut(Progress),
     ) -> io::Result<Outcomes> {
         self.store.flush()?;
+        self.cancel = pool.install(Cancel::current);
         // Nothing is ever sent: the channel closes when the last task drops its sender.
         let (alive, all_done) = mpsc::channel();
         pool.in_place_scope(|scope| {
@@ -182,13 +196,15 @@ impl<'a> Schedule<'a> {
             self.store.flush()
         })?;
 
-        let State { values, times, .. } = self.state.into_inner().expect("no panic under the lock");
+        let State { mut values, times, .. } =
+            self.state.into_inner().expect("no panic under the lock");
         let targets = (0..values.len()).filter(|&id| self.nodes[id].is_target);
-        let origins = targets.map(|id| match values[id] {
-            Some(Ok(_)) if times[id].is_some() => Origin::Computed,
-            Some(Ok(_)) => Origin::Cached,
-            _ => Origin::Failed,
-        });
+        let origins =
+            targets.map(|id| match values[id].get_or_insert_with(|| Err("cancelled".into())) {
+                Ok(_) if times[id].is_some() => Origin::Computed,
+                Ok(_) => Origin::Cached,
+                Err(_) => Origin::Failed,
+            });
         Ok(Outcomes { origins: origins.collect(), values, times })
     }
 
@@ -203,6 +219,7 @@ impl<'a> Schedule<'a> {
         while let Some(&Reverse(id)) = state.ready.peek()
             && state.idle_threads > 0
             && !self.stopped.load(Ordering::Relaxed)
+            && !self.cancel.is_cancelled()
             && state.ledger.admit(id, self.nodes[id].memory)
         {
             state.ready.pop();

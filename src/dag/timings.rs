@@ -22,9 +22,10 @@ impl Kind {
     }
 }
 
-/// The time that the unfinished nodes would take on one thread.
+/// A forecast of the time that the unfinished steps will take.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Estimate {
+    /// The time, judging by the finished steps of the same kinds.
     pub time: Duration,
     /// True if the time leaves out steps of a kind that has not been timed yet.
     pub is_partial: bool,
@@ -35,6 +36,7 @@ impl<'a> Timings<'a> {
         self.0.entry((label.subject, label.step.clone())).or_default()
     }
 
+    /// The estimate for one thread.
     pub fn estimate(&self) -> Estimate {
         let left = || self.0.values().filter(|kind| kind.unfinished > 0);
         let times =

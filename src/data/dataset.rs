@@ -214,6 +214,7 @@ impl Description {
             ));
         }
         if self.measurement == Measurement::Given
+            && self.home.arrays(&self.paths[0].name).is_none()
             && let path = self.home.path(&self.paths[0].name)
             && let Some(matrix) = Mapped::open(&path, self.kind, unmapped, reading.notices)?
         {
@@ -225,7 +226,7 @@ impl Description {
         let files =
             self.paths.iter().map(|name| self.open(name, reading)).collect::<Result<Vec<_>>>()?;
         let file = &files[0];
-        let (objects, content) = match &self.measurement {
+        let (objects, mut content) = match &self.measurement {
             Measurement::Given => {
                 let (mut matrix, content) = matrix::read(file, self.kind, reading)?;
                 reading.notices.extend(checks::of_kind(file, &mut matrix, self.kind)?);
@@ -248,6 +249,7 @@ impl Description {
                 (Objects::Bytes(strings.into_iter().map(String::into_bytes).collect()), content)
             }
         };
+        files.iter().flat_map(|file| &file.arrays).for_each(|arrays| arrays.annotate(&mut content));
         if let Some(names) = content.names.as_ref().filter(|names| names.len() != objects.count()) {
             let cause = format!("{} names for {} objects", names.len(), objects.count());
             return Err(file.problem(cause, "give each object one name"));

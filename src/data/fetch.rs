@@ -1,6 +1,6 @@
 //! Downloads a descriptor's files. Nothing else in the program uses the network.
 
-use std::{fs, io::Write, time::Duration};
+use std::{fs, io::Write, path::Path, time::Duration};
 
 use sha2::{Digest, Sha256};
 use ureq::tls::{RootCerts, TlsConfig};
@@ -21,7 +21,7 @@ impl Download {
 impl Description {
     /// Downloads the missing files, if there is an address for them, and calls `announce` before
     /// each. A file gets its name only once its checksum has matched.
-    pub fn fetch(&self, mut announce: impl FnMut(&str)) -> Result<()> {
+    pub fn fetch(&self, mut announce: impl FnMut(&Path)) -> Result<()> {
         let Some(download) = &self.download else { return Ok(()) };
         let agent = ureq::Agent::config_builder()
             .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
@@ -34,7 +34,7 @@ impl Description {
         for file in self.missing_files() {
             let url = format!("{}/{}", download.url.trim_end_matches('/'), file.name);
             let path = folder.join(&file.name);
-            announce(&path.display().to_string());
+            announce(&path);
             let by_hand = format!("try again, or put the file at {} yourself", path.display());
             let response = agent.get(&url).call();
             let bytes = response

@@ -6,6 +6,7 @@ use std::{
     fs,
     io::{self, Read},
     path::{Path, PathBuf},
+    sync::Arc,
     time::SystemTime,
 };
 
@@ -13,6 +14,7 @@ use bytesize::ByteSize;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::bufread::MultiGzDecoder;
 
+use super::Arrays;
 use crate::problem::{Problem, Result, Source};
 
 /// The most that deflate makes of a byte.
@@ -21,11 +23,13 @@ pub const MAX_INFLATION: usize = 1032;
 pub struct File {
     pub name: String,
     pub bytes: Vec<u8>,
+    /// The arrays that stand in for the file, which then has no bytes.
+    pub arrays: Option<Arc<Arrays>>,
 }
 
 impl File {
     pub fn new(name: &str, bytes: Vec<u8>) -> Self {
-        Self { name: name.into(), bytes }
+        Self { name: name.into(), bytes, arrays: None }
     }
 
     pub fn read(path: &Path) -> Result<Self> {

@@ -1,6 +1,7 @@
 //! Data sets: what describes them, where their files are, and one reader per format.
 
 mod annotation;
+mod arrays;
 mod categories;
 mod checks;
 mod columns;
@@ -23,8 +24,9 @@ mod reading;
 mod strings;
 mod vectors;
 
-use std::{collections::BTreeMap, env, path::PathBuf};
+use std::{collections::BTreeMap, env, path::PathBuf, sync::Arc};
 
+pub use arrays::Arrays;
 pub use dataset::Dataset;
 pub use file::{File, Stamp};
 pub use gaussians::{Gaussian, posteriors};
@@ -117,11 +119,14 @@ pub struct Download {
     pub sha256: BTreeMap<String, String>,
 }
 
+/// A caller's arrays, by the file name that they stand in for.
+pub type NamedArrays = BTreeMap<String, Arc<Arrays>>;
+
 /// What file names are relative to.
 #[derive(Clone, Debug)]
 pub enum Home {
-    /// The folder of the spec that names the files. They must exist.
-    Spec(PathBuf),
+    /// The folder of the spec that names the files. They must exist, or be among the arrays.
+    Spec(PathBuf, NamedArrays),
     /// The folder of the descriptor `name`. Its files may be absent.
     Descriptor { name: String, folder: PathBuf },
 }
@@ -130,12 +135,16 @@ impl Home {
     /// Where downloads go, and where files are looked for first.
     pub fn own_folder(&self) -> PathBuf {
         match self {
-            Self::Spec(folder) => folder.clone(),
+            Self::Spec(folder, _) => folder.clone(),
             Self::Descriptor { name, folder } => {
                 let root = env::var_os("RUNNER_DATA").filter(|root| !root.is_empty());
                 root.map_or(folder.clone(), PathBuf::from).join(name)
             }
         }
+    }
+
+    pub fn arrays(&self, file: &str) -> Option<&Arc<Arrays>> {
+        if let Self::Spec(_, arrays) = self { arrays.get(file) } else { None }
     }
 
     fn find(&self, file: &str) -> Option<PathBuf> {
@@ -154,6 +163,9 @@ impl Home {
     }
 
     fn open(&self, file: &FileName) -> Result<File> {
+        if let Some(arrays) = self.arrays(&file.name) {
+            return Ok(File { arrays: Some(arrays.clone()), ..File::new(&file.name, Vec::new()) });
+        }
         match (self.find(&file.name), self.shipped(&file.name)) {
             (None, Some(bytes)) => Ok(File::new(&file.name, bytes.to_vec())),
             _ => File::read(&self.path(&file.name)),
@@ -174,7 +186,18 @@ impl Description {
     }
 
     pub fn has_groups(&self) -> bool {
-        self.groups.is_some() || self.within.group_column.is_some()
+        self.groups.is_some()
+            || self.within.group_column.is_some()
+            || self
+                .paths
+                .iter()
+                .filter_map(|file| self.home.arrays(&file.name))
+                .any(|a| a.has_groups())
+    }
+
+    /// True if it reads the caller's arrays of this name.
+    pub fn reads(&self, name: &str) -> bool {
+        self.home.arrays(name).is_some() && self.files().any(|file| file.name == name)
     }
 
     /// Of its proximity with this number.

@@ -54,6 +54,11 @@ fn of_file(
     format: StringFormat,
     reading: &mut Reading,
 ) -> Result<(Vec<(usize, String)>, Metadata)> {
+    if let Some(arrays) = &file.arrays {
+        let no_strings = || file.problem("these are numbers", "give strings, or change `kind`");
+        let strings = arrays.as_strings().ok_or_else(no_strings)?;
+        return Ok(((1..).zip(strings.iter().cloned()).collect(), Metadata::default()));
+    }
     let text = reading.text(file)?;
     let mut within = reading.within.clone().into_owned();
     if fasta::is_fasta(&text) {

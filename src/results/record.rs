@@ -23,15 +23,18 @@ const FORMAT: u32 = 1;
 /// Fits, inner ones too, by where they came from. Equal fits that several cells share count once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counts {
+    /// The fits that this run computed.
     pub computed: usize,
+    /// The fits that it read from the cache.
     pub cached: usize,
+    /// The fits that gave no result.
     pub failed: usize,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     pub program: Program,
-    fits: Counts,
+    pub fits: Counts,
     times: Times,
     pub spec: Resolved,
 }

@@ -85,7 +85,7 @@ impl Results {
         Ok(Self { record, views: views.unwrap_or_default(), tables })
     }
 
-    /// Those that [`into_files`](Self::into_files) can give.
+    /// Those that [`files`](Self::files) can give.
     pub fn file_names() -> impl Iterator<Item = &'static str> {
         Table::ALL.map(Table::file).into_iter().chain([VIEWS])
     }
@@ -104,18 +104,15 @@ impl Results {
         }
     }
 
-    pub fn into_files(self) -> (Vec<Output>, Record) {
+    pub fn files(&self) -> Vec<Output> {
         self.writing()();
         let views = (!self.views.is_empty()).then(|| serde_json::to_vec(&self.views));
-        let contents = self
-            .tables
-            .into_iter()
-            .map(|table| Arc::unwrap_or_clone(table.csv).into_inner().unwrap_or_default());
+        let contents = self.tables.iter().map(|table| table.csv.get().cloned().unwrap_or_default());
         let contents = contents.chain(views.map(|json| json.expect("plain data")));
-        (Self::file_names().map(String::from).zip(contents).collect(), self.record)
+        Self::file_names().map(String::from).zip(contents).collect()
     }
 
-    pub(super) fn frame(&self, table: Table) -> &DataFrame {
+    pub fn frame(&self, table: Table) -> &DataFrame {
         let LazyTable { csv, frame, .. } = &self.tables[table as usize];
         frame.get_or_init(|| {
             let axes = self.record.spec.compare.iter().map(String::as_str).collect_vec();

@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use super::{Catalog, Preprocess, description, preprocess::PREPROCESS, tree::Item, values::names};
 use crate::{
-    data::{Description, Home},
+    data::{Description, Home, NamedArrays},
     problem::Result,
 };
 
@@ -29,7 +29,7 @@ impl Entry {
 }
 
 /// `folder` and `seed` are the spec's.
-pub fn read(items: &[Item], folder: &Path, seed: u64) -> Result<Vec<Entry>> {
+pub fn read(items: &[Item], folder: &Path, seed: u64, arrays: &NamedArrays) -> Result<Vec<Entry>> {
     let catalog = Catalog::beside(folder);
     let mut entries: Vec<Entry> = Vec::new();
     for item in items {
@@ -43,7 +43,11 @@ pub fn read(items: &[Item], folder: &Path, seed: u64) -> Result<Vec<Entry>> {
         }
 
         let is_reference = table.get("from").is_some()
-            || table.0.iter().all(|item| ["name", DRAW, PREPROCESS].contains(&item.key.as_str()));
+            || !arrays.contains_key(name.name()?)
+                && table
+                    .0
+                    .iter()
+                    .all(|item| ["name", DRAW, PREPROCESS].contains(&item.key.as_str()));
         let mut entry = if is_reference {
             table.allow_only(&["name", "from", DRAW, PREPROCESS], "a data set with `from`")?;
             let source = table.get("from").unwrap_or(name);
@@ -54,7 +58,8 @@ pub fn read(items: &[Item], folder: &Path, seed: u64) -> Result<Vec<Entry>> {
                 }
             }
         } else {
-            let mut description = description::read(item, Home::Spec(folder.into()))?;
+            let mut description =
+                description::read(item, Home::Spec(folder.into(), arrays.clone()))?;
             description.generated_with(&|generator| generator.seed = seed);
             Entry { lineage: Vec::new(), description: description.into(), preprocess: Vec::new() }
         };

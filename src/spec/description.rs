@@ -63,7 +63,7 @@ pub fn all_keys() -> Vec<&'static str> {
 
 pub fn read(item: &Item, home: Home) -> Result<Description> {
     let table = item.table()?;
-    let download_key: &[&str] = if let Home::Spec(_) = home { &[] } else { &["download"] };
+    let download_key: &[&str] = if let Home::Spec(..) = home { &[] } else { &["download"] };
     table.allow_only(&[&all_keys(), download_key].concat(), "a data set")?;
     let (kind_name, kind) = item.required("kind", "\"dissimilarity\"")?.choice(&Kind::NAMED)?;
     let owner = format!("a data set of kind \"{kind_name}\"");
@@ -84,6 +84,12 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
                 "credit",
             ];
             table.allow_only(&keys, "a generated data set").map(|()| &[][..])?
+        }
+        None if table.get("path").is_none()
+            && let Some(name) = table.get("name")
+            && home.arrays(name.name()?).is_some() =>
+        {
+            name.items()
         }
         None if is_matrix && table.get(PROXIMITIES).is_some() && table.get("path").is_none() => &[],
         None => match item.required("path", "\"matrix.csv\"")? {

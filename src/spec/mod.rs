@@ -41,7 +41,7 @@ use self::{
     values::{names, parameter_section},
 };
 use crate::{
-    data::{Description, File},
+    data::{Description, File, NamedArrays},
     learn::{Domain, Registry},
     metrics::Metric,
     problem::{Result, Source},
@@ -113,6 +113,17 @@ impl Spec {
         overrides: &[String],
         registry: &Registry,
     ) -> Result<Self> {
+        Self::with_arrays(source, path, overrides, registry, &NamedArrays::new())
+    }
+
+    /// As [`parse`](Self::parse), with `arrays` that stand in for files.
+    pub fn with_arrays(
+        source: Source,
+        path: &Path,
+        overrides: &[String],
+        registry: &Registry,
+        arrays: &NamedArrays,
+    ) -> Result<Self> {
         let mut root = Item::parse(source)?;
         overrides.iter().try_for_each(|assignment| overrides::apply(&mut root, assignment))?;
         let table = root.table()?;
@@ -122,7 +133,7 @@ impl Spec {
         let seed =
             table.read("seed", |seed| seed.count(0..=isize::MAX as usize))?.unwrap_or(0) as u64;
         let dataset_items = tables(&root, "dataset", "name = \"voting\"", true)?;
-        let entries = datasets::read(dataset_items, folder, seed)?;
+        let entries = datasets::read(dataset_items, folder, seed, arrays)?;
         let datasets: Vec<&str> = entries.iter().map(|entry| entry.lineage[0].as_str()).collect();
         let figures = tables(&root, "figure", "type = \"scores\"", false)?;
         let models = tables(&root, "model", "type = \"mglvq1\"", figures.is_empty())?;

@@ -1,5 +1,5 @@
 //! Each module imports only from those before it in `lib.rs`. So nothing that computes can reach
-//! `report` or `cli`, which the cache's fingerprint leaves out.
+//! `report`, `run` or `cli`, which the cache's fingerprint leaves out.
 
 use std::{fs, path::Path};
 
@@ -45,7 +45,7 @@ fn imports_point_one_way() {
     let order = Vec::from_iter(
         library.lines().filter_map(|line| line.strip_prefix("mod ")?.strip_suffix(';')),
     );
-    assert!(order.ends_with(&["report", "cli"]), "{order:?}");
+    assert!(order.ends_with(&["report", "run", "cli"]), "{order:?}");
     for (place, module) in order.iter().enumerate() {
         let sources = sources(&root.join(module));
         assert!(!sources.is_empty(), "{module}");

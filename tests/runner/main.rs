@@ -19,6 +19,8 @@ mod installation;
 mod large;
 mod layout;
 mod leaks;
+#[cfg(target_os = "linux")]
+mod library_runs;
 mod manual;
 mod metrics;
 mod mixtures;

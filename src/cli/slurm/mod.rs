@@ -19,18 +19,13 @@ use bytesize::{ByteSize, MIB};
 use clap::Args;
 use itertools::Itertools;
 
-use super::{
-    FITS_FAILED, SpecArgs, interrupt,
-    machine::{Machine, for_matrices},
-    print,
-    progress::Display,
-    say,
-};
+use super::{FITS_FAILED, Machine, SpecArgs, interrupt, print, progress::Display, say};
 use crate::{
     dag::{FINGERPRINT, Key, Progress, Store},
     learn::command::RUN,
     pipeline::{Experiment, Extent, Plan},
     problem::{Problem, Result, counted},
+    run::{Runtime, for_matrices},
     spec::{Slurm, Spec},
 };
 
@@ -75,21 +70,21 @@ struct Jobs {
 }
 
 impl Cluster {
-    /// The bytes for matrices. A run that submits jobs must plan with the jobs' memory.
-    pub fn memory(&self, spec: &Spec, machine: &Machine) -> usize {
+    /// The jobs' bytes for matrices, if they are set. A run that submits jobs must plan with those.
+    pub fn memory(&self, spec: &Spec, machine: &Machine) -> Option<usize> {
         let of_jobs = self.on.as_ref().and(machine.memory.or(spec.slurm.memory));
-        of_jobs.map_or_else(|| machine.memory(), |ByteSize(bytes)| for_matrices(bytes))
+        of_jobs.map(|ByteSize(bytes)| for_matrices(bytes))
     }
 
     /// Submits or follows the jobs, and returns the exit status, or `None` if they have nothing to
     /// do.
     pub fn run(
         &self,
+        runtime: &Runtime,
         experiment: &Experiment,
         arguments: &SpecArgs,
         machine: &Machine,
         out: &Path,
-        verbose: bool,
     ) -> Result<Option<ExitCode>> {
         if self.on.is_none() {
             return Ok(None);
@@ -107,7 +102,7 @@ impl Cluster {
         let jobs = Jobs::new(slurm, arguments, out)
             .map_err(|error| Problem::io("write to", &arguments.cache, error))?;
         let is_queued = !client::states(&jobs.name)?.is_empty();
-        let store = arguments.open_store(experiment.spec);
+        let store = runtime.store(experiment.spec);
         let whole = Plan::new(experiment, Extent::Whole);
         let (missing, lacks_inputs) =
             whole.missing(&store, jobs.for_matrices().unwrap_or(usize::MAX))?;
@@ -141,8 +136,9 @@ impl Cluster {
             say("The same command shows their progress, or their table.");
             return Ok(Some(ExitCode::SUCCESS));
         }
-        interrupt::hold().advice = " The jobs go on, and the same command attaches to them again.";
-        jobs.follow(store, missing, verbose).map(Some)
+        let _ =
+            interrupt::ADVICE.set(" The jobs go on, and the same command attaches to them again.");
+        jobs.follow(store, missing).map(Some)
     }
 }
 
@@ -236,9 +232,9 @@ impl Jobs {
         Ok(())
     }
 
-    fn follow(&self, mut store: Store, mut missing: Vec<Key>, verbose: bool) -> Result<ExitCode> {
+    fn follow(&self, mut store: Store, mut missing: Vec<Key>) -> Result<ExitCode> {
         let (start, total, mut display, mut retries) =
-            (Instant::now(), missing.len(), Display::new(verbose, 1), 0);
+            (Instant::now(), missing.len(), Display::new(), 0);
         loop {
             thread::sleep((start.elapsed() / 10).clamp(PAUSES[0], PAUSES[1]));
             let states = match client::states(&self.name) {

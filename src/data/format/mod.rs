@@ -33,6 +33,7 @@ pub const ZIP: &[u8] = b"PK\x03\x04";
 /// The file's arrays, if its first bytes show a format that has some. Its name does not matter.
 pub fn variables(file: &File, memory: usize) -> Result<Option<Variables<'_>>> {
     let list = match &file.bytes[..] {
+        _ if let Some(arrays) = &file.arrays => vec![arrays.as_variable()],
         bytes if bytes.starts_with(npy::MAGIC) => vec![npy::variable(file, "", bytes.into())?],
         bytes if bytes.starts_with(b"MATLAB 7.") => mat73::read(file, memory)?,
         bytes if bytes.starts_with(b"MATLAB 5.0") => mat5::read(file, memory)?,

@@ -84,7 +84,7 @@ impl<'a> TextTable<'a> {
         first = rows[..first].iter().position(is_data).filter(|_| !has_header).unwrap_or(first);
         rows.drain(..first);
 
-        // ColumnRoles that are empty throughout come from trailing separators.
+        // Columns that are empty throughout come from trailing separators.
         let filled = |(_, row): &(_, Fields)| {
             row.iter().rposition(|f| !f.is_empty()).map_or(0, |last| last + 1)
         };

@@ -22,10 +22,10 @@ pub struct Variable<'a> {
     pub is_text: bool,
     pub is_column_major: bool,
     /// Reads the values. An error says why they can't be read, and how to save them.
-    pub(super) load: Box<dyn Fn() -> Result<Values, [&'static str; 2]> + 'a>,
+    pub load: Box<dyn Fn() -> Result<Values, [&'static str; 2]> + 'a>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Values {
     Single(Vec<f32>),
     Double(Vec<f64>),

@@ -19,7 +19,10 @@ use serde_json::Value as Json;
 use tempfile::TempDir;
 
 use super::Invocation;
-use crate::system::{end_group, in_own_group};
+use crate::{
+    dag::Cancel,
+    system::{end_group, in_own_group},
+};
 
 /// How often a silent program is checked on.
 const TICK: Duration = Duration::from_millis(100);
@@ -145,6 +148,10 @@ impl Process {
                         "the program ended without an answer ({status}){}",
                         self.stderr_tail()
                     ));
+                }
+                _ if Cancel::current().is_cancelled() => {
+                    end_group(self.child.id());
+                    return Err("cancelled".into());
                 }
                 _ if start.elapsed() > timeout => {
                     end_group(self.child.id());
