@@ -7,6 +7,7 @@ mod decision;
 mod frame;
 pub mod insight;
 pub mod knn;
+pub mod majority;
 pub mod median;
 mod neighbour;
 mod parameter;
@@ -36,7 +37,8 @@ pub use crate::metrics::Prediction;
 use crate::proximity::{Matrix, mixture::Mixture};
 
 /// What a learner takes. The data are converted to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Input {
     /// None of them negative.
     Dissimilarities,
@@ -49,9 +51,17 @@ pub enum Input {
     /// Column `c` has each object's true probability of being of class `c`, as only generated data do.
     #[doc(hidden)]
     Posteriors,
+    /// No matrix: only the training objects' classes.
+    #[doc(hidden)]
+    Labels,
 }
 
 impl Input {
+    /// False if no measure and no preprocessing bears on what the learner gets.
+    pub(crate) fn depends_on_objects(self) -> bool {
+        !matches!(self, Self::Posteriors | Self::Labels)
+    }
+
     /// Equal for those that get the same matrix.
     pub(crate) fn family(self) -> u8 {
         (if self == Self::SymmetricDissimilarities { Self::Dissimilarities } else { self }) as u8

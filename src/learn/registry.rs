@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Learner, bayes, knn, median, relational, svm, unsupervised, vector};
+use super::{Learner, bayes, knn, majority, median, relational, svm, unsupervised, vector};
 
 /// The learners that a spec can name.
 #[derive(Clone)]
@@ -15,7 +15,7 @@ impl Default for Registry {
         let registry = relational::Method::ALL.into_iter().fold(registry, Self::with);
         let registry = vector::Method::ALL.into_iter().fold(registry, Self::with);
         let registry = unsupervised::Method::ALL.into_iter().fold(registry, Self::with);
-        registry.with(knn::Knn).with(svm::Svm).with(bayes::Bayes)
+        registry.with(knn::Knn).with(svm::Svm).with(majority::Majority).with(bayes::Bayes)
     }
 }
 

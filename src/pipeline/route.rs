@@ -76,6 +76,11 @@ impl<'r, 'a> Route<'r, 'a> {
     }
 
     pub fn to(mut self, input: Input) -> MatrixNode {
+        if input == Input::Labels {
+            let task =
+                Task::new(self.fold.shared_label("no matrix"), Key::of("no matrix", ()), &[]);
+            return self.graph.add(task, |_| Ok(Arc::new(Matrix::zeros(0))));
+        }
         if input == Input::Posteriors {
             return self.posteriors();
         }

@@ -211,7 +211,7 @@ impl<'a> Model<'a> {
         let (name, names) =
             (&lineage[0], Vec::from_iter(description.proximities.iter().map(|(name, _)| name)));
         let is_vectors = description.kind == Kind::Vectors;
-        let needs_none = learner.input() == Input::Posteriors
+        let needs_none = !learner.input().depends_on_objects()
             || learner.input() == Input::Features && is_vectors;
         let mixing = learner.mixture_parameters();
         let get = |key| self.parameters.get(key, lineage);

@@ -67,7 +67,7 @@ impl Sample {
     /// The same sample with the matrix that a learner of this `input` gets.
     pub fn converted(&self, input: Input) -> Self {
         let matrix = match input {
-            Input::Dissimilarities | Input::Posteriors => self.matrix.clone(),
+            Input::Dissimilarities | Input::Posteriors | Input::Labels => self.matrix.clone(),
             Input::SymmetricDissimilarities => symmetrize(&self.matrix),
             Input::Features => {
                 Matrix::of_objects(self.matrix.size(), 4, |i, f| self.matrix.get(i, f))

@@ -68,7 +68,7 @@ pub fn room(dataset: &DatasetSpec, data: &Dataset, memory: usize) -> Result<()> 
             ));
         }
         let needs_none = takes_features(candidate, part)
-            || learner.input() == Input::Posteriors
+            || !learner.input().depends_on_objects()
             || streams(&**learner, *preprocess, data, memory);
         if !needs_none && data.exceeds(memory) {
             let [needed, allowed] = [Matrix::memory(data.labels.len()), memory]
@@ -233,7 +233,7 @@ fn takes_features(Candidate { learner, preprocess, .. }: &Candidate, data: &Data
 fn users(dataset: &DatasetSpec, proximity: usize) -> impl Iterator<Item = &Candidate> {
     candidates(dataset).filter(move |Candidate { preprocess, learner, .. }| {
         preprocess.proximity.is_none_or(|own| own == proximity)
-            && learner.input() != Input::Posteriors
+            && learner.input().depends_on_objects()
     })
 }
 
