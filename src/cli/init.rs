@@ -154,14 +154,17 @@ fn write(out: &Path, text: &str, done: &str) -> Result<()> {
 fn draft(data: &Dataset, inspected: &Inspected, standardize: bool) -> Result<String> {
     let objects = data.labels.len();
     let units = data.groups.as_ref().map_or(objects, |groups| groups.iter().unique().count());
-    // A class of one object is in no test set that has a chance, so it sets no limit.
+    // A class that one object or group holds is never both tested and trained on, so it sets no limit.
+    let unit = |object: usize| data.groups.as_ref().map_or(object, |groups| groups[object]);
+    let members = data.labels.iter().enumerate().map(|(object, class)| (class, unit(object)));
+    let class_units = members.unique().counts_by(|(class, _)| class).into_values();
+    let smallest = class_units.filter(|&size| size > 1).min().unwrap_or(2);
+    let folds = smallest.clamp(2, if objects > MANY_OBJECTS { 5 } else { 10 });
     let sizes = data.labels.iter().counts().into_values().sorted().collect_vec();
-    let smallest = sizes.iter().copied().find(|&size| size > 1).unwrap_or(2);
-    let folds = smallest.min(units).clamp(2, if objects > MANY_OBJECTS { 5 } else { 10 });
-    let (typical, training) =
-        (sizes[sizes.len() / 2] * (folds - 1) / folds, smallest - smallest.div_ceil(folds));
-    let inner_folds = training.min(units - units.div_ceil(folds)).min(5);
-    let repeats = if objects > MANY_OBJECTS / 2 { 1 } else { 5 };
+    let typical = sizes[sizes.len() / 2] * (folds - 1) / folds;
+    let inner_folds = (smallest - smallest.div_ceil(folds)).min(5);
+    // With fewer than two objects or groups to a fold, repeats would mostly test the same sets again.
+    let repeats = if objects > MANY_OBJECTS / 2 || units < 2 * folds { 1 } else { 5 };
     // Without inner folds, nothing can be tuned.
     let grid = |values: &[&str], fits: &dyn Fn(usize) -> bool| {
         let values = values.iter().enumerate().filter(|&(place, value)| {

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     learn::Registry,
+    metrics::Metric,
     problem::{Problem, Result, listed},
     results::{Resolved, Results, View, Wanted},
     run::{RunResults, Runtime, prepare_folder},
@@ -34,6 +35,11 @@ impl Redraw {
         let mut results = Results::read(&out)?;
         check(&spec, &results.record.spec)?;
         prepare_folder(&spec, &out)?;
+        if results.is_rescored {
+            say(
+                "note: an older version left out or averaged some scores by other rules, so they were computed again from the predictions. Settings that it chose by them stay until `runner run`",
+            );
+        }
 
         let mut views = self.missing_views(&spec, &results, &runtime)?;
         views.append(&mut results.views);
@@ -79,10 +85,12 @@ impl Redraw {
 /// The spec's tables and figures are laid out by its metrics and compared axes, so the results must
 /// have the same.
 fn check(spec: &Spec, run: &Resolved) -> Result<()> {
-    let metrics = spec.metrics.iter().map(ToString::to_string).collect_vec();
+    let names = |metrics: &[Metric]| metrics.iter().map(ToString::to_string).collect_vec();
     let compare = spec.compare.iter().map(ToString::to_string).collect_vec();
-    for (key, now, then) in [("metrics", metrics, &run.metrics), ("compare", compare, &run.compare)]
-    {
+    for (key, now, then) in [
+        ("metrics", names(&spec.metrics), &names(&run.metrics)),
+        ("compare", compare, &run.compare),
+    ] {
         if now != *then {
             let (now, then) = (listed(&now), listed(then));
             let cause = format!("the spec has `{key}` [{now}], but the results have [{then}]");

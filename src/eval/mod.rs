@@ -2,17 +2,19 @@
 //! the tests that compare models.
 
 pub mod bound;
+mod estimates;
 mod friedman;
 mod grid;
 mod grouped;
-mod resampled;
+mod inference;
 mod scorer;
 pub mod selection;
 mod splits;
 mod splits_file;
 
+pub use estimates::{Estimate, holm};
 pub use friedman::Ranking;
 pub use grid::{Grid, Spacing};
-pub use resampled::{Estimate, holm};
+pub use inference::{Difference, Method, Sample, TestSets};
 pub use scorer::Scorer;
 pub use splits::{Population, Scheme, Split};

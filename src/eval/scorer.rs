@@ -38,7 +38,13 @@ impl Scorer<'_> {
         splits: impl Iterator<Item = (&'p Split, &'p [Prediction])>,
     ) -> Vec<Option<f64>> {
         if !self.pools(metric) {
-            return splits.map(|(split, given)| self.score(metric, &split.test, given)).collect();
+            let scores = splits.map(|(split, given)| self.score(metric, &split.test, given));
+            let mut scores = Vec::from_iter(scores);
+            // Here a missing score is the model's doing, and a mean of the others would flatter it.
+            if !metric.needs_labels() && scores.contains(&None) {
+                scores.fill(None);
+            }
+            return scores;
         }
         let pairs =
             splits.flat_map(|(split, given)| split.test.iter().copied().zip(given.iter().cloned()));

@@ -1,9 +1,12 @@
 //! The choice among the settings of a grid.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{metrics::Metric, problem::name_of};
 
 /// What a setting is chosen by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Select {
     /// For each split, its scores in a cross-validation of that split's training objects.
     Nested,

@@ -14,13 +14,14 @@ pub struct Cluster {
     pub log_likelihood: Option<f64>,
 }
 
-/// Hubert and Arabie's.
+/// Hubert and Arabie's. It takes objects that share a class, and objects that don't.
 pub fn adjusted_rand_index(classes: &[usize], clusters: &[usize]) -> Option<f64> {
     fn pairs(groups: impl Iterator<Item: Hash + Eq>) -> f64 {
         groups.counts().into_values().map(|size| size * (size - 1) / 2).sum::<usize>() as f64
     }
     let (both, [a, b]) =
         (pairs(classes.iter().zip(clusters)), [classes, clusters].map(|all| pairs(all.iter())));
-    let by_chance = a * b / pairs(classes.iter().map(|_| ()));
-    Some((both - by_chance) / (a.midpoint(b) - by_chance)).filter(|index| index.is_finite())
+    let all = pairs(classes.iter().map(|_| ()));
+    let by_chance = a * b / all;
+    (0.0 < a && a < all).then(|| (both - by_chance) / (a.midpoint(b) - by_chance))
 }

@@ -1,10 +1,10 @@
-//! Scores of predictions against the truth. A score whose formula divides by 0 is `None`.
+//! Scores of predictions against the truth. A score that the test objects leave undefined is `None`.
 
 mod clusters;
 mod confusion;
 mod curves;
 
-use std::fmt;
+use std::{borrow::Borrow, fmt};
 
 pub use clusters::Cluster;
 pub use confusion::{Confusion, Rate};
@@ -68,7 +68,7 @@ impl Metric {
         ("log-likelihood", Self::LogLikelihood),
     ];
 
-    /// The one that is displayed so.
+    /// The metric that a spec names so.
     pub fn named(name: &str) -> Option<Self> {
         let beta = name.strip_prefix(['f', 'F']).and_then(|beta| beta.parse().ok());
         match beta.filter(|beta| (1e-3..=1e3).contains(beta)) {
@@ -87,26 +87,29 @@ impl Metric {
         }
     }
 
-    /// Those that do are shown in percent.
     pub fn needs_labels(self) -> bool {
         !matches!(self, Self::QuantizationError | Self::LogLikelihood)
     }
 
+    pub fn is_percentage(self) -> bool {
+        self.ends()[1] == 1.0
+    }
+
     /// A score as reports show it.
     pub fn shown(self, score: f64) -> f64 {
-        if self.needs_labels() { 100.0 * score } else { score }
+        if self.is_percentage() { 100.0 * score } else { score }
     }
 
     pub fn lower_is_better(self) -> bool {
         self == Self::QuantizationError
     }
 
-    /// What is higher for a better score, on a scale that the data's own does not change.
+    /// A number that is higher for a better score, on a scale that the data's own does not change.
     pub fn merit(self, score: f64) -> f64 {
         if self.lower_is_better() { -score.ln() } else { score }
     }
 
-    /// Whether it is about one class against the rest.
+    /// True if the metric can be about one class against the rest.
     pub fn takes_positive(self) -> bool {
         matches!(self, Self::Rate(_) | Self::Auroc)
     }
@@ -116,51 +119,82 @@ impl Metric {
         !matches!(self, Self::Rate(rate) if rate != Rate::Matthews)
     }
 
+    /// The metric gives the objects of each stratum the same total weight. This is the stratum of an
+    /// object of this `class`, unless the score does not rest on such objects.
+    pub fn stratum(self, class: usize, positive: Option<usize>) -> Option<usize> {
+        match (self, positive.map(|positive| class == positive)) {
+            (Self::Rate(rate), Some(true)) => rate.needs_positives().then_some(1),
+            (Self::Rate(rate), Some(false)) => rate.needs_negatives().then_some(0),
+            (Self::Auroc, Some(is_positive)) => Some(is_positive.into()),
+            (Self::BalancedAccuracy | Self::Rate(_) | Self::Auroc, _) => Some(class),
+            _ => Some(0),
+        }
+    }
+
     /// The score of `predictions` for objects whose classes are `truth`. Without a `positive`
-    /// class, it is the mean over the classes in `truth`, of which there must be two.
+    /// class, a metric of classes takes two classes in `truth`.
     pub fn score(
         self,
         truth: &[usize],
-        predictions: &[Prediction],
+        predictions: &[impl Borrow<Prediction>],
         positive: Option<usize>,
     ) -> Option<f64> {
-        let pairs = || truth.iter().zip(predictions).map(|(&truth, given)| (truth, given.class));
-        let over_classes = |of_class: &dyn Fn(usize) -> Option<f64>| match positive {
-            Some(class) if self.takes_positive() => of_class(class),
-            _ => {
-                let scores: Vec<_> =
-                    truth.iter().unique().map(|&c| of_class(c)).collect::<Option<_>>()?;
-                (scores.len() > 1).then(|| scores.iter().sum::<f64>() / scores.len() as f64)
-            }
-        };
-        let of_counts = |rate| {
+        let predictions = || predictions.iter().map(Borrow::<Prediction>::borrow);
+        let pairs = || truth.iter().zip(predictions()).map(|(&truth, given)| (truth, given.class));
+        let counts = || {
             let last = pairs().map(|(a, b)| a.max(b)).chain(positive).max()?;
-            let counts = Confusion::by_class(pairs(), last + 1);
-            over_classes(&|class| counts[class].rate(rate))
+            Some(Confusion::by_class(pairs(), last + 1))
         };
         let mean = |of: &dyn Fn(Cluster) -> Option<f64>| {
-            let sum: Option<f64> = predictions.iter().map(|given| of(given.cluster?)).sum();
-            sum.map(|sum| sum / predictions.len() as f64).filter(|mean| mean.is_finite())
+            let sum: Option<f64> = predictions().map(|given| of(given.cluster?)).sum();
+            sum.map(|sum| sum / truth.len() as f64).filter(|mean| mean.is_finite())
         };
         match self {
             Self::Accuracy => {
                 Some(pairs().filter(|(a, b)| a == b).count() as f64 / truth.len() as f64)
             }
             Self::AdjustedRand => {
-                let groups = predictions
-                    .iter()
+                let groups = predictions()
                     .map(|given| given.cluster.map_or(given.class, |cluster| cluster.number));
                 clusters::adjusted_rand_index(truth, &groups.collect_vec())
             }
             Self::QuantizationError => mean(&|cluster| Some(cluster.error)),
             Self::LogLikelihood => mean(&|cluster| cluster.log_likelihood),
-            Self::BalancedAccuracy => of_counts(Rate::Tpr),
-            Self::Rate(rate) => of_counts(rate),
-            Self::Auroc => over_classes(&|class| {
-                let scores = predictions.iter().map(|given| given.score(class));
-                let objects = scores.zip(truth.iter().map(|&truth| truth == class));
-                Some(Thresholds::new(objects.collect())?.auroc())
-            }),
+            Self::BalancedAccuracy => Rate::Tpr.score(&counts()?, None),
+            Self::Rate(rate) => rate.score(&counts()?, positive),
+            Self::Auroc => {
+                let classes: Vec<_> = match positive {
+                    Some(class) => vec![class],
+                    None => truth.iter().copied().unique().collect(),
+                };
+                let area = |&class: &usize| {
+                    let scores = predictions().map(|given| given.score(class));
+                    let objects = scores.zip(truth.iter().map(|&truth| truth == class));
+                    Some(Thresholds::new(objects.collect())?.auroc())
+                };
+                Some(classes.iter().map(area).sum::<Option<f64>>()? / classes.len() as f64)
+            }
+        }
+    }
+
+    /// The score of ignoring the objects, and giving each of the `answers` equally often.
+    pub fn chance(
+        self,
+        truth: &[usize],
+        answers: &[usize],
+        positive: Option<usize>,
+    ) -> Option<f64> {
+        let classes = truth.iter().chain(answers).chain(&positive).max()? + 1;
+        let counts = Confusion::of_guesses(truth, answers, classes);
+        match self {
+            Self::Accuracy => Some(
+                counts.iter().map(|class| class.true_positives).sum::<f64>() / truth.len() as f64,
+            ),
+            Self::BalancedAccuracy => Rate::Tpr.score(&counts, None),
+            Self::Rate(Rate::Matthews) | Self::AdjustedRand => Some(0.0),
+            Self::Rate(rate) => rate.score(&counts, positive),
+            Self::Auroc => Some(0.5),
+            Self::QuantizationError | Self::LogLikelihood => None,
         }
     }
 }

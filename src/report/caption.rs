@@ -1,20 +1,22 @@
 //! What a reader has to know of a table or a figure to quote it rightly.
 
-use std::fmt::Display;
-
 use itertools::Itertools;
 
-use super::selection::{Cell, Selection, label, share_unit};
+use super::{
+    selection::{Cell, Selection, label, share_unit},
+    wording::{and, grouped, metric_name, quantity, with_datasets},
+};
 use crate::{
-    eval::selection::Select,
+    eval::{Method, selection::Select},
     metrics::{Metric, Rate},
     problem::counted,
     results::Status,
     spec::{exhibits::Spread, shortened},
 };
 
-pub const CORRECTION: &str = "corrected for the overlap of the splits";
-pub const TEST: &str = "corrected resampled t-test";
+/// What sets the strict p-value apart.
+pub const STRICT: &str =
+    "a larger variance that allows for repeats, few observations and the training set";
 
 /// A sign, the cells that get it, and what it means.
 type Mark = (&'static str, fn(Cell) -> bool, &'static str);
@@ -49,15 +51,13 @@ pub fn marks_of<'a>(cells: impl Iterator<Item = Cell<'a>> + Clone) -> String {
 }
 
 pub fn footnotes(cells: &[Cell]) -> Vec<String> {
-    let partial = cells.iter().filter(|cell| cell.undefined > 0 && cell.mean.is_some());
-    let models = and(partial.map(|cell| cell.model).unique());
     let mut by_dataset = cells.iter().copied().into_group_map_by(|cell| cell.dataset).into_values();
     let lacks = [
         by_dataset.any(|cells| !share_unit(&cells)).then(|| {
             "Errors and likelihoods under different measures or preprocessing have different units, and are not ranked.".into()
         }),
-        (!models.is_empty())
-            .then(|| format!("Means of {models} leave out splits with an undefined score.")),
+        (cells.iter().any(|cell| cell.undefined > 0 && cell.mean.is_some()))
+            .then(|| "Splits whose test objects leave a score undefined are left out for all models.".into()),
         cells.iter().any(|cell| cell.data.pilot).then(|| "A pilot, of one split.".into()),
     ];
     let signs = used(cells.iter().copied()).map(|(sign, _, meaning)| format!("{sign} {meaning}"));
@@ -71,51 +71,13 @@ pub fn remarks(cell: Cell) -> String {
     counts.map(|(count, what)| format!(" [{count} {what}]")).join("")
 }
 
-pub fn name(metric: Metric) -> String {
-    match metric {
-        Metric::Accuracy => "accuracy".into(),
-        Metric::BalancedAccuracy => "balanced accuracy".into(),
-        Metric::Rate(Rate::Jaccard) => "Jaccard index".into(),
-        Metric::Rate(Rate::GMeasure) => "G-measure".into(),
-        Metric::Rate(Rate::Matthews) => "Matthews correlation".into(),
-        Metric::AdjustedRand => "adjusted Rand index".into(),
-        Metric::QuantizationError => "quantization error".into(),
-        Metric::LogLikelihood => "log-likelihood".into(),
-        _ => metric.to_string().to_uppercase(),
-    }
-}
-
-pub fn quantity(metrics: &[Metric]) -> String {
-    match metrics.iter().all(|metric| metric.needs_labels()) {
-        true => format!("Test {} in %", and(metrics.iter().copied().map(name))),
-        false => format!("Test {}", and(metrics.iter().copied().map(with_unit))),
-    }
-}
-
-pub fn with_unit(metric: Metric) -> String {
-    name(metric) + if metric.needs_labels() { " in %" } else { "" }
-}
-
-/// "a, b and c".
-pub fn and(items: impl IntoIterator<Item: Display>) -> String {
-    match items.into_iter().collect_vec().split_last() {
-        None => String::new(),
-        Some((only, [])) => only.to_string(),
-        Some((last, others)) => format!("{} and {last}", others.iter().format(", ")),
-    }
-}
-
-pub fn p_value(p: f64) -> String {
-    if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }
-}
-
-pub fn p_equals(p: f64) -> String {
-    format!("p = {}", p_value(p)).replace("= <", "<")
-}
-
 /// What the scores of `cells` are, with this `spread` beside them.
 pub fn scores(selection: &Selection, cells: &[Cell], spread: Spread) -> Vec<String> {
-    let spread = if cells.iter().any(|cell| cell.std.is_some()) { spread } else { Spread::None };
+    let has_spread = |cell: &Cell| match spread {
+        Spread::Interval => cell.interval(selection.alpha).is_some(),
+        _ => cell.std.is_some(),
+    };
+    let spread = if cells.iter().any(has_spread) { spread } else { Spread::None };
     let datasets = |cells: &[Cell]| and(cells.iter().map(|cell| cell.dataset).unique());
     let all = datasets(cells);
     let sentence = |(is_pooled, cells): (bool, Vec<Cell>)| {
@@ -136,34 +98,40 @@ pub fn scores(selection: &Selection, cells: &[Cell], spread: Spread) -> Vec<Stri
     let mut sentences = Vec::from_iter(
         grouped(cells.iter().map(|&cell| (cell.pooled, cell))).into_iter().map(sentence),
     );
+    if spread == Spread::Interval {
+        sentences.extend(intervals(cells));
+    }
+    for &metric in selection.metrics.iter().filter(|metric| metric.takes_positive()) {
+        let classes = by_dataset(cells, |cell| {
+            (cell.metric == metric).then(|| match &cell.positive {
+                Some(label) => format!("class {label} against the rest"),
+                None if metric == Metric::Rate(Rate::Matthews) => {
+                    "the whole confusion matrix".into()
+                }
+                None => "each class against the rest, averaged".into(),
+            })
+        });
+        sentences.extend(classes.map(|of| format!("The {} is that of {of}.", metric_name(metric))));
+    }
     let mut add = |applies: &dyn Fn(Cell) -> bool, sentence: &str| {
         sentences.extend(cells.iter().copied().any(applies).then(|| sentence.into()));
     };
-    add(
-        &|cell| spread == Spread::Interval && !cell.pooled,
-        &format!("Intervals are {CORRECTION}."),
-    );
-    let classes = by_dataset(cells, |cell| {
-        cell.metric.takes_positive().then(|| match cell.positive {
-            Some(label) => format!("class {label} against the rest"),
-            None => "each class against the rest, averaged".into(),
-        })
-    });
-    if let Some(classes) = classes {
-        let of_class = selection.metrics.iter().copied().filter(|metric| metric.takes_positive());
-        let subject = match selection.metrics {
-            [only] => format!("The {} is", name(*only)),
-            _ => format!("For {}, the score is", and(of_class.map(name))),
-        };
-        add(&|_| true, &format!("{subject} that of {classes}."));
-    }
     add(
         &|c| c.data.leaves_one_out && !c.pooled && c.test_objects > Some(1.0),
         "Each group weighs the same, whatever its size.",
     );
     add(
-        &|c| c.undefined > 0 && c.metric.needs_labels(),
-        "A score that divides by 0 is undefined, and left out of the mean.",
+        &|c| {
+            matches!(
+                c.metric,
+                Metric::Rate(Rate::Ppv | Rate::Npv | Rate::GMeasure | Rate::Matthews)
+            )
+        },
+        "A score that divides by 0 because a model never predicts a class counts as 0.",
+    );
+    add(
+        &|c| c.undefined > 0 && c.mean.is_none() && c.metric.needs_labels(),
+        "A score is undefined if the test objects lack a class that it needs.",
     );
     add(
         &|c| c.undefined > 0 && !c.metric.needs_labels(),
@@ -177,15 +145,41 @@ pub fn scores(selection: &Selection, cells: &[Cell], spread: Spread) -> Vec<Stri
         &|c| c.pooled,
         "Leaving one out thins its own class, which can push this score below chance.",
     );
-    [sentences, tuning(&selection.results.record.spec.metrics[0], cells), footnotes(cells)].concat()
+    [sentences, tuning(selection.results.record.spec.metrics[0], cells), footnotes(cells)].concat()
+}
+
+/// Where the intervals of `cells` come from.
+pub fn intervals(cells: &[Cell]) -> Option<String> {
+    let samples = cells.iter().filter(|cell| cell.interval(0.5).is_some());
+    let kinds = samples.filter_map(|cell| cell.sample()).map(|sample| match sample.method {
+        Method::Binomial => "Wilson's for the accuracy on one test set",
+        _ if sample.has_wilson_interval() => "Wilson's where the scores have no spread",
+        Method::Resampled => "corrected for the overlap of the splits, after Nadeau and Bengio",
+        Method::Bootstrap => "from a bootstrap of the one test set",
+    });
+    let kinds = kinds.unique().sorted().rev().join("; they are ");
+    (!kinds.is_empty()).then(|| format!("Confidence intervals are {kinds}."))
+}
+
+/// The tests that compare `cells` with their rivals.
+pub fn tests<'a>(cells: impl IntoIterator<Item = Cell<'a>>) -> String {
+    let names = cells.into_iter().filter_map(|cell| {
+        let name = match cell.sample()?.method {
+            Method::Resampled => "the corrected resampled t-test",
+            Method::Binomial => "McNemar's exact test",
+            Method::Bootstrap => "a paired bootstrap test",
+        };
+        Some(name)
+    });
+    names.unique().join(" or ")
 }
 
 /// How settings were found, by the metric `criterion`.
-pub fn tuning(criterion: &str, cells: &[Cell]) -> Vec<String> {
+pub fn tuning(criterion: Metric, cells: &[Cell]) -> Vec<String> {
     let drawn = by_dataset(cells, |cell| {
         Some(format!("{} for {}", counted(cell.random_settings?, "setting"), cell.model))
     });
-    let criterion = Metric::named(criterion).map_or(criterion.into(), name);
+    let criterion = metric_name(criterion);
     let inner = by_dataset(cells, |cell| Some(format!("{} inner folds", cell.inner_folds?)));
     let inner = inner.map(|inner| {
         format!("Settings were chosen by {criterion} on {inner} of the training objects.")
@@ -223,33 +217,9 @@ pub fn left_out(selection: &Selection, is_lacking: fn(Cell) -> bool) -> Option<S
 }
 
 pub fn protocol(cells: &[Cell]) -> String {
-    by_dataset(cells, |cell| Some(cell.protocol.into())).unwrap_or_default()
+    by_dataset(cells, |cell| Some(cell.protocol.clone())).unwrap_or_default()
 }
 
 pub fn by_dataset(cells: &[Cell], phrase: impl Fn(Cell) -> Option<String>) -> Option<String> {
     with_datasets(cells.iter().filter_map(|cell| Some((phrase(cell)?, cell.dataset))), "; ")
-}
-
-/// The one phrase that all data sets have, or else each with its data sets.
-pub fn with_datasets<'a>(
-    phrases: impl Iterator<Item = (String, &'a str)>,
-    separator: &str,
-) -> Option<String> {
-    match &grouped(phrases.unique())[..] {
-        [] => None,
-        [(only, _)] => Some(only.clone()),
-        several => {
-            Some(several.iter().map(|(p, d)| format!("{p} ({})", d.join(", "))).join(separator))
-        }
-    }
-}
-
-/// The values of each key, with both in the order in which they come.
-pub fn grouped<K: Clone + Eq + std::hash::Hash, V>(
-    pairs: impl Iterator<Item = (K, V)>,
-) -> Vec<(K, Vec<V>)> {
-    let pairs = pairs.collect_vec();
-    let keys = pairs.iter().map(|(key, _)| key.clone()).unique().collect_vec();
-    let mut groups = pairs.into_iter().into_group_map();
-    keys.into_iter().filter_map(|key| groups.remove_entry(&key)).collect()
 }

@@ -2,17 +2,16 @@
 
 use std::cmp::Reverse;
 
-use itertools::Itertools;
-use polars::prelude::*;
+use itertools::{Itertools, izip};
 
 use super::{
-    caption,
     pivot::{Pivot, Point},
     selection::{Cell, Selection, share_unit},
+    wording::and,
 };
 use crate::{
-    eval::{Estimate, holm, selection::comparable},
-    results::{Status, Table},
+    eval::{Difference, holm, selection::comparable},
+    results::Status,
     spec::exhibits::{METRIC, MODEL},
 };
 
@@ -31,11 +30,10 @@ pub struct Contest<'a> {
 pub struct Pair<'a> {
     /// The better one first.
     pub cells: [Cell<'a>; 2],
-    /// Those on which both are defined. Only they count.
-    pub splits: usize,
-    pub difference: Option<Estimate>,
-    /// By Holm's method, over the contest's pairs.
+    pub difference: Difference,
+    /// The p-value and the strict one, each adjusted by Holm's method over the contest's pairs.
     pub adjusted: Option<f64>,
+    pub strict: Option<f64>,
 }
 
 impl<'a> Selection<'a> {
@@ -59,48 +57,41 @@ impl<'a> Selection<'a> {
         };
         (shared, pivot.rows.iter().filter_map(contest).collect())
     }
+}
 
-    /// The best cell's pairs come first. One pooled score has no spread, and so no pairs.
-    pub fn pairs(&self, Contest { ranked, .. }: &Contest<'a>) -> Vec<Pair<'a>> {
-        if ranked.len() > MAX_RIVALS || ranked[0].pooled {
+impl<'a> Contest<'a> {
+    /// The best cell's pairs come first. Pooled scores have none.
+    pub fn pairs(&self) -> Vec<Pair<'a>> {
+        if self.ranked.len() > MAX_RIVALS {
             return Vec::new();
         }
-        let scores = |&cell: &Cell<'a>| {
-            let rows = self.results.rows(Table::Scores, cell);
-            (cell, rows.numbers_where("value", (METRIC, &cell.metric.to_string())))
+        let pair = |cells @ [better, worse]: [Cell<'a>; 2]| {
+            let [high, low] = if better.metric.lower_is_better() { [worse, better] } else { cells };
+            let difference = high.sample()?.minus(low.sample()?);
+            Some(Pair { cells, difference, adjusted: None, strict: None })
         };
-        let scores = ranked.iter().map(scores).collect_vec();
-        let pair = |[(a, of_a), (b, of_b)]: [&(Cell<'a>, Float64Chunked); 2]| {
-            let differences = if a.metric.lower_is_better() { of_b - of_a } else { of_a - of_b };
-            let (splits, lead) = (differences.len() - differences.null_count(), differences.mean());
-            // Where scores are undefined, the shared splits can favour the lower mean.
-            let cells =
-                if lead.is_some_and(|lead| comparable(lead) < 0) { [*b, *a] } else { [*a, *b] };
-            let estimate =
-                || Estimate::new(lead?.abs(), differences.std(1)?, splits, a.test_ratio()?);
-            Pair { cells, splits, difference: estimate(), adjusted: None }
-        };
-        let mut pairs = scores.iter().array_combinations().map(pair).collect_vec();
-        let p_values = pairs.iter().map(|pair| pair.difference?.p_value()).collect_vec();
-        pairs.iter_mut().zip(holm(&p_values)).for_each(|(pair, p)| pair.adjusted = p);
+        let mut pairs =
+            self.ranked.iter().copied().array_combinations().filter_map(pair).collect_vec();
+        let adjusted = holm(&pairs.iter().map(|pair| pair.difference.p_value).collect_vec());
+        let strict = holm(&pairs.iter().map(|pair| pair.difference.strict_p_value).collect_vec());
+        for (pair, adjusted, strict) in izip!(&mut pairs, adjusted, strict) {
+            (pair.adjusted, pair.strict) = (adjusted, strict);
+        }
         pairs
     }
 
-    /// Whether the best cell beats each other one significantly, and owes nothing to the test objects.
-    pub fn has_clear_winner(&self, contest: &Contest<'a>) -> bool {
-        let (pairs, others) = (self.pairs(contest), contest.ranked.len() - 1);
-        let is_won = |pair: &Pair| {
-            pair.is_significant(self.alpha) && std::ptr::eq(pair.cells[0], contest.ranked[0])
-        };
-        contest.is_complete
-            && !contest.ranked[0].optimistic
-            && pairs.get(..others).is_some_and(|pairs| pairs.iter().all(is_won))
+    /// True if the best cell beats each other one significantly, and owes nothing to the test objects.
+    pub fn has_clear_winner(&self, alpha: f64) -> bool {
+        let are_won = |pairs: &[Pair]| pairs.iter().all(|pair| pair.is_significant(alpha));
+        self.is_complete
+            && !self.ranked[0].optimistic
+            && self.pairs().get(..self.ranked.len() - 1).is_some_and(are_won)
     }
 }
 
 impl Pair<'_> {
     pub fn is_significant(&self, alpha: f64) -> bool {
-        self.adjusted.is_some_and(|p| p < alpha)
+        self.strict.is_some_and(|p| p < alpha)
     }
 }
 
@@ -109,5 +100,5 @@ pub fn family(compared: &[String], among: &[&str]) -> String {
     let model = (!among.contains(&MODEL)).then(|| MODEL.into());
     let shared = compared.iter().filter(|axis| !among.contains(&axis.as_str()));
     let shared = shared.map(|axis| format!("value of {axis}"));
-    caption::and(["data set".into()].into_iter().chain(model).chain(shared))
+    and(["data set".into()].into_iter().chain(model).chain(shared))
 }

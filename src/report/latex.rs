@@ -11,7 +11,7 @@ pub fn caption(label: &str, text: &str) -> String {
 const MATH: &str = "αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda \
     μmu µmu νnu ξxi πpi ρrho ςvarsigma σsigma τtau υupsilon φvarphi χchi ψpsi ωomega ΓGamma ΔDelta \
     ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΥUpsilon ΦPhi ΨPsi ΩOmega ±pm ×times ·cdot ≤leq ≥geq ≠neq \
-    ≈approx ∞infty →rightarrow †dagger ‡ddagger ℓell";
+    ≈approx ∞infty →rightarrow ↓downarrow †dagger ‡ddagger ℓell";
 /// Greek letters that look like these Latin ones.
 const LOOKALIKES: [&str; 2] = ["ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo"];
 /// Latin letters that only the T1 encoding has, and those that pdfLaTeX lacks altogether.

@@ -4,8 +4,9 @@ use itertools::izip;
 use statrs::statistics::{Data, Median};
 
 use super::{
-    Made, caption,
+    Made,
     selection::{Cell, Selection, some},
+    wording,
 };
 use crate::{eval::bound::Bound, results::Table};
 
@@ -20,7 +21,7 @@ pub fn margins(
         if is_hypothesis { (other.sqrt() - own.sqrt()) / 2.0 } else { other - own }
     };
     let pairs = izip!(rows.splits(), rows.numbers("own").iter(), rows.numbers("other").iter());
-    caption::grouped(pairs.filter_map(|(split, own, other)| Some((split, margin(own?, other?)))))
+    wording::grouped(pairs.filter_map(|(split, own, other)| Some((split, margin(own?, other?)))))
 }
 
 pub const NONE: &str =
@@ -48,7 +49,7 @@ pub fn bounds<'a>(selection: &Selection<'a>, bound: Bound) -> Made<Vec<(Cell<'a>
             &by_split,
             fits.counts("size"),
             fits.numbers("radius").iter(),
-            caption::grouped(errors)
+            wording::grouped(errors)
         ) {
             let median = Data::new(margins.clone()).median();
             let error =

@@ -3,26 +3,30 @@
 use itertools::Itertools;
 
 use super::{
-    caption::{self, CORRECTION, TEST, and, grouped},
+    caption,
     selection::Cell,
+    wording::{and, grouped, metric_name, with_datasets},
 };
 use crate::{
     data::{Kind, Measurement},
     eval::selection::Select,
-    learn::{AUTO, Setting},
+    learn::{APPROXIMATE, AUTO, Input, LANDMARKS, Setting, Value},
+    metrics::Metric,
     problem::{counted, name_of},
-    results::{Record, ResolvedCandidate, ResolvedDataset, ResolvedProximity},
-    spec::{Preprocess, TRAIN_SIZE, shortened},
+    proximity::vectors::Measure,
+    results::{Approximation, Design, Record, ResolvedCandidate, ResolvedDataset},
+    spec::{PROXIMITY, Preprocess, TRAIN_SIZE, shortened},
 };
 
 /// More values than this are given by their ends.
 const MAX_LISTED: usize = 12;
 
-/// `cells` are those with data. Where the report tests pairs, `family` is what their rivals share.
+/// `cells` are those with data. Where the report tests pairs, `tested` has the metric, and what the
+/// rivals share.
 pub fn paragraph(
     record: &Record,
     cells: &[Cell],
-    family: Option<String>,
+    tested: Option<(Metric, String)>,
     has_ranks: bool,
 ) -> String {
     let spec = &record.spec;
@@ -31,7 +35,7 @@ pub fn paragraph(
     let describe = |(_, rows): (_, Vec<&ResolvedDataset>)| {
         let others = and(rows[1..].iter().map(|row| &row.design.name));
         let also = if others.is_empty() { others } else { format!("; also as {others}") };
-        format!("{} ({}{also})", rows[0].design.name, dataset(rows[0]))
+        format!("{} ({}{also})", rows[0].design.name, dataset(&rows))
     };
     let datasets = grouped(present).into_iter().map(describe).collect_vec();
     let mut sentences = Vec::new();
@@ -43,20 +47,24 @@ pub fn paragraph(
     if !cells.is_empty() {
         sentences.extend(models(cells));
         sentences.extend(parameters(cells));
+        sentences.extend(inputs(cells));
         let is_auto = |(_, c): (_, &ResolvedCandidate)| {
-            c.setting.names().any(|name| c.setting.get(name).as_deref() == Some(AUTO))
+            c.setting.iter().any(|(_, value)| *value == AUTO.into())
         };
         sentences.extend(candidates(cells).any(is_auto).then(|| {
             "A value of auto followed from the training data and the other parameters.".into()
         }));
         sentences.extend(validation(record, cells));
     }
-    if cells.iter().any(|cell| cell.interval(0.5).is_some()) {
-        sentences.push(format!("Confidence intervals are {CORRECTION}, after Nadeau and Bengio."));
+    sentences.extend(caption::intervals(cells));
+    if let Some((metric, family)) = tested {
+        let cells = cells.iter().copied().filter(|cell| cell.metric == metric);
+        let (metric, tests) = (metric_name(metric), caption::tests(cells));
+        sentences.push(format!(
+            "Pairs were compared in {metric} by {tests}, with Holm's adjustment for each {family}."
+        ));
+        sentences.push(format!("For significance, the tests took {}.", caption::STRICT));
     }
-    sentences.extend(family.map(|family| {
-        format!("Pairs were compared by the {TEST}, with Holm's adjustment for each {family}.")
-    }));
     let ranks = "Across data sets we used Friedman's test and Nemenyi's critical difference.";
     sentences.extend(has_ranks.then(|| ranks.into()));
     let (version, seed) = (&record.program.version, spec.seed);
@@ -64,23 +72,42 @@ pub fn paragraph(
     sentences.join(" ")
 }
 
-pub fn dataset(ResolvedDataset { objects, classes, design, .. }: &ResolvedDataset) -> String {
-    let kind = name_of(&Kind::NAMED, design.kind);
-    let part = |part: &ResolvedProximity| {
-        let matrix = || format!("a {} matrix", name_of(&Kind::NAMED, part.kind));
-        format!("{} ({})", part.measure.describe().unwrap_or_else(matrix), part.name)
+/// Describes the data that some rows of the spec share. It names only the measures that a model used.
+pub fn dataset(rows: &[&ResolvedDataset]) -> String {
+    let ResolvedDataset { objects, classes, design, .. } = rows[0];
+    let candidates = || {
+        let cells =
+            rows.iter().flat_map(|row| row.design.cells.iter().map(|cell| (&row.design, cell)));
+        cells.flat_map(|(design, cell)| cell.candidates.iter().map(move |c| (design, c)))
     };
-    let several =
-        (!design.proximities.is_empty()).then(|| and(design.proximities.iter().map(part)));
-    let proximities = match (&design.generated, several.or(design.measure.describe())) {
-        (Some(generated), Some(measure)) => format!("generated {generated}, under {measure}"),
-        (_, Some(matrices)) if design.measure == Measurement::Given => matrices,
-        (Some(generated), _) => format!("generated {generated}, taken as a {kind}"),
-        (_, Some(measure)) if design.kind == Kind::Categories => {
-            format!("categorical features under {measure}")
+    let users = || candidates().filter(|(design, c)| uses_measure(design, c)).map(|(_, c)| c);
+    // Without models, a spec draws the proximities themselves.
+    let is_drawn = candidates().next().is_none();
+    let is_used = |name: &str| {
+        let takes_it =
+            |c: &ResolvedCandidate| c.setting.get(PROXIMITY).is_none_or(|own| *own == name.into());
+        is_drawn || users().any(takes_it)
+    };
+    let matrix = |kind| format!("a {} matrix", name_of(&Kind::NAMED, kind));
+    let measures = match &design.proximities[..] {
+        [] => design.measure.describe().filter(|_| is_drawn || users().next().is_some()),
+        parts => {
+            let used = parts.iter().filter(|part| is_used(&part.name)).map(|part| {
+                format!("{} ({})", part.measure.describe().unwrap_or(matrix(part.kind)), part.name)
+            });
+            Some(and(used)).filter(|all| !all.is_empty())
         }
-        (_, Some(measure)) => format!("{kind} under {measure}"),
-        (None, None) => format!("a {kind} matrix"),
+    };
+    let (kind, is_given) =
+        (name_of(&Kind::NAMED, design.kind), design.measure == Measurement::Given);
+    let under = measures.as_ref().map(|measures| format!(" under {measures}")).unwrap_or_default();
+    let proximities = match (&design.generated, measures) {
+        (Some(generated), None) if is_given => format!("generated {generated}, taken as a {kind}"),
+        (Some(generated), None) => format!("generated {generated}"),
+        (Some(generated), _) => format!("generated {generated},{under}"),
+        (_, matrices) if is_given => matrices.unwrap_or(matrix(design.kind)),
+        _ if design.kind == Kind::Categories => format!("categorical features{under}"),
+        _ => format!("{kind}{under}"),
     };
     match (objects, classes) {
         (Some(objects), Some(classes @ 2..)) => {
@@ -89,6 +116,59 @@ pub fn dataset(ResolvedDataset { objects, classes, design, .. }: &ResolvedDatase
         (Some(objects), _) => format!("{objects} objects, {proximities}"),
         _ => "no data".into(),
     }
+}
+
+/// False for a model that takes the features of vectors as they are, or that ignores the objects.
+fn uses_measure(design: &Design, candidate: &ResolvedCandidate) -> bool {
+    match candidate.input {
+        Some(Input::Features) => design.kind != Kind::Vectors || !candidate.is_direct(),
+        input => input.is_none_or(Input::depends_on_objects),
+    }
+}
+
+/// What the models on a kernel or on features got of the data.
+fn inputs(cells: &[Cell]) -> Vec<String> {
+    let input = |(cell, candidate): (Cell, &ResolvedCandidate)| {
+        let (design, setting) = (&cell.data.design, &candidate.setting);
+        let named = design
+            .proximities
+            .iter()
+            .find(|part| setting.get(PROXIMITY) == Some(&(*part.name).into()));
+        let (kind, measure) =
+            named.map_or((design.kind, &design.measure), |part| (part.kind, &part.measure));
+        let is_linear = match (measure, setting.number("power")) {
+            (Measurement::Vectors(Measure::Linear), _) => true,
+            (Measurement::Vectors(Measure::SquaredEuclidean), power) => power == Some(1.0),
+            (Measurement::Vectors(Measure::Euclidean), power) => power == Some(2.0),
+            _ => false,
+        };
+        let takes_rows = setting.get("embedding") == Some(&"rows".into())
+            || setting.get("correction") == Some(&"square".into());
+        Some(match candidate.input? {
+            Input::Features if !uses_measure(design, candidate) => "the features themselves",
+            Input::Features => "an embedding of the proximities as features",
+            Input::Kernel if takes_rows => "a linear kernel on the rows of proximities",
+            Input::Kernel if is_linear => "a linear kernel",
+            Input::Kernel if measure.gives(kind) == Kind::Dissimilarity => {
+                "the double-centred dissimilarities as a kernel"
+            }
+            Input::Kernel => "the proximities as a kernel",
+            _ => return None,
+        })
+    };
+    let inputs = candidates(cells)
+        .filter_map(|(cell, c)| Some((&c.model, (cell.dataset, input((cell, c))?))));
+    let phrases = grouped(inputs.unique()).into_iter().filter_map(|(model, inputs)| {
+        let by_dataset = grouped(inputs.into_iter()).into_iter();
+        Some((
+            with_datasets(by_dataset.map(|(dataset, all)| (all.join(" or "), dataset)), ", ")?,
+            model,
+        ))
+    });
+    grouped(phrases)
+        .into_iter()
+        .map(|(input, models)| format!("{} used {input}.", and(models)))
+        .collect()
 }
 
 fn models(cells: &[Cell]) -> Vec<String> {
@@ -106,13 +186,27 @@ fn candidates<'c>(cells: &'c [Cell]) -> impl Iterator<Item = (Cell<'c>, &'c Reso
     cells.iter().flat_map(|&cell| cell.design.candidates.iter().map(move |c| (cell, c)))
 }
 
+/// True if the parameter `name` can bear on the candidate's results.
+fn has_effect(cell: Cell, candidate: &ResolvedCandidate, name: &str) -> bool {
+    match name {
+        APPROXIMATE => cell.approximation(candidate).any(),
+        LANDMARKS => cell.approximation(candidate).landmarks,
+        "patch" | "rounds" if candidate.setting.get(APPROXIMATE).is_some() => {
+            cell.approximation(candidate).patches
+        }
+        "power" | "symmetrize" | PROXIMITY => uses_measure(&cell.data.design, candidate),
+        _ => candidate.input.is_none_or(Input::depends_on_objects),
+    }
+}
+
 /// Models that agree on some parameters share a sentence. Preprocessing that does nothing has none.
 fn parameters(cells: &[Cell]) -> Vec<String> {
     let idle = Setting::defaults(&Preprocess::parameters());
-    let values = candidates(cells).flat_map(|(cell, ResolvedCandidate { model, setting, .. })| {
-        setting
-            .names()
-            .filter_map(move |name| Some(((model, name), (cell.dataset, setting.get(name)?))))
+    let values = candidates(cells).flat_map(|(cell, candidate)| {
+        let values =
+            candidate.setting.iter().filter(move |(name, _)| has_effect(cell, candidate, name));
+        values
+            .map(move |(name, value)| ((&candidate.model, name), (cell.dataset, value.to_string())))
     });
     let phrases = grouped(values.unique()).into_iter().filter_map(|((model, name), values)| {
         let idle = idle.get(name).map(ToString::to_string);
@@ -122,12 +216,22 @@ fn parameters(cells: &[Cell]) -> Vec<String> {
         let is_compared = cells[0].axes.iter().any(|axis| axis == name);
         let by_dataset =
             grouped(values.into_iter()).into_iter().map(|(d, all)| (listed(&all, is_compared), d));
-        Some((format!("{name} = {}", caption::with_datasets(by_dataset, ", ")?), model))
+        Some((format!("{name} = {}", with_datasets(by_dataset, ", ")?), model))
     });
     let by_models = grouped(grouped(phrases).into_iter().map(|(phrase, models)| (models, phrase)));
     let sentence =
         |(models, phrases): (_, Vec<_>)| format!("{} had {}.", and(models), phrases.join("; "));
-    by_models.into_iter().map(sentence).collect()
+    let lacks_prototypes = |cell: &Cell| {
+        let wanted =
+            cell.design.candidates.iter().map(|c| match c.setting.get("prototypes_per_class") {
+                Some(&Value::Count(count)) => count * cell.data.classes.unwrap_or(0),
+                _ => 0,
+            });
+        cell.prototypes.zip(wanted.min()).is_some_and(|(got, wanted)| got < wanted as f64)
+    };
+    let fewer = "A class with fewer training objects than prototypes got one for each.";
+    let fewer = cells.iter().any(lacks_prototypes).then(|| fewer.into());
+    by_models.into_iter().map(sentence).chain(fewer).collect()
 }
 
 fn listed(values: &[String], is_compared: bool) -> String {
@@ -142,16 +246,18 @@ fn listed(values: &[String], is_compared: bool) -> String {
 }
 
 fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
-    let metrics = and(cells.iter().map(|cell| caption::name(cell.metric)).unique());
+    let metrics = and(cells.iter().map(|cell| metric_name(cell.metric)).unique());
     let mut sentences = vec![format!(
         "We measured the test {metrics} on {}, with the same splits for every model.",
         caption::protocol(cells)
     )];
     if cells.iter().all(|cell| cell.data.design.is_stratified() && cell.data.classes > Some(1)) {
-        let has_groups = cells.iter().any(|cell| cell.data.design.has_groups);
+        let has_groups =
+            cells.iter().any(|cell| cell.data.design.has_groups || cell.data.groups.is_some());
         let limit = if has_groups { ", as far as whole groups allow" } else { "" };
         sentences.push(format!("The splits were stratified by class{limit}."));
     }
+    sentences.extend(groups(cells));
     let sizes = cells.iter().filter_map(|cell| Some(cell.value_on(TRAIN_SIZE)?.to_owned()));
     let sizes = sizes.unique().collect_vec();
     if !sizes.is_empty() {
@@ -161,7 +267,7 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
     if !compared.is_empty() {
         sentences.push(format!("Each value of {} is reported on its own.", and(compared)));
     }
-    sentences.extend(caption::tuning(&spec.metrics[0], cells));
+    sentences.extend(caption::tuning(spec.metrics[0], cells));
     let models =
         |test: fn(Cell) -> bool| and(cells.iter().filter(|c| test(c)).map(|c| c.model).unique());
     let flaws = [
@@ -174,8 +280,13 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
     let flaws = flaws.into_iter().filter(|(models, _)| !models.is_empty());
     sentences
         .extend(flaws.map(|(models, flaw)| format!("For {models}, {flaw}, which is optimistic.")));
-    let approximate = models(|cell| cell.approximate);
-    sentences.extend((!approximate.is_empty()).then(|| format!("For {approximate}, swaps were proposed on samples and confirmed on all training objects, or a correction was approximated from landmarks.")));
+    let mut add = |applies: fn(Approximation) -> bool, how: &str| {
+        let users = candidates(cells).filter(|(cell, c)| applies(cell.approximation(c)));
+        let users = and(users.map(|(_, candidate)| &candidate.model).unique());
+        sentences.extend((!users.is_empty()).then(|| format!("For {users}, {how}.")));
+    };
+    add(|a| a.patches, "swaps were proposed on samples and confirmed on all training objects");
+    add(|a| a.landmarks, "the correction was approximated from landmarks");
     let failed = models(|cell| cell.reason.is_some());
     sentences.extend(
         (!failed.is_empty())
@@ -185,4 +296,15 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
         sentences.push("Whatever was fitted or tuned saw only the training objects.".into());
     }
     sentences
+}
+
+/// What no split divided.
+fn groups(cells: &[Cell]) -> Vec<String> {
+    let datasets = cells.iter().map(|cell| cell.data).unique_by(|data| &data.hash);
+    let sentence = |data: &ResolvedDataset| {
+        let (name, source) = (&data.design.name, data.design.source_of_groups()?);
+        let count = data.groups.map(|count| format!(" {count}")).unwrap_or_default();
+        Some(format!("No split of {name} divided any of the{count} groups that {source} gives."))
+    };
+    datasets.filter_map(sentence).collect()
 }

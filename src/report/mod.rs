@@ -1,6 +1,7 @@
 //! Tables and figures for people, drawn from the results each time. `docs/reports.md` is the manual.
 
 mod caption;
+mod chance;
 pub mod chart;
 mod contest;
 mod figure;
@@ -17,6 +18,7 @@ mod relevances;
 mod selection;
 mod standings;
 mod table;
+mod wording;
 
 pub use inspection::Inspection;
 use itertools::Itertools;

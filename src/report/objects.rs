@@ -20,7 +20,7 @@ pub struct Objects {
 
 impl Objects {
     pub fn of(results: &Results, dataset: &str) -> Self {
-        let rows = results.objects(dataset);
+        let rows = results.rows_of(Table::Objects, dataset);
         let as_met = rows.texts("label").unique().map(String::from).collect_vec();
         let places = class_order(&as_met);
         let classes = places.iter().map(|&place| as_met[place].clone()).collect_vec();

@@ -11,7 +11,7 @@ use super::{
     table::{self, Sheet},
 };
 use crate::{
-    results::{ResolvedDataset, Results, Status, SummaryRow},
+    results::{ResolvedDataset, Results, ScoredCell, Status},
     spec::{
         Spec,
         exhibits::{Exhibit, Figure, Table},
@@ -25,7 +25,7 @@ const PIXELS_PER_MM: f64 = 5.5;
 pub fn html(
     spec: &Spec,
     results: &Results,
-    cells: &[SummaryRow],
+    cells: &[ScoredCell],
     tables: &[(&Exhibit<Table>, Captioned<Sheet>)],
     figures: &[(&Exhibit<Figure>, Captioned<Drawing>)],
     notices: &[String],
@@ -36,8 +36,8 @@ pub fn html(
         false => (&run.text, &run.overrides),
     };
     let cells = cells.iter().filter(|cell| cell.status != Status::NoData).collect_vec();
-    let family = tables.iter().find_map(|(exhibit, _)| match &exhibit.kind {
-        Table::Tests { among } => Some(family(&run.compare, among)),
+    let tested = tables.iter().find_map(|(exhibit, _)| match &exhibit.kind {
+        Table::Tests { among } => Some((exhibit.metrics[0], family(&run.compare, among))),
         _ => None,
     });
     let has_ranks = tables.iter().any(|(exhibit, _)| matches!(exhibit.kind, Table::Ranks));
@@ -60,7 +60,7 @@ pub fn html(
         ("Details", tables(&further)),
         (
             "Methods",
-            html! { p { (methods::paragraph(&results.record, &cells, family, has_ranks)) } },
+            html! { p { (methods::paragraph(&results.record, &cells, tested, has_ranks)) } },
         ),
         (
             "Data",
@@ -118,7 +118,7 @@ fn image(name: &str, Captioned { content, caption }: &Captioned<Drawing>) -> Mar
 fn about(dataset: &ResolvedDataset, protocol: &str) -> Markup {
     let facts = [
         ("", dataset.summary.clone()),
-        ("Content: ", Some(methods::dataset(dataset))),
+        ("Content: ", Some(methods::dataset(&[dataset]))),
         ("Protocol: ", Some(protocol.to_owned()).filter(|protocol| !protocol.is_empty())),
         ("Credit: ", dataset.credit.clone()),
         ("Licence: ", dataset.licence.clone()),

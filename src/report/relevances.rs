@@ -25,13 +25,7 @@ pub fn learned<'a>(selection: &Selection<'a>, column: &str) -> Made<Vec<(Cell<'a
 }
 
 fn has_own_features(cell: Cell) -> bool {
-    let mut settings = cell
-        .design
-        .candidates
-        .iter()
-        .flat_map(|c| ["embedding", "correction"].map(|step| c.setting.get(step)));
-    cell.data.design.kind == Kind::Vectors
-        && settings.all(|value| value.is_none_or(|value| value == "none"))
+    cell.data.design.kind == Kind::Vectors && cell.design.candidates.iter().all(|c| c.is_direct())
 }
 
 /// A feature's heading, or else its number from 1.

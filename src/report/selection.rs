@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Made, caption};
+use super::{Made, wording::metric_name};
 use crate::{
     learn::ALL,
     metrics::Metric,
-    results::{Results, Status, SummaryRow},
+    results::{Results, ScoredCell, Status},
     spec::{
         Spec, TRAIN_SIZE,
         exhibits::{DATASET, Exhibit, METRIC, MODEL, Only},
@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-pub type Cell<'a> = &'a SummaryRow<'a>;
+pub type Cell<'a> = &'a ScoredCell<'a>;
 
 pub struct Selection<'a> {
     pub spec: &'a Spec,
@@ -26,16 +26,17 @@ pub struct Selection<'a> {
     pub metrics: &'a [Metric],
     pub only: &'a Only,
     pub alpha: f64,
+    pub shows_chance: bool,
     pub is_default: bool,
 }
 
 /// The summary, with the spec's published values.
-pub fn cells<'a>(spec: &'a Spec, results: &'a Results) -> Vec<SummaryRow<'a>> {
+pub fn cells<'a>(spec: &'a Spec, results: &'a Results) -> Vec<ScoredCell<'a>> {
     let published = spec.datasets.iter().flat_map(|dataset| {
         let cells = dataset.cells.iter();
         cells.filter_map(|cell| Some(((&*dataset.name, &*cell.model), cell.published.as_ref()?)))
     });
-    let (published, mut cells): (HashMap<_, _>, _) = (published.collect(), results.summary());
+    let (published, mut cells): (HashMap<_, _>, _) = (published.collect(), results.cells());
     for cell in cells.iter_mut().filter(|c| c.value_on(TRAIN_SIZE).is_none_or(|size| size == ALL)) {
         cell.publication = published.get(&(cell.dataset, cell.model)).copied();
     }
@@ -52,13 +53,13 @@ impl<'a> Selection<'a> {
     pub fn new<Kind>(
         spec: &'a Spec,
         results: &'a Results,
-        all: &'a [SummaryRow<'a>],
+        all: &'a [ScoredCell<'a>],
         exhibit: &'a Exhibit<Kind>,
     ) -> Self {
-        let Exhibit { only, metrics, alpha, is_default, .. } = exhibit;
+        let Exhibit { ref only, ref metrics, alpha, shows_chance, is_default, .. } = *exhibit;
         let cells = all.iter().filter(|cell| metrics.contains(&cell.metric));
         let cells = cells.filter(|cell| only.admits(|axis| cell.value_on(axis))).collect();
-        Self { spec, results, cells, metrics, only, alpha: *alpha, is_default: *is_default }
+        Self { spec, results, cells, metrics, only, alpha, shows_chance, is_default }
     }
 
     /// The cells in which no fit failed, of which there must be one.
@@ -103,7 +104,7 @@ pub fn telling<'x>(cells: &[Cell], axes: &[&'x str]) -> Vec<&'x str> {
 pub fn phrase(axis: &str, value: &str) -> String {
     match axis {
         DATASET | MODEL => value.into(),
-        METRIC => Metric::named(value).map_or(value.into(), caption::name),
+        METRIC => Metric::named(value).map_or(value.into(), metric_name),
         _ => format!("{axis} = {}", shortened(value)),
     }
 }

@@ -6,6 +6,7 @@ use super::{
     Made, caption,
     pivot::point,
     selection::{Cell, Selection, label, share_unit, telling},
+    wording,
 };
 use crate::eval::Ranking;
 
@@ -77,7 +78,7 @@ impl<'a> Standings<'a> {
 
     /// With `more` before the footnotes.
     pub fn sentences(&self, more: Option<&str>) -> Vec<String> {
-        let (metric, datasets) = (caption::name(self.cells[0].metric), self.datasets());
+        let (metric, datasets) = (wording::metric_name(self.cells[0].metric), self.datasets());
         let rough = if datasets.len() > MANY_DATASETS {
             ""
         } else {
@@ -87,10 +88,10 @@ impl<'a> Standings<'a> {
             ranking: Ranking { statistic, p_value, .. }, critical_difference, alpha, ..
         } = self;
         let sentences = vec![
-            format!("Mean ranks by test {metric} on {}; 1 is the best.", caption::and(datasets)),
+            format!("Mean ranks by test {metric} on {}; 1 is the best.", wording::and(datasets)),
             format!(
                 "Friedman's test: χ² = {statistic:.2}, {}{rough}.",
-                caption::p_equals(*p_value)
+                wording::p_equals(*p_value)
             ),
             format!("Nemenyi's critical difference at α = {alpha} is {critical_difference:.2}."),
         ];

@@ -1,13 +1,14 @@
 //! What a run leaves behind: tables in Polars, `run.json`, and the folder that holds them.
 //! `docs/results.md` describes the format.
 
+mod cell;
 mod csv;
 mod folder;
+mod migration;
 mod model;
 mod record;
 mod resolved;
 mod stored;
-mod summarise;
 mod summary;
 mod tables;
 mod view;
@@ -16,11 +17,12 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::tables::column_of;
 pub use self::{
+    cell::ScoredCell,
     csv::to_csv,
     folder::{Folder, Kept, Output},
     model::{Header, KeptObject, SavedModel},
     record::{Counts, Record},
-    resolved::{Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset, ResolvedProximity},
+    resolved::{Approximation, Design, Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset},
     stored::{Results, Rows},
     summary::{Status, SummaryRow},
     tables::Table,

@@ -18,7 +18,7 @@ use crate::{
 
 pub(super) const RECORD: &str = "run.json";
 /// The version of the results folder's layout.
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 
 /// Fits, inner ones too, by where they came from. Equal fits that several cells share count once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ struct Times {
 /// The part of any `run.json` that says which files are a run's.
 #[derive(Default, Deserialize)]
 pub(super) struct Listing {
-    format: u32,
+    pub format: u32,
     pub files: Vec<String>,
     #[serde(default)]
     checksums: BTreeMap<String, String>,

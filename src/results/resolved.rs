@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value as Json, json};
 
 use super::DatasetOutcome;
 use crate::{
     data::{Description, Generator, Kind, Measurement, Within},
-    eval::Scheme,
-    learn::{Setting, Value},
+    eval::{Scheme, selection::Select},
+    learn::{APPROXIMATE, Input, Setting, Value},
+    metrics::Metric,
     spec::{Candidate, Cell, DatasetSpec, Spec},
 };
 
@@ -22,7 +23,8 @@ pub struct Resolved {
     pub overrides: Vec<String>,
     pub seed: u64,
     pub compare: Vec<String>,
-    pub metrics: Vec<String>,
+    #[serde(with = "metric_names")]
+    pub metrics: Vec<Metric>,
     pub datasets: Vec<ResolvedDataset>,
 }
 
@@ -35,6 +37,8 @@ pub struct ResolvedDataset {
     pub hash: Option<String>,
     pub objects: Option<usize>,
     pub classes: Option<usize>,
+    /// The groups that no split divides, with those that copies form.
+    pub groups: Option<usize>,
     /// The headings of a table's features.
     pub features: Option<Vec<String>>,
     pub leaves_one_out: bool,
@@ -54,8 +58,9 @@ pub struct Design {
     pub measure: Measurement,
     /// If it has several. Its own kind and measure are then the first one's.
     pub proximities: Vec<ResolvedProximity>,
+    /// True if the spec names groups.
     pub has_groups: bool,
-    validation: Json,
+    validation: Splitting,
     inner_folds: usize,
     pub positive: Option<String>,
     pub cells: Vec<ResolvedCell>,
@@ -69,11 +74,22 @@ pub struct ResolvedProximity {
     pub measure: Measurement,
 }
 
+/// A [`Scheme`] by the keys of a spec. A file of splits is only named, so that it can move.
 #[derive(PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Splitting {
+    Folds { folds: usize, repeats: usize },
+    Holdout { test_fraction: f64, repeats: usize },
+    LeaveOneOut { folds: String },
+    File { splits: Option<String> },
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct ResolvedCell {
     pub model: String,
-    pub coordinates: Values,
-    select: Option<String>,
+    #[serde(with = "plain_values")]
+    pub coordinates: Setting,
+    select: Option<Select>,
     pub candidates: Vec<ResolvedCandidate>,
 }
 
@@ -82,23 +98,61 @@ pub struct ResolvedCandidate {
     /// As `tuning.csv` has it.
     pub name: String,
     pub model: String,
-    r#type: String,
+    pub r#type: String,
     pub title: String,
-    pub setting: Values,
+    /// Format 1 did not store it, so there only a built-in learner's is known.
+    pub input: Option<Input>,
+    #[serde(with = "plain_values")]
+    pub setting: Setting,
     /// The data set's candidates with the same number have the same unit of errors and likelihoods.
     pub space: usize,
 }
 
-/// A title is only wording, which a later version may change.
-impl PartialEq for ResolvedCandidate {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.model, &self.r#type, &self.setting) == (&other.model, &other.r#type, &other.setting)
+impl ResolvedCandidate {
+    /// True if it has no embedding and no correction.
+    pub fn is_direct(&self) -> bool {
+        ["embedding", "correction"]
+            .iter()
+            .all(|step| self.setting.get(step) == Some(&"none".into()))
     }
 }
 
-/// A setting in plain JSON.
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct Values(Map<String, Json>);
+/// Settings are compared as text, since JSON has one type of whole number. A title is only wording,
+/// which a later version may change.
+impl PartialEq for ResolvedCell {
+    fn eq(&self, other: &Self) -> bool {
+        let [own, other] = [self, other].map(|Self { model, coordinates, select, candidates }| {
+            let candidates =
+                candidates.iter().map(|c| (&c.model, &c.r#type, c.setting.to_string()));
+            (model, coordinates.to_string(), select, candidates.collect_vec())
+        });
+        own == other
+    }
+}
+
+/// What `approximate = true` changes for one setting. It may change nothing, as for plain k-NN.
+#[derive(Clone, Copy)]
+pub struct Approximation {
+    /// Swaps are proposed on samples of the training objects.
+    pub patches: bool,
+    /// A correction comes from landmarks.
+    pub landmarks: bool,
+}
+
+impl Approximation {
+    pub(super) fn of(setting: &Setting, largest_training_set: Option<usize>) -> Self {
+        let is_asked = setting.get(APPROXIMATE) == Some(&Value::Flag(true));
+        let is_a_part = |_| largest_training_set.is_none_or(|size| size > setting.count("patch"));
+        Self {
+            patches: is_asked && setting.get("patch").is_some_and(is_a_part),
+            landmarks: is_asked && setting.get("correction") != Some(&"none".into()),
+        }
+    }
+
+    pub fn any(self) -> bool {
+        self.patches || self.landmarks
+    }
+}
 
 impl Resolved {
     pub(super) fn new(spec: &Spec, datasets: &[DatasetOutcome]) -> Self {
@@ -110,7 +164,7 @@ impl Resolved {
             overrides: spec.overrides.clone(),
             seed: spec.seed,
             compare: spec.compare.iter().map(ToString::to_string).collect(),
-            metrics: spec.metrics.iter().map(ToString::to_string).collect(),
+            metrics: spec.metrics.clone(),
             datasets: datasets.iter().map(ResolvedDataset::new).collect(),
         }
     }
@@ -138,6 +192,7 @@ impl ResolvedDataset {
             hash: data.map(|(data, _)| data.named_key().to_string()),
             objects: data.map(|(data, _)| data.labels.len()),
             classes: data.map(|(data, _)| data.classes.len()),
+            groups: data.and_then(|(data, _)| Some(data.groups.as_ref()?.iter().unique().count())),
             features: data.and_then(|(data, _)| data.features.clone()),
             leaves_one_out: data.is_some_and(|(_, scorer)| scorer.leaves_one_out),
             pilot: *is_pilot,
@@ -148,7 +203,17 @@ impl ResolvedDataset {
 
 impl Design {
     pub fn is_stratified(&self) -> bool {
-        self.validation["repeats"].is_number()
+        matches!(self.validation, Splitting::Folds { .. } | Splitting::Holdout { .. })
+    }
+
+    /// Where the spec's groups come from, in words.
+    pub fn source_of_groups(&self) -> Option<String> {
+        match &self.within.group_column {
+            Some(column) => Some(format!("the column {column}")),
+            None => {
+                self.files.last().filter(|_| self.has_groups).map(|file| format!("the file {file}"))
+            }
+        }
     }
 
     fn new(DatasetSpec { name, description, protocol, cells }: &DatasetSpec) -> Self {
@@ -172,15 +237,15 @@ impl Design {
             measure: description.measurement.clone(),
             proximities: description.proximities.iter().map(proximity).collect(),
             has_groups: description.has_groups(),
-            validation: match &protocol.scheme {
-                Scheme::Folds { folds, repeats } => json!({ "folds": folds, "repeats": repeats }),
+            validation: match protocol.scheme {
+                Scheme::Folds { folds, repeats } => Splitting::Folds { folds, repeats },
                 Scheme::Holdout { test_fraction, repeats } => {
-                    json!({ "test_fraction": test_fraction, "repeats": repeats })
+                    Splitting::Holdout { test_fraction, repeats }
                 }
-                Scheme::LeaveOneOut => json!({ "folds": "leave-one-out" }),
-                Scheme::File(path) => {
-                    json!({ "splits": path.file_name().and_then(|n| n.to_str()) })
-                }
+                Scheme::LeaveOneOut => Splitting::LeaveOneOut { folds: "leave-one-out".into() },
+                Scheme::File(ref path) => Splitting::File {
+                    splits: path.file_name().map(|name| name.display().to_string()),
+                },
             },
             inner_folds: protocol.inner_folds,
             positive: protocol.positive.as_ref().map(|(label, _)| label.clone()),
@@ -196,33 +261,62 @@ impl ResolvedCell {
             model: candidate.model.clone(),
             r#type: candidate.learner.name().into(),
             title: candidate.learner.title().into(),
-            setting: Values::new(&candidate.setting),
+            input: Some(candidate.learner.input()),
+            setting: candidate.setting.clone(),
             space: space(candidate),
         };
         Self {
             model: cell.model.clone(),
-            coordinates: Values::new(&cell.coordinates),
-            select: cell.select.map(|select| select.name().into()),
+            coordinates: cell.coordinates.clone(),
+            select: cell.select,
             candidates: cell.candidates.iter().enumerate().map(candidate).collect(),
         }
     }
 }
 
-impl Values {
-    fn new(setting: &Setting) -> Self {
-        Self(setting.iter().map(|(name, value)| (name.into(), value.json())).collect())
+/// A setting as an object of plain numbers, words and flags.
+mod plain_values {
+    use std::collections::BTreeMap;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::learn::{Setting, Value};
+
+    #[derive(Deserialize)]
+    #[serde(remote = "Value", untagged)]
+    enum Untagged {
+        Count(usize),
+        Integer(i64),
+        Number(f64),
+        Word(String),
+        Flag(bool),
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+    #[derive(Deserialize)]
+    struct Plain(#[serde(with = "Untagged")] Value);
+
+    pub fn serialize<S: Serializer>(setting: &Setting, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_map(setting.iter().map(|(name, value)| (name, value.json())))
     }
 
-    /// As the tables spell it.
-    pub fn get(&self, name: &str) -> Option<String> {
-        Some(match self.0.get(name)? {
-            Json::String(word) => word.clone(),
-            number if number.is_f64() => Value::Number(number.as_f64()?).to_string(),
-            other => other.to_string(),
-        })
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Setting, D::Error> {
+        let values = BTreeMap::<String, Plain>::deserialize(from)?.into_iter();
+        Ok(values.fold(Setting::default(), |setting, (name, value)| setting.with(&name, value.0)))
+    }
+}
+
+/// Metrics by the names that a spec has for them.
+mod metric_names {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    use crate::metrics::Metric;
+
+    pub fn serialize<S: Serializer>(metrics: &[Metric], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(metrics.iter().map(Metric::to_string))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Metric>, D::Error> {
+        let metric = |name: &String| Metric::named(name).ok_or(Error::custom("an unknown metric"));
+        Vec::<String>::deserialize(from)?.iter().map(metric).collect()
     }
 }

@@ -10,9 +10,9 @@ use polars::prelude::*;
 use rayon::prelude::*;
 
 use super::{
-    Counts, DatasetOutcome, Output, Record, SummaryRow, Table, View,
+    Counts, DatasetOutcome, Output, Record, ScoredCell, Table, View,
     csv::{from_csv, to_csv},
-    record::{self, Listing, RECORD},
+    record::{self, FORMAT, Listing, RECORD},
     tables::Builder,
 };
 use crate::{
@@ -25,6 +25,8 @@ const VIEWS: &str = "views.json";
 pub struct Results {
     pub record: Record,
     pub views: Vec<View>,
+    /// True if reading an older format has corrected scores.
+    pub is_rescored: bool,
     /// In the order of [`Table::ALL`].
     tables: Vec<LazyTable>,
 }
@@ -55,6 +57,7 @@ impl Results {
         Self {
             tables: Table::ALL.into_par_iter().with_max_len(1).map(stored).collect(),
             views: Vec::new(),
+            is_rescored: false,
             record: Record::new(spec, datasets, fits, started),
         }
     }
@@ -73,16 +76,36 @@ impl Results {
             Ok(_) => Err(unusable(name, "has been changed since the run")),
             Err(error) => Err(unusable(name, &format!("can't be read: {error}"))),
         };
-        let stored = |table: &Table| {
-            Ok(LazyTable {
-                csv: OnceLock::from(read(table.file())?).into(),
-                ..LazyTable::default()
+        let stored = |&table: &Table| {
+            Ok(match (listing.format, table) {
+                (1, Table::Groups) => LazyTable {
+                    frame: Builder::empty(&[]).table(table).into(),
+                    ..LazyTable::default()
+                },
+                _ => LazyTable {
+                    csv: OnceLock::from(read(table.file())?).into(),
+                    ..LazyTable::default()
+                },
             })
         };
         // Views can be made again from the data.
         let views = read(VIEWS).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let tables = Table::ALL.iter().map(stored).collect::<Result<_>>()?;
-        Ok(Self { record, views: views.unwrap_or_default(), tables })
+        let mut results =
+            Self { record, views: views.unwrap_or_default(), is_rescored: false, tables };
+        results.is_rescored = listing.format < FORMAT && results.migrate();
+        Ok(results)
+    }
+
+    /// Puts these `columns` in place of the table's own. A table that stays equal keeps its bytes.
+    pub(super) fn replace(&mut self, table: Table, columns: Vec<Column>) {
+        let mut frame = self.frame(table).clone();
+        for column in columns {
+            frame.with_column(column).expect("a value for each row");
+        }
+        if !frame.equals_missing(self.frame(table)) {
+            self.tables[table as usize] = LazyTable { frame: frame.into(), ..LazyTable::default() };
+        }
     }
 
     /// Those that [`files`](Self::files) can give.
@@ -122,34 +145,33 @@ impl Results {
         })
     }
 
-    pub fn rows(&self, table: Table, cell: &SummaryRow) -> Rows {
-        let key = [Some(cell.dataset), Some(cell.model)].into_iter();
-        self.rows_with(table, key.chain(cell.coordinates.iter().copied()).collect())
+    pub fn rows(&self, table: Table, cell: &ScoredCell) -> Rows {
+        let key = [cell.dataset, cell.model].map(|name| Some(name.to_owned()));
+        self.rows_with(table, [&key[..], &cell.coordinates].concat())
     }
 
-    pub fn objects(&self, dataset: &str) -> Rows {
-        self.rows_with(Table::Objects, vec![Some(dataset)])
+    /// For the tables of objects.
+    pub fn rows_of(&self, table: Table, dataset: &str) -> Rows {
+        self.rows_with(table, vec![Some(dataset.into())])
     }
 
-    /// The rows that start with `key`. They are neighbours.
-    fn rows_with(&self, table: Table, key: Vec<Option<&str>>) -> Rows {
+    /// The rows that start with `key`. They are neighbours, so a bisection finds where they end.
+    fn rows_with(&self, table: Table, key: Vec<Option<String>>) -> Rows {
         let frame = self.frame(table);
-        let owned = |key: &[Option<&str>]| key.iter().map(|v| v.map(str::to_owned)).collect_vec();
         let index = self.tables[table as usize].index.get_or_init(|| {
-            let columns = frame.columns()[..key.len()].iter();
-            let mut columns = columns.map(|c| c.str().expect("text").iter()).collect_vec();
-            let (mut runs, mut last) = (Vec::<(_, Range<usize>)>::new(), Vec::new());
-            for row in 0..frame.height() {
-                let key = columns.iter_mut().map(|values| values.next().flatten()).collect_vec();
-                match runs.last_mut() {
-                    Some((_, rows)) if key == last => rows.end += 1,
-                    _ => runs.push((owned(&key), row..row + 1)),
-                }
-                last = key;
+            let columns = frame.columns()[..key.len()].iter().map(|c| c.str().expect("text"));
+            let key_of = |row| columns.clone().map(|c| c.get(row).map(String::from)).collect_vec();
+            let (rows, mut index, mut start) =
+                (Vec::from_iter(0..frame.height()), HashMap::new(), 0);
+            while start < rows.len() {
+                let key = key_of(start);
+                let end = start + rows[start..].partition_point(|&row| key_of(row) == key);
+                index.insert(key, start..end);
+                start = end;
             }
-            runs.into_iter().collect()
+            index
         });
-        let rows = index.get(&owned(&key)).cloned().unwrap_or_default();
+        let rows = index.get(&key).cloned().unwrap_or_default();
         Rows(frame.slice(rows.start as i64, rows.len()))
     }
 }
@@ -159,7 +181,7 @@ impl Rows {
         self.0.column(name).expect("a column of this table")
     }
 
-    /// An absent one is empty.
+    /// An absent text is empty.
     pub fn texts(&self, name: &str) -> impl Iterator<Item = &str> {
         self.column(name).str().expect("text").iter().map(Option::unwrap_or_default)
     }
@@ -168,8 +190,13 @@ impl Rows {
         self.column(name).f64().expect("numbers")
     }
 
+    /// An absent count is 0.
     pub fn counts(&self, name: &str) -> impl Iterator<Item = usize> {
-        self.column(name).u64().expect("counts").iter().map(|count| count.unwrap_or(0) as usize)
+        self.optional_counts(name).map(Option::unwrap_or_default)
+    }
+
+    pub fn optional_counts(&self, name: &str) -> impl Iterator<Item = Option<usize>> {
+        self.column(name).u64().expect("counts").iter().map(|count| Some(count? as usize))
     }
 
     /// Numbers with spaces between.
@@ -180,6 +207,12 @@ impl Rows {
     /// Each row's repeat and fold.
     pub fn splits(&self) -> impl Iterator<Item = (usize, usize)> {
         self.counts("repeat").zip(self.counts("fold"))
+    }
+
+    /// The `values`, one for each row, split by split.
+    pub fn by_split<T>(&self, values: impl Iterator<Item = T>) -> Vec<Vec<T>> {
+        let splits = self.splits().zip(values).chunk_by(|(split, _)| *split);
+        splits.into_iter().map(|(_, rows)| rows.map(|(_, value)| value).collect()).collect()
     }
 
     /// The numbers of one column in the rows that have this text in another.

@@ -1,18 +1,65 @@
-//! The summary table read row by row.
+//! A row of `summary.csv`: one cell on one metric.
 
 use itertools::Itertools;
 use polars::prelude::*;
 
-use super::{ResolvedCell, ResolvedDataset, Results, Table};
+use super::{Approximation, CellOutcome, DatasetOutcome};
 use crate::{
-    eval::{Estimate, selection::Select},
-    learn::ALL,
+    eval::{Scheme, selection::Select},
     metrics::Metric,
-    spec::{
-        Published, TRAIN_SIZE,
-        exhibits::{DATASET, METRIC, MODEL},
-    },
+    problem::name_of,
 };
+
+/// Declares the row, and makes each of its fields the column of that name.
+macro_rules! summary_row {
+    ($($name:ident: $type:ty,)*) => {
+        /// `docs/results.md` describes each column.
+        #[derive(Clone)]
+        pub struct SummaryRow {
+            $(pub $name: $type,)*
+        }
+
+        impl SummaryRow {
+            pub(super) fn columns(rows: &[Self]) -> Vec<Column> {
+                vec![$(column(stringify!($name), rows.iter().map(|row| &row.$name)),)*]
+            }
+
+            pub(super) fn read(summary: &DataFrame, row: usize) -> Option<Self> {
+                let value = |name| summary.column(name).ok()?.get(row).ok();
+                Some(Self { $($name: Field::read(value(stringify!($name))?)?,)* })
+            }
+        }
+    };
+}
+
+summary_row! {
+    metric: Metric,
+    mean: Option<f64>,
+    std: Option<f64>,
+    n: usize,
+    undefined: usize,
+    unconverged: usize,
+    planned: usize,
+    status: Status,
+    reason: Option<String>,
+    prototypes: Option<f64>,
+    published_mean: Option<f64>,
+    published_std: Option<f64>,
+    published_chosen: Option<String>,
+    protocol: String,
+    training_objects: Option<f64>,
+    test_objects: Option<f64>,
+    positive: Option<String>,
+    pooled: bool,
+    select: Option<Select>,
+    inner_folds: Option<usize>,
+    random_settings: Option<usize>,
+    scope_all: bool,
+    optimistic: bool,
+    chosen: Option<String>,
+    chosen_count: Option<usize>,
+    approximate: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -23,145 +70,162 @@ pub enum Status {
 }
 
 impl Status {
+    const NAMED: [(&str, Self); 3] =
+        [("ok", Self::Ok), ("failed", Self::Failed), ("no data", Self::NoData)];
+
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Failed => "failed",
-            Self::NoData => "no data",
-        }
+        name_of(&Self::NAMED, self)
     }
 }
 
-/// A cell on one metric.
-pub struct SummaryRow<'a> {
-    pub dataset: &'a str,
-    pub model: &'a str,
-    pub axes: &'a [String],
-    /// The value on each of the compared `axes` that the model has.
-    pub coordinates: Vec<Option<&'a str>>,
-    pub metric: Metric,
-    metric_name: &'a str,
-    pub data: &'a ResolvedDataset,
-    pub design: &'a ResolvedCell,
-    /// Absent if splits have failed.
-    pub mean: Option<f64>,
-    pub std: Option<f64>,
-    /// The splits with a score.
-    pub scored: usize,
-    pub undefined: usize,
-    pub unconverged: usize,
-    pub planned: usize,
-    pub status: Status,
-    pub reason: Option<&'a str>,
-    pub prototypes: Option<f64>,
-    /// Of the cell, whatever the metric.
-    pub publication: Option<&'a Published>,
-    pub protocol: &'a str,
-    /// The mean numbers of objects on the two sides of a split.
-    pub training_objects: Option<f64>,
-    pub test_objects: Option<f64>,
-    /// The class that the metric sets against the rest, if it is about one.
-    pub positive: Option<&'a str>,
-    /// Whether the mean is one score of all splits' predictions.
-    pub pooled: bool,
-    pub select: Option<Select>,
-    pub inner_folds: Option<usize>,
-    /// How many of the candidates a random search drew, if any.
-    pub random_settings: Option<usize>,
-    /// Whether test objects had a part in the preprocessing.
-    pub scope_all: bool,
-    /// Whether in that or in the choice of a setting.
-    pub optimistic: bool,
-    pub approximate: bool,
-    /// The candidate that most splits chose, and how many did.
-    pub chosen: Option<(&'a str, usize)>,
-}
+impl SummaryRow {
+    pub(super) fn new(dataset: &DatasetOutcome, outcome: &CellOutcome, metric: Metric) -> Self {
+        let (CellOutcome { cell, splits }, protocol) = (outcome, &dataset.spec.protocol);
+        let choices = || outcome.finished().map(|(_, choice)| choice);
+        let reason = splits.iter().find_map(|split| split.choice.as_ref().err()).cloned();
+        let published = cell.published.as_ref().filter(|_| metric == Metric::Accuracy);
 
-impl<'a> SummaryRow<'a> {
-    pub fn value_on(&self, axis: &str) -> Option<&'a str> {
-        match axis {
-            DATASET => Some(self.dataset),
-            MODEL => Some(self.model),
-            METRIC => Some(self.metric_name),
-            _ => self.coordinates[self.axes.iter().position(|other| other == axis)?]
-                .or((axis == TRAIN_SIZE).then_some(ALL)),
-        }
+        let objects = dataset.data.map(|(data, _)| data.labels.len());
+        let test_sizes = || splits.iter().map(|outcome| outcome.split.test.len());
+        let test_objects = objects.and(mean(test_sizes()));
+        let largest_training_set =
+            cell.train_size().or(objects.zip(test_sizes().min()).map(|(all, test)| all - test));
+        let counts =
+            choices().filter(|_| cell.select.is_some()).counts_by(|choice| choice.candidate);
+        let favourite =
+            counts.into_iter().max_by_key(|&(place, count)| (count, std::cmp::Reverse(place)));
+        let drawn = cell.candidates.iter().filter(|candidate| candidate.is_drawn).count();
+
+        let row = Self {
+            metric,
+            mean: None,
+            std: None,
+            n: choices().count(),
+            undefined: 0,
+            unconverged: choices().filter(|choice| !choice.fit.converged).count(),
+            planned: protocol.scheme.count().filter(|_| !dataset.is_pilot).unwrap_or(splits.len()),
+            status: match (objects, &reason) {
+                (None, _) => Status::NoData,
+                (_, Some(_)) => Status::Failed,
+                _ => Status::Ok,
+            },
+            reason,
+            // A `best_of` may choose a model without prototypes on some splits.
+            prototypes: mean(choices().map(|choice| choice.fit.size))
+                .filter(|_| choices().all(|choice| choice.fit.size > 0)),
+            published_mean: published.map(|published| published.mean),
+            published_std: published.and_then(|published| published.std),
+            published_chosen: published.and_then(|published| published.chosen.clone()),
+            protocol: describe_protocol(dataset, test_objects),
+            training_objects: objects
+                .zip(test_objects)
+                .map(|(all, test)| cell.train_size().map_or(all as f64 - test, |size| size as f64)),
+            test_objects,
+            positive: (protocol.positive.as_ref())
+                .and_then(|(label, _)| metric.takes_positive().then(|| label.clone())),
+            pooled: dataset.data.is_some_and(|(_, scorer)| scorer.pools(metric)),
+            select: cell.select,
+            inner_folds: (cell.select == Some(Select::Nested)).then_some(protocol.inner_folds),
+            random_settings: (drawn > 0).then_some(drawn),
+            scope_all: cell.has_scope_all(),
+            optimistic: cell.select == Some(Select::BestMean) || cell.has_scope_all(),
+            chosen: favourite.map(|(place, _)| cell.describe(place)),
+            chosen_count: favourite.map(|(_, count)| count),
+            approximate: (cell.candidates.iter())
+                .any(|candidate| Approximation::of(&candidate.setting, largest_training_set).any()),
+        };
+        let finished =
+            outcome.finished().map(|(split, choice)| (split, &choice.fit.predictions[..]));
+        let scores = dataset.data.map(|(_, scorer)| scorer.scores(metric, finished));
+        row.with_scores(&scores.unwrap_or_default())
     }
 
-    /// Published values are accuracies.
-    pub fn published(&self) -> Option<&'a Published> {
-        self.publication.filter(|_| self.metric == Metric::Accuracy)
-    }
-
-    /// Test objects per other object. A sample of those is drawn anew for each split, so its size
-    /// does not say how much the splits share.
-    pub fn test_ratio(&self) -> Option<f64> {
-        Some(self.test_objects? / (self.data.objects? as f64 - self.test_objects?))
-    }
-
-    /// The confidence interval of the mean, within what a score can be.
-    pub fn interval(&self, alpha: f64) -> Option<[f64; 2]> {
-        let estimate = Estimate::new(self.mean?, self.std?, self.scored, self.test_ratio()?)?;
-        Some(
-            estimate
-                .interval(alpha)
-                .map(|end| end.clamp(self.metric.ends()[0], self.metric.ends()[1])),
-        )
+    /// The row for these scores of its finished splits, or for their one pooled score.
+    pub(super) fn with_scores(self, scores: &[Option<f64>]) -> Self {
+        let (scores, finished) =
+            (Float64Chunked::from_iter(scores.iter().copied()), self.n + self.undefined);
+        let undefined = scores.null_count() * if self.pooled { finished } else { 1 };
+        let [mean, std] =
+            [scores.mean(), scores.std(1)].map(|s| s.filter(|_| self.reason.is_none()));
+        Self { mean, std, n: finished - undefined, undefined, ..self }
     }
 }
 
-impl Results {
-    /// Without published values, which are a spec's to give.
-    pub fn summary(&self) -> Vec<SummaryRow<'_>> {
-        self.summary_rows().expect("a summary that a run wrote")
+fn mean(counts: impl Iterator<Item = usize>) -> Option<f64> {
+    let (number, sum) = counts.fold((0, 0), |(number, sum), count| (number + 1, sum + count));
+    (number > 0).then(|| sum as f64 / f64::from(number))
+}
+
+fn describe_protocol(dataset: &DatasetOutcome, test_objects: Option<f64>) -> String {
+    let DatasetOutcome { spec, data, is_pilot, .. } = dataset;
+    let before = if *is_pilot { "a pilot's one split out of " } else { "" };
+    let after = match (&spec.protocol.scheme, data.zip(test_objects)) {
+        _ if !spec.description.has_groups() => String::new(),
+        // Whole groups can be far from the share that was asked for.
+        (Scheme::Holdout { .. }, Some(((data, _), test))) => {
+            let percent = 100.0 * test / data.labels.len() as f64;
+            format!(", by groups that make {percent:.0}% on average")
+        }
+        _ => ", by groups".into(),
+    };
+    format!("{before}{}{after}", spec.protocol.scheme)
+}
+
+/// A type that a column of the summary can hold.
+trait Field: Sized {
+    const TYPE: DataType;
+    fn write(&self) -> AnyValue<'static>;
+    fn read(value: AnyValue) -> Option<Self>;
+}
+
+macro_rules! fields {
+    ($($type:ty: $stored:ident, $write:expr, $read:expr;)*) => {$(
+        impl Field for $type {
+            const TYPE: DataType = DataType::$stored;
+
+            fn write(&self) -> AnyValue<'static> {
+                ($write as fn(&Self) -> AnyValue<'static>)(self)
+            }
+
+            fn read(value: AnyValue) -> Option<Self> {
+                ($read as fn(AnyValue) -> Option<Self>)(value)
+            }
+        }
+    )*};
+}
+
+fields! {
+    f64: Float64, |&number| number.into(), |value| value.extract();
+    usize: UInt64, |&count| (count as u64).into(), |value| value.extract();
+    bool: Boolean, |&flag| flag.into(), |value| value.extract_bool();
+    String: String, |words| text(words), |value| Some(value.get_str()?.into());
+    Metric: String, |metric| text(&metric.to_string()), |value| Metric::named(value.get_str()?);
+    Status: String, |status| text(status.name()), |value| named(&Status::NAMED, value);
+    Select: String, |select| text(select.name()), |value| named(&Select::NAMED, value);
+}
+
+impl<T: Field> Field for Option<T> {
+    const TYPE: DataType = T::TYPE;
+
+    fn write(&self) -> AnyValue<'static> {
+        self.as_ref().map_or(AnyValue::Null, T::write)
     }
 
-    fn summary_rows(&self) -> PolarsResult<Vec<SummaryRow<'_>>> {
-        let (summary, spec) = (self.frame(Table::Summary), &self.record.spec);
-        let cells = spec.datasets.iter().flat_map(|d| d.design.cells.iter().map(move |c| (d, c)));
-        let (axis_columns, mut rows) = (&summary.columns()[2..][..spec.compare.len()], Vec::new());
-        for (row, ((data, design), metric)) in cells.cartesian_product(&spec.metrics).enumerate() {
-            let text = |name: &str| PolarsResult::Ok(summary.column(name)?.str()?.get(row));
-            let number = |name| PolarsResult::Ok(summary.column(name)?.f64()?.get(row));
-            let count =
-                |name| PolarsResult::Ok(summary.column(name)?.u64()?.get(row).map(|n| n as usize));
-            let flag =
-                |name| PolarsResult::Ok(summary.column(name)?.bool()?.get(row) == Some(true));
-            let (status, select) = (text("status")?, text("select")?);
-            let known = [Status::Ok, Status::NoData].into_iter().find(|s| status == Some(s.name()));
-            rows.push(SummaryRow {
-                dataset: &data.design.name,
-                model: &design.model,
-                axes: &spec.compare,
-                coordinates: axis_columns.iter().map(|column| text(column.name())).try_collect()?,
-                metric: Metric::named(metric).ok_or_else(|| polars_err!(NoData: "a metric"))?,
-                metric_name: metric,
-                data,
-                design,
-                mean: number("mean")?,
-                std: number("std")?,
-                scored: count("n")?.unwrap_or(0),
-                undefined: count("undefined")?.unwrap_or(0),
-                unconverged: count("unconverged")?.unwrap_or(0),
-                planned: count("planned")?.unwrap_or(0),
-                status: known.unwrap_or(Status::Failed),
-                reason: text("reason")?,
-                prototypes: number("prototypes")?,
-                publication: None,
-                protocol: text("protocol")?.unwrap_or_default(),
-                training_objects: number("training_objects")?,
-                test_objects: number("test_objects")?,
-                positive: text("positive")?,
-                pooled: flag("pooled")?,
-                select: Select::NAMED.iter().find(|(name, _)| select == Some(name)).map(|s| s.1),
-                inner_folds: count("inner_folds")?,
-                random_settings: count("random_settings")?,
-                scope_all: flag("scope_all")?,
-                approximate: flag("approximate")?,
-                optimistic: flag("optimistic")?,
-                chosen: text("chosen")?.zip(count("chosen_count")?),
-            });
-        }
-        Ok(rows)
+    fn read(value: AnyValue) -> Option<Self> {
+        Some(T::read(value))
     }
+}
+
+fn text(text: &str) -> AnyValue<'static> {
+    AnyValue::StringOwned(text.into())
+}
+
+fn named<T: Copy>(options: &[(&str, T)], value: AnyValue) -> Option<T> {
+    options.iter().find(|(name, _)| value.get_str() == Some(name)).map(|&(_, option)| option)
+}
+
+fn column<'a, T: Field + 'a>(name: &str, fields: impl Iterator<Item = &'a T>) -> Column {
+    let values = fields.map(T::write).collect_vec();
+    let series = Series::from_any_values_and_dtype(name.into(), &values, &T::TYPE, true);
+    series.expect("values of the column's type").into()
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use polars::prelude::*;
 
-use super::{CellOutcome, Choice, DatasetOutcome, summarise::Summarised};
+use super::{CellOutcome, Choice, DatasetOutcome, SummaryRow};
 use crate::{
     data::Dataset,
     eval::{Scorer, Split, selection::Select},
@@ -30,10 +30,11 @@ pub enum Table {
     Margins,
     Planes,
     Objects,
+    Groups,
 }
 
 impl Table {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Summary,
         Self::Scores,
         Self::Predictions,
@@ -43,6 +44,7 @@ impl Table {
         Self::Margins,
         Self::Planes,
         Self::Objects,
+        Self::Groups,
     ];
 
     pub fn file(self) -> &'static str {
@@ -56,6 +58,7 @@ impl Table {
             Self::Margins => "margins.csv",
             Self::Planes => "planes.csv",
             Self::Objects => "objects.csv",
+            Self::Groups => "groups.csv",
         }
     }
 }
@@ -138,43 +141,16 @@ impl<'a> Builder<'a> {
             Table::Margins => self.margins(),
             Table::Planes => self.planes(),
             Table::Objects => objects(self.datasets),
+            Table::Groups => groups(self.datasets),
         }
     }
 
     fn summary(&self) -> DataFrame {
         let metrics = self.metrics;
         let rows = self.cells.iter().cartesian_product(metrics);
-        let rows = rows.map(|(&(dataset, cell), &metric)| Summarised::new(dataset, cell, metric));
+        let rows = rows.map(|(&(dataset, cell), &metric)| SummaryRow::new(dataset, cell, metric));
         let rows = rows.collect_vec();
-        let columns = [
-            column_of!("metric", rows, |row| row.metric.to_string()),
-            column_of!("mean", rows, |row| row.scores.mean().filter(|_| row.reason().is_none())),
-            column_of!("std", rows, |row| row.scores.std(1).filter(|_| row.reason().is_none())),
-            column_of!("n", rows, |row| (row.finished() - row.undefined()) as u64),
-            column_of!("undefined", rows, |row| row.undefined() as u64),
-            column_of!("unconverged", rows, |row| row.unconverged() as u64),
-            column_of!("planned", rows, |row| row.planned() as u64),
-            column_of!("status", rows, |row| row.status().name()),
-            column_of!("reason", rows, Summarised::reason),
-            column_of!("prototypes", rows, Summarised::prototypes),
-            column_of!("published_mean", rows, |row| row.published().map(|p| p.mean)),
-            column_of!("published_std", rows, |row| row.published().and_then(|p| p.std)),
-            column_of!("published_chosen", rows, |row| row.published()?.chosen.as_deref()),
-            column_of!("protocol", rows, Summarised::protocol),
-            column_of!("training_objects", rows, |row| Some(row.sides()?.0)),
-            column_of!("test_objects", rows, |row| Some(row.sides()?.1)),
-            column_of!("positive", rows, Summarised::positive),
-            column_of!("pooled", rows, Summarised::is_pooled),
-            column_of!("select", rows, |row| row.cell().select.map(Select::name)),
-            column_of!("inner_folds", rows, Summarised::inner_folds),
-            column_of!("random_settings", rows, Summarised::random_settings),
-            column_of!("scope_all", rows, |row| row.cell().has_scope_all()),
-            column_of!("optimistic", rows, Summarised::is_optimistic),
-            column_of!("chosen", rows, |row| Some(row.cell().describe(row.favourite()?.0))),
-            column_of!("chosen_count", rows, |row| Some(row.favourite()?.1 as u64)),
-            column_of!("approximate", rows, |row| row.cell().is_approximate()),
-        ];
-        self.of_cells((0..rows.len()).map(|row| row / metrics.len()), columns)
+        self.of_cells((0..rows.len()).map(|row| row / metrics.len()), SummaryRow::columns(&rows))
     }
 
     fn scores(&self) -> DataFrame {
@@ -361,6 +337,18 @@ fn objects(datasets: &[DatasetOutcome]) -> DataFrame {
             .as_ref()
             .map(|names| names[i].as_str())),
         column_of!("label", rows, |&(_, data, i)| data.classes[data.labels[i]].as_str()),
+    ])
+}
+
+fn groups(datasets: &[DatasetOutcome]) -> DataFrame {
+    let rows: Vec<_> = (datasets.iter())
+        .filter_map(|dataset| Some((dataset.spec.name.as_str(), dataset.data?.0.groups.as_ref()?)))
+        .flat_map(|(name, groups)| groups.iter().enumerate().map(move |pair| (name, pair)))
+        .collect();
+    frame(vec![
+        column_of!("dataset", rows, |&(name, _)| name),
+        column_of!("object", rows, |&(_, (object, _))| object as u64),
+        column_of!("group", rows, |&(_, (_, &group))| group as u64),
     ])
 }
 

@@ -86,10 +86,6 @@ impl Cell {
         self.candidates.iter().any(|candidate| candidate.preprocess.scope == Scope::All)
     }
 
-    pub fn is_approximate(&self) -> bool {
-        self.candidates.iter().any(|candidate| candidate.preprocess.landmarks.is_some())
-    }
-
     /// Refuses a choice that the `criterion` would make for a reason other than merit.
     pub(super) fn check_choice(&self, criterion: Metric, data: &Description) -> Result<()> {
         let all = || self.candidates.iter();

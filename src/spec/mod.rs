@@ -26,6 +26,7 @@ pub use self::{
     cells::{Candidate, Cell},
     model::one_model,
     preprocess::{Embed, Preprocess, Scope},
+    proximities::PROXIMITY,
     schema::schema,
     slurm::Slurm,
     validation::{Protocol, TRAIN_SIZE},

@@ -8,6 +8,7 @@ mod contract;
 mod corrections;
 mod executor;
 mod failures;
+mod false_stars;
 mod imports;
 mod known_answers;
 mod measures;

@@ -58,15 +58,31 @@ fn two_classes() {
 fn many_classes_are_averaged_over_those_that_are_tested() {
     let (truth, predicted) = ([0, 0, 0, 0, 2, 2, 3], [0, 0, 1, 2, 2, 3, 3]);
     assert_eq!(score("tpr", &truth, &predicted, None), Some(2.0 / 3.0));
-    assert_eq!(score("ppv", &truth, &predicted, None), Some(2.0 / 3.0));
-    assert_eq!(score("ppv", &truth, &predicted, Some(1)), Some(0.0));
+    assert_eq!(score("ppv", &truth, &predicted, Some(1)), None);
+}
+
+/// The first model predicts a class that is not tested, and the second never predicts one that is.
+#[test]
+fn many_classes_score_as_in_scikit_learn() {
+    for (predicted, expected) in [
+        ([0, 0, 1, 2, 2, 3, 3], [0.44095855184409843, 0.5, 0.45833333333333326]),
+        ([0, 0, 0, 2, 2, 0, 2], [0.23145502494313785, 0.3611111111111111, 0.3833333333333333]),
+    ] {
+        for (name, expected) in ["mcc", "ppv", "f1"].into_iter().zip(expected) {
+            let found = score(name, &[0, 0, 0, 0, 2, 2, 3], &predicted, None).unwrap();
+            assert!((found - expected).abs() < 1e-15, "{name} is {found}");
+        }
+    }
 }
 
 #[test]
-fn a_division_by_zero_is_undefined() {
+fn only_the_test_objects_leave_a_score_undefined() {
     for name in ["ppv", "g-measure", "mcc"] {
-        assert_eq!(score(name, &[0, 1], &[0, 0], Some(1)), None, "{name} with no positive call");
-        assert_eq!(score(name, &[0, 1], &[0, 0], None), None, "the mean of {name}");
+        assert_eq!(
+            score(name, &[0, 1], &[0, 0], Some(1)),
+            Some(0.0),
+            "{name} with no positive call"
+        );
     }
     for name in ["tpr", "f1", "jaccard", "auroc", "balanced-accuracy"] {
         assert_eq!(score(name, &[0, 0], &[0, 0], Some(1)), None, "{name} with no positive object");
@@ -90,6 +106,18 @@ fn the_best_candidate_has_most_defined_scores_then_the_highest_mean_then_the_fir
 
 proptest! {
     #![proptest_config(config(100))]
+
+    #[test]
+    fn rivals_have_scores_on_the_same_splits(
+        objects in vec([0..3usize, 0..3usize, 0..3usize], 1..6),
+        positive in proptest::option::of(0..3usize),
+    ) {
+        let [truth, first, second] = [0, 1, 2].map(|k| Vec::from_iter(objects.iter().map(|o| o[k])));
+        for (name, _) in Metric::NAMED {
+            let [first, second] = [&first, &second].map(|given| score(name, &truth, given, positive));
+            prop_assert_eq!(first.is_some(), second.is_some(), "{}", name);
+        }
+    }
 
     #[test]
     fn auroc_counts_the_pairs(objects in vec((0..5u8, any::<bool>()), 0..30)) {

@@ -1,7 +1,10 @@
 //! The tests that compare models, against SciPy 1.17 and, for Holm's method, statsmodels.
 
 use proptest::{collection::vec, prelude::*};
-use proxlab::internals::eval::{Estimate, Ranking, holm};
+use proxlab::internals::{
+    eval::{Estimate, Ranking, Sample, TestSets, holm},
+    metrics::{Metric, Prediction},
+};
 
 use crate::samples::config;
 
@@ -21,7 +24,7 @@ fn the_corrected_t_test_and_its_interval() {
         (0.05, [-0.00603744889046481, 0.04803744889046481]),
         (0.01, [-0.017842244828615073, 0.05984224482861507]),
     ] {
-        let ends = estimate(1.0 / 9.0).interval(alpha);
+        let ends = estimate(1.0 / 9.0).interval(alpha).unwrap();
         assert_near(ends[0], low);
         assert_near(ends[1], high);
     }
@@ -32,6 +35,68 @@ fn nothing_is_significant_without_a_spread() {
     assert!(Estimate::new(0.5, 0.1, 1, 0.25).is_none());
     assert_eq!(Estimate::new(0.0, 0.0, 3, 0.5).unwrap().p_value(), Some(1.0));
     assert_eq!(Estimate::new(0.25, 1e-17, 3, 0.5).unwrap().p_value(), None);
+}
+
+/// A model on objects of two alternating classes, in groups of `group_size`.
+fn sample(
+    metric: Metric,
+    splits: &[Vec<usize>],
+    group_size: usize,
+    is_right: impl Fn(usize) -> bool,
+) -> Sample {
+    let sets = TestSets {
+        labels: (0..1000).map(|object| object % 2).collect(),
+        groups: (0..1000).map(|object| object / group_size).collect(),
+        positive: None,
+        splits: splits.into(),
+        seed: 0,
+    };
+    let predict = |&i: &usize| Prediction::new((i + usize::from(!is_right(i))) % 2, Vec::new());
+    let predictions =
+        Vec::from_iter(splits.iter().map(|test| Vec::from_iter(test.iter().map(predict))));
+    let score = |(test, given): (&Vec<usize>, &Vec<Prediction>)| {
+        metric.score(&Vec::from_iter(test.iter().map(|i| i % 2)), given, None)
+    };
+    let scores = Vec::from_iter(splits.iter().zip(&predictions).map(score));
+    sets.sample(metric, &scores, || predictions).unwrap()
+}
+
+/// `binomtest`'s interval for 42 of 50, and its p-value for 3 of 15.
+#[test]
+fn accuracy_on_one_test_set_has_wilsons_interval_and_mcnemars_test() {
+    let test = [Vec::from_iter(0..50)];
+    let better = sample(Metric::Accuracy, &test, 1, |object| object >= 8);
+    let worse = sample(Metric::Accuracy, &test, 1, |object| !(3..20).contains(&object));
+    let [low, high] = better.interval(0.05).unwrap();
+    assert_near(low, 0.7148578393696501);
+    assert_near(high, 0.916625793219666);
+    assert_near(better.minus(&worse).p_value.unwrap(), 0.03515625);
+    let [low, high] = better.minus(&better).interval(0.05).unwrap();
+    assert!(low < 0.0 && high > 0.0 && better.minus(&better).p_value == Some(1.0));
+}
+
+/// The mean of n hits of probability p has the variance p (1 − p) / n.
+#[test]
+fn a_bootstrap_draws_objects_or_whole_groups() {
+    let test = [Vec::from_iter(0..800)];
+    for (metric, group_size) in [(Metric::BalancedAccuracy, 1), (Metric::Accuracy, 8)] {
+        let [low, high] =
+            sample(metric, &test, group_size, |object| object >= 160).interval(0.05).unwrap();
+        let expected = 2.0 * 1.96 * (0.16 * group_size as f64 / 800.0).sqrt();
+        assert!(((high - low) / expected - 1.0).abs() < 0.08, "{metric}: {low} to {high}");
+    }
+}
+
+#[test]
+fn scores_without_a_spread_get_wilsons_interval() {
+    let folds = Vec::from_iter((0..5).map(|fold| Vec::from_iter(10 * fold..10 * fold + 10)));
+    for splits in [&folds[..], &[folds.concat()]] {
+        for metric in [Metric::Accuracy, Metric::BalancedAccuracy] {
+            let perfect = sample(metric, splits, 1, |_| true);
+            assert_near(perfect.interval(0.05).unwrap()[0], 0.9286524008666412);
+            assert!(perfect.minus(&perfect).interval(0.05).is_none_or(|[low, high]| low < high));
+        }
+    }
 }
 
 #[test]

@@ -41,7 +41,18 @@ fn a_results_folder_of_format_1_gives_its_numbers_again() {
     fs::remove_file(workspace.path("points.csv")).unwrap();
     let stderr = workspace.runner(&["report", "spec.toml"]).ok().stderr;
     assert!(!stderr.contains("note:"), "{stderr}");
-    assert_eq!(numbers(), before);
+    // The tables have gained columns and notes on chance.
+    for (now, before) in numbers().iter().zip(&before) {
+        let numbers = |table: &str| {
+            Vec::from_iter(table.lines().map(|line| {
+                Vec::from_iter(line.split(',').filter_map(|field| field.parse::<f64>().ok()))
+            }))
+        };
+        let (now, before) = (numbers(now), numbers(before));
+        assert_eq!(now.len(), before.len());
+        assert!(now.iter().zip(before).all(|(now, before)| now.starts_with(&before)), "{now:?}");
+    }
+    assert!(!workspace.path("results/spec.previous").exists());
     assert!(
         listed
             .as_array()
@@ -49,6 +60,20 @@ fn a_results_folder_of_format_1_gives_its_numbers_again() {
             .iter()
             .all(|name| workspace.path("results/spec").join(name.as_str().unwrap()).exists())
     );
+}
+
+#[test]
+fn scores_that_format_1_left_out_are_computed_from_its_predictions() {
+    let workspace = Workspace::new("");
+    copy(&repository("tests/formats/1-mcc"), &workspace, "");
+    let before = workspace.read("results/spec/summary.csv");
+    let finished = workspace.runner(&["report", "spec.toml"]).ok();
+    assert!(finished.stdout.contains("37.0 (") && finished.stdout.contains("13.3 ("));
+    assert!(finished.stderr.contains("computed again"), "{}", finished.stderr);
+    assert_eq!(workspace.read("results/spec.previous/summary.csv"), before);
+    assert!(workspace.numbers("scores.csv", "value").iter().all(|score| score.is_finite()));
+    let again = workspace.runner(&["report", "spec.toml"]).ok();
+    assert!(again.stdout == finished.stdout && !again.stderr.contains("note:"));
 }
 
 #[test]

@@ -38,6 +38,7 @@ mod scikit_learn;
 mod selection;
 mod settings;
 mod shards;
+mod significance;
 mod slurm;
 mod tables;
 mod validation;

@@ -9,16 +9,16 @@ const MAJORITY: &str = "
     validation = { folds = 3, metrics = ['tpr', 'PPV', 'f0.5', 'accuracy'], positive = 'republican' }";
 
 #[test]
-fn an_undefined_score_is_empty_and_counted() {
+fn a_class_that_is_never_predicted_scores_0() {
     let workspace = Workspace::new(MAJORITY);
     let stdout = workspace.run(&[]).ok().stdout;
     let summary = |name| workspace.column("summary.csv", name);
     assert_eq!(summary("metric"), ["tpr", "ppv", "f0.5", "accuracy"]);
-    assert_eq!(summary("mean")[..3], ["0.0", "", "0.0"]);
-    assert_eq!([summary("n"), summary("undefined")], [["3", "0", "3", "3"], ["0", "3", "0", "0"]]);
+    assert_eq!(summary("mean")[..3], ["0.0"; 3]);
+    assert_eq!([summary("n"), summary("undefined")], [["3"; 4], ["0"; 4]]);
     assert_eq!(summary("published_mean"), ["", "", "", "0.614"]);
-    assert_eq!(workspace.column("scores.csv", "value")[..2], ["0.0", ""]);
-    assert!(stdout.contains("undefined\n") && stdout.contains("class republican against the rest"));
+    assert_eq!(workspace.column("scores.csv", "value")[..2], ["0.0"; 2]);
+    assert!(stdout.contains("counts as 0") && stdout.contains("class republican against the rest"));
     assert!(workspace.read("results/spec/figures/f0-5.svg").contains("Test F0.5 in %"));
 }
 
@@ -27,7 +27,7 @@ fn a_mean_says_how_many_scores_it_lacks() {
     let workspace = Workspace::new(MAJORITY);
     workspace.write("splits.csv", "repeat,fold,object\n0,0,0\n0,0,2\n0,1,2\n0,1,3");
     let stdout = workspace.run(&["--set", "validation.splits=splits.csv"]).ok().stdout;
-    assert!(stdout.contains("0.0 [1 undefined]"), "{stdout}");
+    assert!(stdout.contains("0.0↓ [1 undefined]"), "{stdout}");
 }
 
 #[test]
@@ -40,8 +40,8 @@ fn two_classes_without_a_positive_one_are_averaged_with_a_notice() {
 #[test]
 fn a_metric_that_is_never_defined_chooses_nothing() {
     let workspace = Workspace::new(MAJORITY);
-    let finished =
-        workspace.run(&["--set=model.knn.k=[999, 1000]", "--set=validation.metrics=ppv"]);
+    let finished = workspace
+        .run(&["--set=model.knn.k=[999, 1000]", "--set=validation.metrics=log-likelihood"]);
     assert!(finished.status == 1 && finished.stdout.contains("undefined on every inner fold"));
 }
 

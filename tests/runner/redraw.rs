@@ -120,6 +120,6 @@ fn results_that_are_missing_changed_or_newer_are_refused() {
     workspace.run(&[]).ok();
     workspace.edit("results/spec/scores.csv", "dataset,", "dataset;");
     report(&workspace).refused(&["scores.csv has been changed since the run"]);
-    workspace.edit("results/spec/run.json", "\"format\": 1", "\"format\": 99");
+    workspace.edit("results/spec/run.json", "\"format\": 2", "\"format\": 99");
     report(&workspace).refused(&["newer version"]);
 }

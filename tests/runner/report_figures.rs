@@ -44,7 +44,8 @@ fn hard_names_stay_text_within_the_folder_and_no_label_is_clipped_or_overlapped(
     }
     for figure in ["accuracy", "confusion", "etc-embedding"] {
         let words = words(&workspace, figure);
-        assert!(NAMES.iter().all(|&name| words.contains(&name.into())), "{figure}: {words:?}");
+        let is_shown = |name: &&str| words.iter().any(|word| word.trim_end_matches('°') == *name);
+        assert!(NAMES.iter().all(is_shown), "{figure}: {words:?}");
     }
 
     let svg = svg(&workspace, "kernel-distances-spectrum");

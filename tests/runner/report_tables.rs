@@ -31,7 +31,16 @@ fn the_best_is_bold_and_marked_if_it_beats_each_other_one() {
     workspace.run(&[]).ok();
     let mean = 100.0 * workspace.numbers("summary.csv", "mean")[0];
     let [header, row] = &cells(&workspace, "accuracy")[..] else { panic!("one row") };
-    assert_eq!(header, &["Data set", "good", "published", "Δ", "flat", "line", "Prototypes"]);
+    assert_eq!(
+        header,
+        &["Data set", "good", "published", "Δ", "flat", "line", "Chance", "Prototypes"]
+    );
+    assert_eq!(row[6..], ["25.0", "4 (good)"]);
+    assert!(
+        workspace
+            .read("results/spec/table.md")
+            .contains("Better than flat and line for the same data set")
+    );
     assert!(row[1].starts_with(&format!("**{mean:.1} (")) && row[1].ends_with(r")**\*"), "{row:?}");
     assert_eq!(row[2], "70.0 (2.0)");
     assert_eq!(row[3].replace('−', "-"), format!("{:+.1}", mean - 70.0));
@@ -68,7 +77,7 @@ fn tests_and_intervals_follow_from_the_stored_scores() {
         let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / 9.0;
         Estimate::new(mean, variance.sqrt(), 10, 60.0 / 240.0).unwrap()
     };
-    let [low, high] = estimate(scores[..10].into()).interval(0.1);
+    let [low, high] = estimate(scores[..10].into()).interval(0.1).unwrap();
     assert!((workspace.numbers("tables/accuracy.csv", "good low")[0] - low).abs() < 1e-12);
     let shown = format!("[{:.2}, {:.2}]", 100.0 * low, 100.0 * high);
     assert!(
@@ -84,25 +93,20 @@ fn tests_and_intervals_follow_from_the_stored_scores() {
 }
 
 #[test]
-fn a_pair_is_compared_on_the_splits_where_both_are_defined() {
-    // Among many neighbours the small class seldom wins, but it is right when it does.
+fn rivals_are_averaged_and_compared_on_the_same_splits() {
+    // Three folds test none of the small class, and among many neighbours it seldom wins.
     let spec = "model = [{ type = 'knn', k = [1, 3, 9, 15, 21] }]
-        validation = { folds = 10, compare = 'k', metrics = 'ppv', positive = 0 }";
+        validation = { folds = 16, compare = 'k', metrics = 'ppv', positive = 0 }";
     let workspace = Workspace::with_points(spec, 100, 4);
     workspace.write("classes.txt", (0..100).map(|i| u8::from(i % 8 != 0)).join("\n"));
     workspace.run(&[]).ok();
-    let of_k = workspace.column("scores.csv", "k").into_iter().map(|k| format!("k = {k}"));
-    let scores = of_k.zip(workspace.numbers("scores.csv", "value")).into_group_map();
-    let [better, worse] = ["better", "worse"].map(|c| workspace.column("tables/tests.csv", c));
-    let [splits, leads] =
-        ["splits", "difference"].map(|c| workspace.numbers("tables/tests.csv", c));
-    assert!(splits.iter().any(|&count| count < 10.0));
-    for (a, b, count, lead) in itertools::izip!(better, worse, splits, leads) {
-        let differences = scores[&a].iter().zip(&scores[&b]).map(|(a, b)| a - b);
-        let differences = differences.filter(|difference| !difference.is_nan()).collect_vec();
-        assert_eq!(differences.len() as f64, count);
-        assert!(lead >= 0.0 && (differences.iter().sum::<f64>() / count - lead).abs() < 1e-12);
-    }
+    assert_eq!(workspace.column("summary.csv", "n"), ["13"; 5]);
+    assert_eq!(workspace.column("tables/tests.csv", "splits"), ["13"; 10]);
+    let (low, high) =
+        workspace.numbers("summary.csv", "mean").into_iter().minmax().into_option().unwrap();
+    let widest =
+        workspace.numbers("tables/tests.csv", "difference").into_iter().fold(0.0, f64::max);
+    assert!((widest - (high - low)).abs() < 1e-12);
 }
 
 #[test]
@@ -114,7 +118,7 @@ fn a_sample_of_the_training_objects_has_no_published_value_and_no_wider_correcti
     workspace.run(&[]).ok();
     assert_eq!(workspace.column("tables/accuracy.csv", "knn published"), ["", "0.8"]);
     let [mean, std] = ["mean", "std"].map(|c| workspace.numbers("summary.csv", c)[0]);
-    let low = Estimate::new(mean, std, 5, 0.25).unwrap().interval(0.05)[0];
+    let low = Estimate::new(mean, std, 5, 0.25).unwrap().interval(0.05).unwrap()[0];
     assert!((workspace.numbers("tables/accuracy.csv", "knn low")[0] - low).abs() < 1e-12);
 }
 
@@ -132,7 +136,7 @@ fn any_axis_goes_down_or_across_and_a_baseline_stands_at_each_value() {
     workspace.run(&[]).ok();
     let means = workspace.numbers("summary.csv", "mean");
     let across = cells(&workspace, "across");
-    assert_eq!(across[0], ["Model", "Data set", "k = 1", "k = 9"]);
+    assert_eq!(across[0], ["Model", "Data set", "k = 1", "k = 9", "Chance"]);
     let column = |table: &str, name: &str| workspace.numbers(&format!("tables/{table}.csv"), name);
     assert_eq!(column("across", "k = 1 mean"), [means[0], means[4]]);
     assert_eq!(column("across", "k = 9 mean"), [means[2], means[4]]);

@@ -85,7 +85,7 @@ fn each_compared_value_gets_a_row() {
     let table = workspace.read("results/spec/table.md");
     let rows: Vec<Vec<_>> =
         table.lines().skip(2).take(4).map(|l| l.split(" | ").collect()).collect();
-    let coordinates = Vec::from_iter(rows.iter().map(|row| [row[1], row[2], row[5]].join(" ")));
+    let coordinates = Vec::from_iter(rows.iter().map(|row| [row[1], row[2], row[6]].join(" ")));
     assert_eq!(coordinates, ["1 0.5 3 |", "1 auto 3 |", "2 0.5 6 |", "2 auto 6 |"]);
     assert_eq!(rows[0][4], rows[1][4], "a model without σ stands in both rows");
 }

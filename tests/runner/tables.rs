@@ -78,7 +78,9 @@ fn the_specs_that_choose_show_their_choice_beside_the_published_one() {
     for (name, published) in [("table_5_1", "sigma=0.5"), ("best_median", "mnpc")] {
         let workspace = workspace(name);
         let stdout = workspace.run(&["--pilot"]).ok().stdout;
-        let is_choice = |line: &str| line.contains("1 of 1") && line.ends_with(published);
+        let is_choice = |line: &str| {
+            line.contains("1 of 1") && line.split("  ").any(|entry| entry.trim() == published)
+        };
         assert!(stdout.lines().any(is_choice), "{stdout}");
     }
 }

@@ -110,7 +110,7 @@ def scores(truth: list[int], predicted: list[int], class_scores: list[list[float
         "f2": metrics.fbeta_score(truth, predicted, beta=2, average="macro"),
         "jaccard": metrics.jaccard_score(truth, predicted, average="macro"),
         "g-measure": np.sqrt(recalls * precisions).mean(),
-        "mcc": np.mean([metrics.matthews_corrcoef(t, c) for t, c in pairs]),
+        "mcc": metrics.matthews_corrcoef(truth, predicted),
         "auroc": metrics.roc_auc_score(true.T, class_scores, average="macro"),
     }
 

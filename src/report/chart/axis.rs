@@ -63,7 +63,7 @@ impl Axis {
     }
 
     pub fn of_scores(self, metric: Metric) -> Self {
-        if metric.needs_labels() {
+        if metric.is_percentage() {
             Self { is_possible: |value| value < 100.0 + 1e-6, ..self }
         } else {
             self

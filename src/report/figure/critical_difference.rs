@@ -11,6 +11,7 @@ use crate::report::{
     },
     selection::Selection,
     standings::Standings,
+    wording,
 };
 
 /// More methods than this take a page's width.
@@ -84,7 +85,7 @@ fn paint(canvas: &Canvas, standings: &Standings) -> f64 {
         canvas.line([(x(best) - 0.5, y), (x(worst) + 0.5, y)], Style::series(0).solid(0.7));
     }
 
-    let (datasets, p) = (standings.datasets().len(), caption::p_equals(ranking.p_value));
+    let (datasets, p) = (standings.datasets().len(), wording::p_equals(ranking.p_value));
     let test = format!("Mean ranks on {datasets} data sets; Friedman's {p}.");
     canvas.footnotes(&[vec![test], caption::footnotes(&standings.cells)].concat(), bottom - 0.9)
 }

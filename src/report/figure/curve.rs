@@ -4,15 +4,15 @@ use itertools::Itertools;
 
 use super::{
     bar, bar_meaning, legend,
-    observations::{Observation, axis_title, describe, observe, values_on},
+    observations::{Observation, axis_title, describe, footnotes, observe, values_on},
 };
 use crate::{
     learn::ALL,
     report::{
-        Captioned, Made,
-        caption::{self, grouped},
+        Captioned, Made, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
         selection::{Cell, Selection, label},
+        wording::grouped,
     },
     spec::{TRAIN_SIZE, exhibits::Spread, shortened},
 };
@@ -21,6 +21,8 @@ use crate::{
 const MAX_MARKERS: usize = 16;
 /// Unasked, no more curves than this get bars.
 const FEW_CURVES: usize = 5;
+/// The chance level is drawn unless that makes the axis of scores more than this many times as long.
+const MAX_STRETCH: f64 = 4.0;
 /// Series with bars stand this far apart, within this much in all.
 const DODGE: [f64; 2] = [0.7, 2.8];
 
@@ -77,6 +79,14 @@ pub fn chart(
             layers.push(Layer::Level { y, marker, style: style(&name(cell, cell.model)) });
             heights.push(y);
         }
+        let cell = observations[0].cell;
+        if let Some(y) = selection.chance(cell).map(|level| cell.metric.shown(level))
+            && let Some((&low, &high)) = heights.iter().minmax().into_option()
+            && high - y <= MAX_STRETCH * (high - low)
+        {
+            layers.push(Layer::Level { y, marker: 0.0, style: Style::GUIDE });
+            heights.push(y);
+        }
         let placed = observations.iter().zip(places).map(|(o, x)| (name(o.cell, o.model), (x, o)));
         for (name, mut series) in grouped(placed) {
             series.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -97,10 +107,16 @@ pub fn chart(
             )
         }
     };
-    let panels =
+    let panels: Vec<Panel> =
         observations.chunk_by(|a, b| a.cell.dataset == b.cell.dataset).map(panel).collect();
     let cells = observations.iter().map(|observation| observation.cell).chain(levels.clone());
-    let footnotes = caption::footnotes(&cells.collect_vec());
+    let cells = cells.collect_vec();
+    let is_guide =
+        |layer: &Layer| matches!(layer, Layer::Level { style, .. } if style.radius == 0.0);
+    let has_guide = panels.iter().flat_map(|panel| &panel.layers).any(is_guide);
+    let legend =
+        legend.iter().cloned().chain(has_guide.then(|| (Style::GUIDE, "chance".into()))).collect();
+    let footnotes = footnotes(selection, &cells);
     Ok(Captioned { content: Chart { panels, legend, footnotes, ..Chart::default() }, caption })
 }
 

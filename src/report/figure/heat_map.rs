@@ -4,14 +4,14 @@ use itertools::Itertools;
 
 use super::{
     cell_title,
-    observations::{Observation, axis_title, describe, observe, values_on},
+    observations::{Observation, axis_title, describe, footnotes, observe, values_on},
 };
 use crate::{
     report::{
         Captioned, Made,
-        caption::{self, grouped},
         chart::{Axis, Chart, Form, Heat, Palette, Panel},
         selection::Selection,
+        wording::grouped,
     },
     spec::{exhibits::Spread, shortened},
 };
@@ -50,7 +50,7 @@ pub fn chart(selection: &Selection, axes: [&str; 2]) -> Made<Captioned<Chart>> {
             values,
             palette: Palette::Viridis,
             scale,
-            decimals: Some(if selection.metrics[0].needs_labels() { 1 } else { digits }),
+            decimals: Some(if selection.metrics[0].is_percentage() { 1 } else { digits }),
         };
         let sides = [(axes[0], columns), (axes[1], rows)]
             .map(|(axis, values)| Axis::names(axis_title(axis), values.into_iter().map(shortened)));
@@ -60,7 +60,7 @@ pub fn chart(selection: &Selection, axes: [&str; 2]) -> Made<Captioned<Chart>> {
     let chart = Chart {
         panels,
         panel_width: Some(80.0),
-        footnotes: caption::footnotes(&cells),
+        footnotes: footnotes(selection, &cells),
         ..Chart::default()
     };
     Ok(Captioned { content: chart, caption })

@@ -10,6 +10,7 @@ use crate::{
         chart::{Axis, Chart, Form, Layer, Panel, Style},
         margins::{FIRST_TERM, NONE, QUANTITIES, bounds, margins, sentences},
         selection::{Cell, Selection, label, some},
+        wording,
     },
     spec::{exhibits::MODEL, shortened},
 };
@@ -54,7 +55,7 @@ pub fn distributions(selection: &Selection, is_hypothesis: bool) -> Made<Caption
             ..Panel::new(title, [x, Axis::between("% of objects below", [0.0, 100.0])], Form::Wide)
         }
     };
-    let panels = caption::grouped(curves.iter().map(|curve| (title(curve.0), curve)))
+    let panels = wording::grouped(curves.iter().map(|curve| (title(curve.0), curve)))
         .into_iter()
         .map(panel)
         .collect();

@@ -4,10 +4,11 @@ use itertools::Itertools;
 
 use crate::{
     eval::selection::{Select, best},
+    learn::Setting,
     report::{
-        Made,
-        caption::{self, grouped},
+        Made, caption,
         selection::{Cell, Selection, some},
+        wording::{self, grouped},
     },
     results::{ResolvedCandidate, Table},
     spec::{TRAIN_SIZE, exhibits::Spread},
@@ -49,17 +50,18 @@ pub fn observe<'a>(selection: &Selection<'a>, axes: &[&str]) -> Made<Vec<Observa
             observations.extend(tuned.filter(|o| o.model == cell.model || !is_shown(o.model)));
         }
     }
-    some(observations, &format!("no cell has scores for several values of {}", caption::and(axes)))
+    some(observations, &format!("no cell has scores for several values of {}", wording::and(axes)))
 }
 
 fn tuned<'a>(selection: &Selection<'a>, cell: Cell<'a>, axes: &[&str]) -> Vec<Observation<'a>> {
     let rows = selection.results.rows(Table::Tuning, cell);
     let scores = rows.texts("candidate").zip(rows.numbers("value").iter());
     let scores = scores.filter_map(|(name, score)| Some((name, score?))).into_group_map();
+    let text = |setting: &Setting, axis: &str| setting.get(axis).map(ToString::to_string);
     let observation = |ResolvedCandidate { name, model, setting, .. }: &'a ResolvedCandidate| {
-        let value = |axis: &str| cell.value_on(axis).map(String::from).or(setting.get(axis));
+        let value = |axis: &str| cell.value_on(axis).map(String::from).or(text(setting, axis));
         let scores =
-            scores.get(&**name).filter(|_| selection.only.admits(|axis| setting.get(axis)))?;
+            scores.get(&**name).filter(|_| selection.only.admits(|axis| text(setting, axis)))?;
         let score = cell.metric.shown(scores.iter().sum::<f64>()) / scores.len() as f64;
         Some((&**model, (axes.iter().map(|axis| value(axis)).collect::<Option<Vec<_>>>()?, score)))
     };
@@ -102,11 +104,12 @@ pub fn describe(
     spread: Spread,
 ) -> (String, Vec<String>) {
     let cells = observations.iter().map(|observation| observation.cell).collect_vec();
-    let (metric, against) = (caption::name(selection.metrics[0]), caption::and(axes));
+    let (metric, against) = (wording::metric_name(selection.metrics[0]), wording::and(axes));
     if axes.iter().all(|axis| selection.method_axes().contains(axis)) {
         let mut sentences = caption::scores(selection, &cells, spread);
         sentences.insert(0, format!("The {metric} against {against}."));
-        return (caption::quantity(selection.metrics), sentences);
+        sentences.extend(selection.chance_meaning(&cells));
+        return (wording::quantity(selection.metrics), sentences);
     }
     let (title, source) = match observations.iter().map(|o| o.is_inner).all_equal_value() {
         Ok(true) => ("Inner-fold", "the inner folds, which hold no test object, of"),
@@ -116,12 +119,28 @@ pub fn describe(
     let tuned = axes.iter().filter(|axis| !selection.method_axes().contains(axis)).collect_vec();
     let mut sentences = vec![format!(
         "The {metric} by which {} {} chosen: the mean on {source} {}.",
-        caption::and(&tuned),
+        wording::and(&tuned),
         if tuned.len() == 1 { "was" } else { "were" },
         caption::protocol(&cells)
     )];
     if observations.iter().any(|observation| observation.is_best) {
         sentences.push("Each score is the best over the other tuned parameters.".into());
     }
-    (format!("{title} {}", caption::with_unit(selection.metrics[0])), sentences)
+    sentences.extend(selection.chance_meaning(&cells));
+    (format!("{title} {}", wording::with_unit(selection.metrics[0])), sentences)
+}
+
+/// With the chance level, which may lie far off the figure's scale.
+pub fn footnotes(selection: &Selection, cells: &[Cell]) -> Vec<String> {
+    let shortfalls = selection.shortfalls(&selection.cells).into_iter();
+    let datasets = grouped(shortfalls.map(|(cell, shortfall)| (shortfall, cell.dataset)).unique());
+    let warnings = datasets.into_iter().map(|(shortfall, datasets)| {
+        format!(
+            "The best model's test score on {} is {}.",
+            wording::and(datasets),
+            shortfall.note()
+        )
+    });
+    let chance = selection.chance_levels(cells, 1).into_iter().chain(warnings);
+    caption::footnotes(cells).into_iter().chain(chance).collect()
 }

@@ -8,6 +8,7 @@ use crate::{
         Captioned, Made, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
         selection::{Cell, Selection, label, some, telling},
+        wording,
     },
     results::Status,
     spec::exhibits::{DATASET, MODEL, Spread},
@@ -33,12 +34,15 @@ pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Cap
         Some((100.0 * mean, ends.filter(|_| spread == Spread::Std)))
     };
     let marks = cells.iter().flat_map(|cell| [ours(cell), theirs(cell)]).flatten().collect_vec();
-    let mut title = caption::quantity(selection.metrics);
+    let mut title = wording::quantity(selection.metrics);
     if marks.iter().any(|(_, ends)| ends.is_some()) {
         title += &format!(", {}", bar_meaning(selection, spread));
     }
     let values = marks.iter().flat_map(|&(mean, ends)| ends.unwrap_or([mean; 2]));
-    let x = Axis::around(title, values).of_scores(selection.metrics[0]);
+    let chance = |cell: Cell| Some(cell.metric.shown(selection.chance(cell)?));
+    let (levels, shortfalls) =
+        (cells.iter().filter_map(|cell| chance(cell)), selection.shortfalls(&cells));
+    let x = Axis::around(title, values.chain(levels.clone())).of_scores(selection.metrics[0]);
 
     let is_one_each = cells.iter().map(|cell| cell.dataset).all_unique()
         && cells.iter().map(|cell| cell.model).all_equal()
@@ -51,16 +55,25 @@ pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Cap
     let panel = |cells: &&[Cell]| {
         let name = |&cell: &Cell| {
             let failed = if cell.status == Status::Failed { " [failed]" } else { "" };
+            let shortfall = shortfalls.iter().find(|(best, _)| std::ptr::eq(*best, cell));
             format!(
-                "{}{}{}{failed}",
+                "{}{}{}{}{failed}",
                 label(cell, &axes),
                 caption::marks(cell),
+                shortfall.map_or("", |(_, shortfall)| shortfall.sign()),
                 caption::remarks(cell)
             )
         };
         let title = if is_one_each { cells[0].model } else { cells[0].dataset };
         let mut panel =
             Panel::new(title.into(), [x.clone(), Axis::names("", cells.iter().map(name))], form);
+        let mut top = 0.0;
+        for lines in cells.chunk_by(|a, b| a.dataset == b.dataset) {
+            let ends = [top, top + lines.len() as f64];
+            let line = |x| Layer::Line(ends.map(|y| (x, y)).into(), Style::GUIDE);
+            panel.layers.extend(chance(lines[0]).map(line));
+            top = ends[1];
+        }
         for (line, &cell) in cells.iter().enumerate() {
             let (y, apart) = (line as f64 + 0.5, if theirs(cell).is_some() { APART } else { 0.0 });
             for (mark, style, down) in
@@ -78,15 +91,20 @@ pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Cap
 
     let legend = [(own, "ours"), (Style::PUBLISHED, "published")];
     let legend = legend.map(|(style, name)| (style.solid(0.0), name.to_owned()));
+    let legend = legend.into_iter().filter(|_| has_published);
+    let legend = legend.chain(levels.take(1).map(|_| (Style::GUIDE, "chance".into())));
+    let signs = selection.shortfall_notes(shortfalls.iter().map(|&(_, shortfall)| shortfall));
     let chart = Chart {
         panels: groups.iter().map(panel).collect(),
         columns: (cells.len() <= LINES_PER_COLUMN).then_some(1),
         panel_width: Some(80.0),
         shares_x: true,
-        legend: legend.into_iter().filter(|_| has_published).collect(),
-        footnotes: caption::footnotes(&cells),
+        legend: legend.collect(),
+        footnotes: [caption::footnotes(&cells), signs].concat(),
     };
     let mut sentences = caption::scores(selection, &cells, spread);
+    sentences.extend(selection.chance_meaning(&cells));
+    sentences.extend(selection.chance_levels(&cells, 1));
     sentences.extend(caption::published(selection, &cells).filter(|_| has_published));
     Ok(Captioned { content: chart, caption: sentences })
 }

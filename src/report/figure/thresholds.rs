@@ -11,6 +11,7 @@ use crate::{
         chart::{Axis, Chart, Form, Layer, Panel, Style},
         objects::Objects,
         selection::{Cell, Selection, label, some, telling},
+        wording,
     },
     results::Table,
 };
@@ -138,7 +139,7 @@ fn thresholds(
     .map(|(split, object, scores)| {
         (Some(split).filter(|_| !cell.data.leaves_one_out), (objects.labels[object], scores))
     });
-    let splits = caption::grouped(predictions);
+    let splits = wording::grouped(predictions);
     if splits.iter().flat_map(|(_, given)| given).any(|(_, scores)| scores.is_empty()) {
         return Err(
             "the results lack each class's score; `runner run` adds them, from the cache".into()

@@ -9,6 +9,7 @@ use crate::{
         Captioned, Made, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Point, Style},
         selection::{Cell, Selection, some},
+        wording,
     },
     results::Table,
 };
@@ -21,7 +22,7 @@ pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
         let rows = selection.results.rows(Table::Traces, cell);
         let steps = izip!(rows.splits(), rows.counts("step"), rows.numbers("objective").iter());
         let points = steps.filter_map(|(split, step, value)| Some((split, (step as f64, value?))));
-        caption::grouped(points).into_iter().map(|(_, trace)| trace).collect_vec()
+        wording::grouped(points).into_iter().map(|(_, trace)| trace).collect_vec()
     };
     let traced = selection.finished()?.into_iter().map(|cell| (cell, traces(cell)));
     let traced = some(

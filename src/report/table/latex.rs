@@ -106,8 +106,12 @@ impl Column {
         if *is_bold {
             text = format!("\\textbf{{{text}}}");
         }
-        let marks =
-            marks.replace('†', "\\dagger").replace('‡', "\\ddagger").replace('≈', "\\approx");
+        let marks = marks
+            .replace('†', "\\dagger")
+            .replace('‡', "\\ddagger")
+            .replace('≈', "\\approx")
+            .replace('↓', "\\downarrow")
+            .replace('°', "\\circ");
         let marks = match self.content {
             _ if marks.is_empty() => marks,
             // One mark fits between the columns, and leaves the numbers in line.

@@ -209,7 +209,7 @@ impl Column {
 
 /// With a true minus sign. Percentages get these `digits`, and others three more significant ones.
 fn score(metric: Metric, value: f64, digits: usize) -> String {
-    let text = match metric.needs_labels() {
+    let text = match metric.is_percentage() {
         true => format!("{:.digits$}", metric.shown(value)),
         false => {
             Value::Number(format!("{value:.*e}", digits + 2).parse().unwrap_or(value)).to_string()

@@ -4,16 +4,17 @@ use itertools::Itertools;
 
 use super::{
     Column, Content, Entry, Sheet, bracketed, score,
-    winners::{Emphasis, emphases},
+    winners::{Emphasis, Winners},
 };
 use crate::{
     report::{
-        Captioned, Made,
-        caption::{self, TEST},
+        Captioned, Made, caption,
+        chance::Shortfall,
         contest::family,
         one_line,
         pivot::{Pivot, Point},
         selection::{Cell, Selection, label, phrase},
+        wording,
     },
     results::{Status, column_of},
     spec::exhibits::{DATASET, Layout, METRIC, Spread},
@@ -29,6 +30,8 @@ const MAX_REASON: usize = 120;
 struct Placed<'a> {
     cell: Cell<'a>,
     emphasis: Emphasis,
+    /// Only a cell that no rival beats has one.
+    shortfall: Option<Shortfall>,
 }
 
 pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captioned<Sheet>> {
@@ -44,29 +47,39 @@ pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captione
     let mut sheet = Sheet::default();
     sheet.show_axes(&down, &pivot.rows);
     sheet.store_axes(&down, &pivot.rows);
-    let (emphasis, mut highest) = (emphases(selection, layout), Emphasis::Other);
+    let (winners, mut highest, mut shortfalls) =
+        (Winners::new(selection, layout), Emphasis::Other, Vec::new());
     let axes = [&down[..], across].concat();
     for column in &pivot.columns {
         let placed = |row: &Point<'a>| {
             let cell = pivot.get(row, column)?;
+            let emphasis = winners.emphasis(cell, &axes, &[row.as_slice(), column].concat());
+            let shortfall = (emphasis != Some(Emphasis::Other)).then(|| selection.shortfall(cell));
             Some(Placed {
                 cell,
-                emphasis: emphasis(cell, &axes, &[row.as_slice(), column].concat()),
+                emphasis: emphasis.unwrap_or(Emphasis::Other),
+                shortfall: shortfall.flatten(),
             })
         };
         let placed = pivot.rows.iter().map(placed).collect_vec();
         highest = placed.iter().flatten().map(|placed| placed.emphasis).fold(highest, Ord::max);
+        shortfalls.extend(placed.iter().flatten().filter_map(|placed| placed.shortfall));
         let path =
             across.iter().zip(column).filter_map(|(axis, &value)| Some(phrase(axis, value?)));
         let path = Some(path.collect_vec()).filter(|path| !path.is_empty());
         let scores = Scores { selection, layout, placed };
         scores.add_to(&mut sheet, path.unwrap_or_else(|| vec!["Score".into()]));
     }
+    let rows = pivot.rows.iter().map(|row| pivot.across(row)).collect_vec();
+    let has_chance_column = add_chance(&mut sheet, selection, &rows, layout.digits);
     if layout.counts && down.contains(&DATASET) {
-        add_counts(&mut sheet, &pivot.rows.iter().map(|row| pivot.across(row)).collect_vec());
+        add_counts(&mut sheet, &rows, across);
     }
 
     let mut sentences = caption::scores(selection, cells, layout.spread);
+    sentences.extend(selection.chance_meaning(cells));
+    sentences.extend(selection.chance_levels(cells, layout.digits).filter(|_| !has_chance_column));
+    sentences.extend(selection.shortfall_notes(shortfalls.into_iter()));
     sentences.extend(failures(selection));
     if layout.published {
         sentences.extend(caption::published(selection, cells));
@@ -74,15 +87,12 @@ pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captione
         let meaning = "Δ is ours minus the published value.";
         sentences.extend(cells.iter().any(is_compared).then(|| meaning.into()));
     }
-    let rivals = caption::and(&layout.among);
     if highest == Emphasis::Significant {
-        sentences.push(format!(
-            "* Better than each other {rivals}: {TEST} at α = {}, with Holm's adjustment for each {}.",
-            selection.alpha,
-            family(cells[0].axes, &layout.among)
-        ));
+        sentences.push(winners.star(&layout.among, selection.alpha));
     }
-    sheet.bold = (highest > Emphasis::Other).then(|| format!("The best {rivals} is in bold."));
+    let (rivals, family) = (wording::and(&layout.among), family(cells[0].axes, &layout.among));
+    sheet.bold = (highest > Emphasis::Other)
+        .then(|| format!("The best {rivals} for each {family} is in bold."));
     Ok(Captioned { content: sheet, caption: sentences })
 }
 
@@ -156,27 +166,28 @@ impl Scores<'_> {
     }
 
     /// A mean that lacks failed splits is not shown, and one that lacks undefined scores says so.
-    fn ours(&self, Placed { cell, emphasis }: Placed) -> Entry {
+    fn ours(&self, Placed { cell, emphasis, shortfall }: Placed) -> Entry {
         let digits = self.layout.digits;
         match (cell.status, cell.mean) {
             (Status::Ok, Some(mean)) => Entry {
                 text: score(cell.metric, mean, digits),
-                spread: match (self.layout.spread, cell.interval(self.selection.alpha)) {
-                    (Spread::Interval, Some(ends)) => bracketed(cell.metric, ends, digits),
+                spread: match self.layout.spread {
+                    Spread::Interval if let Some(ends) = cell.interval(self.selection.alpha) => {
+                        bracketed(cell.metric, ends, digits)
+                    }
                     _ => self.deviation(cell, cell.std),
                 },
                 marks: "*".repeat((emphasis == Emphasis::Significant).into())
-                    + &caption::marks(cell),
+                    + &caption::marks(cell)
+                    + shortfall.map_or("", Shortfall::sign),
                 remarks: caption::remarks(cell),
                 is_bold: emphasis > Emphasis::Other,
             },
             (Status::Ok, None) => "undefined".into(),
-            (Status::Failed, _) => format!(
-                "{} of {} failed",
-                cell.planned - cell.scored - cell.undefined,
-                cell.planned
-            )
-            .into(),
+            (Status::Failed, _) => {
+                format!("{} of {} failed", cell.planned - cell.n - cell.undefined, cell.planned)
+                    .into()
+            }
             (status, _) => status.name().into(),
         }
     }
@@ -189,13 +200,14 @@ impl Scores<'_> {
 }
 
 /// What type and signs say in the text.
-fn notes(Placed { cell, emphasis }: Placed) -> Option<String> {
+fn notes(Placed { cell, emphasis, shortfall }: Placed) -> Option<String> {
     let notes = [
         (cell.status != Status::Ok, cell.status.name()),
         (emphasis >= Emphasis::Best, "best"),
         (emphasis == Emphasis::Significant, "significant"),
         (cell.status == Status::Ok && cell.optimistic, "optimistic"),
         (cell.status == Status::Ok && cell.approximate, "approximate"),
+        (shortfall.is_some(), shortfall.map_or("", Shortfall::note)),
         (cell.undefined > 0, "undefined splits"),
         (cell.unconverged > 0, "unconverged splits"),
     ];
@@ -203,11 +215,34 @@ fn notes(Placed { cell, emphasis }: Placed) -> Option<String> {
     (!notes.is_empty()).then_some(notes)
 }
 
+/// The column of chance levels, if each row has one data set and one metric. True if it was added.
+fn add_chance(sheet: &mut Sheet, selection: &Selection, rows: &[Vec<Cell>], digits: usize) -> bool {
+    let level = |cells: &Vec<Cell>| selection.chance(cells.first()?);
+    let has_one = |cells: &Vec<Cell>| cells.iter().map(|c| (c.dataset, c.metric)).all_equal();
+    let suits = rows.iter().all(has_one) && rows.iter().any(|cells| level(cells).is_some());
+    if suits {
+        let shown =
+            |cells: &Vec<Cell>| level(cells).map(|level| score(cells[0].metric, level, digits));
+        sheet.show(
+            "Chance",
+            Content::Numbers,
+            rows.iter().map(|row| shown(row).unwrap_or_default()),
+        );
+        sheet.data.push(column_of!("chance", rows, level));
+    }
+    suits
+}
+
 /// The numbers of prototypes, and those of splits where the rows differ in them.
-fn add_counts(sheet: &mut Sheet, rows: &[Vec<Cell>]) {
-    let prototypes = rows.iter().map(|cells| prototypes(cells)).collect_vec();
+fn add_counts(sheet: &mut Sheet, rows: &[Vec<Cell>], across: &[&str]) {
+    let prototypes = rows.iter().map(|cells| prototypes(cells, across)).collect_vec();
     if prototypes.iter().any(|counts| !counts.is_empty()) {
-        sheet.show("Prototypes", Content::Numbers, prototypes);
+        let has_names = prototypes.iter().any(|counts| counts.contains('('));
+        sheet.show(
+            "Prototypes",
+            if has_names { Content::Prose } else { Content::Numbers },
+            prototypes,
+        );
     }
     let splits = rows.iter().map(|cells| Some(cells.first()?.planned).filter(|&count| count > 0));
     if !splits.clone().flatten().all_equal() {
@@ -215,18 +250,26 @@ fn add_counts(sheet: &mut Sheet, rows: &[Vec<Cell>]) {
     }
 }
 
-/// One count if the row's models agree, else each model's.
-fn prototypes(cells: &[Cell]) -> String {
+/// One count if it holds for the whole row. Otherwise each count names the columns `across` that it
+/// holds for, as in "4 (mglvq1, mrslvq)".
+fn prototypes(cells: &[Cell], across: &[&str]) -> String {
     let count = |cell: &Cell| Some(((cell.prototypes? * 10.0).round() / 10.0).to_string());
-    match &cells.iter().filter_map(count).unique().collect_vec()[..] {
-        [] => String::new(),
-        [count] => count.clone(),
-        _ => cells.iter().map(|cell| count(cell).unwrap_or("–".into())).join(" / "),
+    if let Ok(count) = cells.iter().map(count).all_equal_value() {
+        return count.unwrap_or_default();
     }
+    // An axis that settles the count is enough to name the columns.
+    let settle = |axes: &[&str]| {
+        let pairs = cells.iter().map(|cell| (label(cell, axes), count(cell))).unique();
+        pairs.map(|(name, _)| name).all_unique()
+    };
+    let axes = across.chunks(1).find(|axis| settle(axis)).unwrap_or(across);
+    let named = cells.iter().filter_map(|cell| Some((count(cell)?, label(cell, axes))));
+    let counts = wording::grouped(named.unique()).into_iter();
+    counts.map(|(count, names)| format!("{count} ({})", names.join(", "))).join("; ")
 }
 
 fn failures(selection: &Selection) -> Vec<String> {
-    let failed = selection.cells.iter().filter_map(|&cell| Some((cell.reason?, cell)));
+    let failed = selection.cells.iter().filter_map(|&cell| Some((cell.reason.as_deref()?, cell)));
     let sentence = |(reason, cells): (&str, Vec<Cell>)| {
         let reason = one_line(reason).replace('`', "");
         // A program's last words say the most.
@@ -242,5 +285,5 @@ fn failures(selection: &Selection) -> Vec<String> {
             others.unwrap_or_default()
         )
     };
-    caption::grouped(failed).into_iter().take(MAX_REASONS).map(sentence).collect()
+    wording::grouped(failed).into_iter().take(MAX_REASONS).map(sentence).collect()
 }

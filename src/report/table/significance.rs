@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::{Content, Entry, Sheet, bracketed, score};
 use crate::{
     report::{
-        Captioned, Made,
-        caption::{self, TEST},
+        Captioned, Made, caption,
         contest::{MAX_RIVALS, Pair, family},
         selection::{Selection, label, some},
         standings::Standings,
+        wording,
     },
     results::column_of,
     spec::exhibits::METRIC,
@@ -24,22 +24,18 @@ pub fn pairs(selection: &Selection, among: &[&str]) -> Made<Captioned<Sheet>> {
     if selection.is_default && count > MANY_PAIRS {
         return Err("there are too many pairs".into());
     }
-    let rows = contests.iter().flat_map(|contest| {
-        selection.pairs(contest).into_iter().map(|pair| (contest.point.clone(), pair))
-    });
-    let (points, pairs): (Vec<_>, Vec<_>) = rows.filter(|(_, p)| p.difference.is_some()).unzip();
-    let why_not =
-        format!("it takes 2 to {MAX_RIVALS} rivals, each with scores on two splits or more");
+    let rows = contests
+        .iter()
+        .flat_map(|contest| contest.pairs().into_iter().map(|pair| (contest.point.clone(), pair)));
+    let (points, pairs): (Vec<_>, Vec<_>) = rows.unzip();
+    let why_not = format!("it takes 2 to {MAX_RIVALS} rivals, with scores that are not pooled");
     let (pairs, alpha) = (some(pairs, &why_not)?, selection.alpha);
     shared.retain(|&axis| axis != METRIC);
 
-    let lead = |pair: &Pair| Some(pair.difference?.mean);
-    let interval = |pair: &Pair| {
-        let difference = pair.difference.filter(|difference| difference.p_value().is_some())?;
-        Some(difference.interval(alpha))
-    };
-    let p_value = |pair: &Pair| pair.difference?.p_value();
-    let shown = |p: Option<f64>| p.map_or("–".into(), caption::p_value);
+    let lead = |pair: &Pair| pair.difference.mean.abs();
+    let interval = |pair: &Pair| pair.difference.interval(alpha);
+    let p_value = |pair: &Pair| pair.difference.p_value;
+    let shown = |p: Option<f64>| p.map_or("–".into(), wording::p_value);
     let mut sheet = Sheet::default();
     sheet.show_axes(&shared, &points);
     sheet.store_axes(&shared, &points);
@@ -50,44 +46,48 @@ pub fn pairs(selection: &Selection, among: &[&str]) -> Made<Captioned<Sheet>> {
         sheet.show(title, Content::Names, pairs.iter().map(entry));
         sheet.data.push(column_of!(title.to_lowercase(), pairs, name));
     }
-    let lacks_splits = pairs.iter().any(|pair| pair.splits < pair.cells[0].planned);
+    let lacks_splits = pairs.iter().any(|pair| pair.cells[0].undefined > 0);
     if lacks_splits {
-        sheet.show("Splits", Content::Numbers, pairs.iter().map(|pair| pair.splits.to_string()));
+        sheet.show(
+            "Splits",
+            Content::Numbers,
+            pairs.iter().map(|pair| pair.cells[0].n.to_string()),
+        );
     }
-    let leads = pairs
-        .iter()
-        .map(|pair| lead(pair).map(|l| score(selection.metrics[0], l, 1)).unwrap_or_default());
+    let leads = pairs.iter().map(|pair| score(selection.metrics[0], lead(pair), 1));
     sheet.show("Difference", Content::Numbers, leads);
     let intervals = pairs
         .iter()
         .map(|pair| interval(pair).map_or("–".into(), |i| bracketed(selection.metrics[0], i, 1)));
     sheet.show(&format!("{} interval", selection.confidence()), Content::Numbers, intervals);
     sheet.show("p", Content::Numbers, pairs.iter().map(|pair| shown(p_value(pair))));
-    let adjusted =
-        |p: &Pair| Entry { is_bold: p.is_significant(alpha), ..shown(p.adjusted).into() };
-    sheet.show("Holm's p", Content::Numbers, pairs.iter().map(adjusted));
+    sheet.show("Holm's p", Content::Numbers, pairs.iter().map(|pair| shown(pair.adjusted)));
+    let strict = |p: &Pair| Entry { is_bold: p.is_significant(alpha), ..shown(p.strict).into() };
+    sheet.show("Strict p", Content::Numbers, pairs.iter().map(strict));
     sheet.data.extend([
-        column_of!("splits", pairs, |pair| pair.splits as u64),
+        column_of!("splits", pairs, |pair| pair.cells[0].n as u64),
         column_of!("difference", pairs, lead),
         column_of!("low", pairs, |pair| Some(interval(pair)?[0])),
         column_of!("high", pairs, |pair| Some(interval(pair)?[1])),
         column_of!("p", pairs, p_value),
         column_of!("adjusted_p", pairs, |pair| pair.adjusted),
         column_of!("optimistic", pairs, |pair| pair.cells.iter().any(|cell| cell.optimistic)),
+        column_of!("strict_p", pairs, |pair| pair.strict),
     ]);
-    let unit = if selection.metrics[0].needs_labels() { ", in percentage points" } else { "" };
+    let unit = if selection.metrics[0].is_percentage() { ", in percentage points" } else { "" };
     let any_significant = pairs.iter().any(|pair| pair.is_significant(alpha));
-    sheet.bold = any_significant.then(|| format!("Values below {alpha} are in bold."));
+    sheet.bold = any_significant.then(|| format!("A strict p below {alpha} is in bold."));
 
     let (metric, family) =
-        (caption::name(selection.metrics[0]), family(pairs[0].cells[0].axes, among));
+        (wording::metric_name(selection.metrics[0]), family(pairs[0].cells[0].axes, among));
     let mut sentences = vec![
-        format!("Differences in test {metric}{unit}, with the {TEST}."),
+        format!(
+            "Differences in test {metric}{unit}, with {}.",
+            caption::tests(pairs.iter().map(|pair| pair.cells[0]))
+        ),
         format!("Holm's adjustment is over the pairs of each {family}; the intervals have none."),
+        format!("Significance goes by the strict p, which is Holm's p with {}.", caption::STRICT),
     ];
-    if lacks_splits {
-        sentences.push("Only the splits on which both scores are defined count.".into());
-    }
     if pairs.iter().any(|pair| p_value(pair).is_none()) {
         sentences.push("A difference that is the same on every split can't be tested.".into());
     }
@@ -105,7 +105,7 @@ pub fn ranks(selection: &Selection) -> Made<Captioned<Sheet>> {
     sheet.show("Mean rank", Content::Numbers, methods.iter().map(|(_, rank)| format!("{rank:.2}")));
     let against_best = |method: &(_, f64)| Entry {
         is_bold: standings.differ(method.1, best),
-        ..p_value(method).map(caption::p_value).unwrap_or_default().into()
+        ..p_value(method).map(wording::p_value).unwrap_or_default().into()
     };
     sheet.show("Nemenyi's p against the best", Content::Numbers, methods.iter().map(against_best));
     let any_differs = methods.iter().any(|&(_, rank)| standings.differ(rank, best));

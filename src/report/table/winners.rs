@@ -2,15 +2,23 @@
 
 use std::{collections::HashMap, ptr};
 
+use itertools::Itertools;
+
 use super::score;
 use crate::{
     report::{
+        caption,
+        contest::{Contest, family},
         pivot::Point,
-        selection::{Cell, Selection},
+        selection::{Cell, Selection, label},
+        wording::and,
     },
-    results::SummaryRow,
+    results::ScoredCell,
     spec::exhibits::Layout,
 };
+
+/// A caption names no more of a winner's rivals.
+const MAX_NAMED: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Emphasis {
@@ -20,34 +28,61 @@ pub enum Emphasis {
     Significant,
 }
 
-/// How a cell stands at a point on some axes. A model that lacks an axis is in several contests,
-/// and stands as in the worst of those that the point does not rule out.
-pub fn emphases<'a>(
-    selection: &Selection<'a>,
-    layout: &Layout,
-) -> impl Fn(Cell, &[&str], &Point) -> Emphasis + use<'a> {
-    let (shared, contests) = selection.contests(&layout.among);
-    let mut of_cell: HashMap<*const SummaryRow, Vec<_>> = HashMap::new();
-    for contest in contests {
+/// The contests of a table's cells.
+pub struct Winners<'a> {
+    /// The axes of a contest's point.
+    shared: Vec<&'a str>,
+    of_cell: HashMap<*const ScoredCell<'a>, Vec<(Point<'a>, Emphasis)>>,
+    /// The contests whose best cell is significantly so.
+    won: Vec<Contest<'a>>,
+}
+
+impl<'a> Winners<'a> {
+    pub fn new(selection: &Selection<'a>, layout: &Layout) -> Self {
+        let (shared, contests) = selection.contests(&layout.among);
+        let mut winners = Self { shared, of_cell: HashMap::new(), won: Vec::new() };
         let shown = |cell: Cell| cell.mean.map(|mean| score(cell.metric, mean, layout.digits));
-        for (place, &cell) in contest.ranked.iter().enumerate() {
-            let emphasis = match shown(cell) == shown(contest.ranked[0]) {
-                true if place == 0 && selection.has_clear_winner(&contest) => Emphasis::Significant,
-                true => Emphasis::Best,
-                false => Emphasis::Other,
-            };
-            of_cell.entry(cell).or_default().push((contest.point.clone(), emphasis));
+        for contest in contests {
+            let is_won = contest.has_clear_winner(selection.alpha);
+            for (place, &cell) in contest.ranked.iter().enumerate() {
+                let emphasis = match shown(cell) == shown(contest.ranked[0]) {
+                    true if place == 0 && is_won => Emphasis::Significant,
+                    true => Emphasis::Best,
+                    false => Emphasis::Other,
+                };
+                winners.of_cell.entry(cell).or_default().push((contest.point.clone(), emphasis));
+            }
+            winners.won.extend(is_won.then_some(contest));
         }
+        winners
     }
-    move |cell, axes, point| {
+
+    /// How a cell stands at a point on some axes, if it has rivals there. A model that lacks an axis
+    /// is in several contests, and stands as in the worst of those that the point does not rule out.
+    pub fn emphasis(&self, cell: Cell<'a>, axes: &[&str], point: &Point) -> Option<Emphasis> {
         let here = |axis| point[axes.iter().position(|other| other == axis)?];
         let agrees = |contest: &Point| {
-            shared
-                .iter()
-                .zip(contest)
-                .all(|(axis, &value)| here(axis).zip(value).is_none_or(|(a, b)| a == b))
+            let mut values = self.shared.iter().zip(contest);
+            values.all(|(axis, &value)| here(axis).zip(value).is_none_or(|(a, b)| a == b))
         };
-        let contests = of_cell.get(&ptr::from_ref(cell)).into_iter().flatten();
-        contests.filter(|(point, _)| agrees(point)).map(|c| c.1).min().unwrap_or(Emphasis::Other)
+        let contests = self.of_cell.get(&ptr::from_ref(cell)).into_iter().flatten();
+        contests.filter(|(point, _)| agrees(point)).map(|&(_, emphasis)| emphasis).min()
+    }
+
+    /// What a star means: against which cells the winner was tested, and how.
+    pub fn star(&self, among: &[&str], alpha: f64) -> String {
+        let (winners, family) =
+            (self.won.iter().map(|won| won.ranked[0]), family(self.won[0].ranked[0].axes, among));
+        let names = |won: &Contest| {
+            won.ranked[1..].iter().map(|cell| label(cell, among)).sorted().collect_vec()
+        };
+        let rivals = match self.won.iter().map(names).all_equal_value() {
+            Ok(names) if names.len() <= MAX_NAMED && among.len() == 1 => and(names),
+            _ => format!("each other {} that has a score", and(among)),
+        };
+        let tests = caption::tests(winners);
+        format!(
+            "* Better than {rivals} for the same {family}, by {tests}: a strict p below {alpha}, with Holm's adjustment over their pairs."
+        )
     }
 }

@@ -67,9 +67,9 @@ pub enum Plot {
 pub(super) const SIZES: [&str; 2] = ["width", "height"];
 pub(super) const TITLES: [&str; 3] = ["title", "x_title", "y_title"];
 const TYPES: [(&str, &[&str]); 14] = [
-    ("scores", &[METRIC, "spread", "alpha", "published"]),
-    ("curve", &[METRIC, "x", "log", "spread", "alpha"]),
-    ("heat-map", &[METRIC, "x", "y"]),
+    ("scores", &[METRIC, "spread", "alpha", "published", "chance"]),
+    ("curve", &[METRIC, "x", "log", "spread", "alpha", "chance"]),
+    ("heat-map", &[METRIC, "x", "y", "chance"]),
     ("training", &[]),
     ("weights", &[]),
     ("relevances", &[]),

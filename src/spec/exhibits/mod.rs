@@ -42,6 +42,8 @@ pub struct Exhibit<Kind> {
     pub metrics: Vec<Metric>,
     /// The level of its tests, and what its intervals lack to 1.
     pub alpha: f64,
+    /// True if scores are shown with their chance level.
+    pub shows_chance: bool,
     /// Whether the report has it unasked, as far as it suits the results.
     pub is_default: bool,
     pub kind: Kind,
@@ -94,6 +96,7 @@ impl Context<'_> {
             only: Only::default(),
             metrics: vec![metric],
             alpha: DEFAULT_ALPHA,
+            shows_chance: true,
             is_default: true,
             kind,
         }
@@ -122,6 +125,7 @@ impl Context<'_> {
             only,
             metrics: self.metrics(item)?,
             alpha: alpha.unwrap_or(DEFAULT_ALPHA),
+            shows_chance: table.read("chance", Item::flag)?.unwrap_or(true),
             is_default: false,
             kind,
         })

@@ -57,7 +57,18 @@ impl Exhibit<Table> {
 pub(super) const TYPES: [(&str, &[&str]); 8] = [
     (
         "scores",
-        &[METRIC, "rows", "columns", "spread", "among", "alpha", "digits", "published", "counts"],
+        &[
+            METRIC,
+            "rows",
+            "columns",
+            "spread",
+            "among",
+            "alpha",
+            "digits",
+            "published",
+            "counts",
+            "chance",
+        ],
     ),
     ("chosen", &[]),
     ("weights", &[]),

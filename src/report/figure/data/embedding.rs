@@ -36,7 +36,7 @@ impl Shown<'_> {
                 cell.design
                     .candidates
                     .iter()
-                    .all(|c| c.setting.get("proximity").is_none_or(|own| own == *name))
+                    .all(|c| c.setting.get("proximity").is_none_or(|own| own.to_string() == *name))
             };
             cell.dataset == wanted.subject.dataset
                 && wanted.subject.proximity.as_ref().is_none_or(is_on)
