@@ -10,7 +10,7 @@ use std::{
 
 use super::Store;
 
-/// Stops a [`Run`](crate::Run), from its callback or from another thread. All clones are the same
+/// Stops a `Run`, from its callback or from another thread. All clones are the same
 /// switch.
 #[derive(Clone, Default)]
 pub struct Cancel {

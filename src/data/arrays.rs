@@ -7,7 +7,7 @@ use super::{
     format::{Values, Variable},
 };
 
-/// A data set's objects in memory, with their labels, for [`Run::data`](crate::Run::data). The
+/// A data set's objects in memory, with their labels, for `Run::data`. The
 /// data set's `kind` in the spec says what they are.
 #[derive(Clone, Debug)]
 pub struct Arrays {

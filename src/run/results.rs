@@ -15,7 +15,7 @@ use crate::{
     spec::Spec,
 };
 
-/// The results of a [`Run`](crate::Run). Each frame has the columns of the CSV file of its name,
+/// The results of a [`Run`](super::Run). Each frame has the columns of the CSV file of its name,
 /// which `docs/results.md` describes.
 pub struct RunResults {
     spec: Arc<Spec>,
