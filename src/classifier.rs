@@ -62,11 +62,8 @@ impl<L: Clone + PartialEq + ToString> Classifier<L> {
         let positive = setting.get(crate::learn::POSITIVE).and_then(|name| {
             classes.iter().position(|class| class.to_string() == name.to_string())
         });
-        let model = learner.fit(
-            &Training::new(&matrix, &objects, &labels).with_positive(positive),
-            &setting,
-            seed,
-        );
+        let training = Training::new(&matrix, &objects, &labels).with_positive(positive);
+        let model = training.shuffled(seed, |training| learner.fit(training, &setting, seed));
         Ok(Self {
             model: model.map_err(|why| Problem::new("the fit failed", why))?,
             classes,

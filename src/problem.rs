@@ -59,6 +59,11 @@ impl Problem {
         self
     }
 
+    /// Adds to the remedy.
+    pub(crate) fn with_hint(self, hint: &str) -> Self {
+        Self { remedy: format!("{}; {hint}", self.remedy), ..self }
+    }
+
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
         let title = Level::ERROR.primary_title(&self.cause);
         let group = match &self.place {

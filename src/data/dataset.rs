@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     dag::Key,
-    problem::Result,
+    problem::{Result, counted},
     proximity::{
         Matrix,
         vectors::{Covariance, Measure, Vectors},
@@ -28,6 +28,8 @@ pub struct Dataset {
     pub names: Option<Vec<String>>,
     /// Each object's group, numbered in order of appearance. No split divides a group.
     pub groups: Option<Vec<usize>>,
+    /// How many objects repeat an earlier one, and have therefore joined its group.
+    pub copies: usize,
     /// The headings of a table's features, and what the codes of categorical ones stand for.
     pub features: Option<Vec<String>>,
     pub levels: Vec<Vec<String>>,
@@ -56,6 +58,7 @@ impl Dataset {
             classes,
             names: None,
             groups,
+            copies: 0,
             features: None,
             levels: Vec::new(),
             parts: Vec::new(),
@@ -189,7 +192,19 @@ impl Description {
         let Metadata { names, features, levels, .. } = content;
         let dataset = Dataset { names, features, levels, ..dataset };
         self.check(&file, &dataset, reading).map_err(|problem| problem.at(place))?;
-        Ok(dataset)
+        self.with_copies(&file, dataset, reading)
+    }
+
+    fn with_copies(&self, file: &File, data: Dataset, reading: &mut Reading) -> Result<Dataset> {
+        if !self.groups_copies {
+            return Ok(data);
+        }
+        let data = data.with_copies_grouped().map_err(|cause| file.problem(cause, "run again"))?;
+        if data.copies > 0 {
+            let copies = counted(data.copies, "object");
+            reading.note(file, format!("it lists {copies} again, so copies stay on one side of every split; set `copies = \"independent\"` if they are separate observations"));
+        }
+        Ok(data)
     }
 
     fn open(&self, name: &FileName, reading: &mut Reading) -> Result<File> {

@@ -5,6 +5,7 @@ mod arrays;
 mod categories;
 mod checks;
 mod columns;
+mod copies;
 mod dataset;
 mod fetch;
 mod file;
@@ -94,6 +95,8 @@ pub struct Description {
     pub within: Within,
     /// Whether labels and categories may differ in nothing but letter case or a number's form.
     pub exact_spelling: bool,
+    /// Whether copies of an object stay on one side of every split.
+    pub groups_copies: bool,
     pub format: StringFormat,
     pub measurement: Measurement,
     /// If it has several: each with its name, and read as a data set of its own.

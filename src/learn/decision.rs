@@ -17,7 +17,7 @@ pub enum Rule {
 }
 
 impl Rule {
-    /// Of equally near prototypes, the earlier counts as nearer.
+    /// Equally near prototypes share the vote. What is still tied goes to the earlier prototype.
     pub fn decide(self, distances: impl Iterator<Item = f64>, labels: &[usize]) -> Prediction {
         // Adding 0 turns −0 into 0, which would else sort before it.
         let distances: Vec<f64> = distances.map(|distance| distance + 0.0).collect();
@@ -33,7 +33,10 @@ impl Rule {
 /// A class's score is `sig(−κ)`, taking it for the object's own.
 fn by_nearest(distances: &[f64], labels: &[usize], scores: &mut [f64]) -> usize {
     let first = distances.iter().position_min_by(|a, b| a.total_cmp(b)).expect("a prototype");
-    let class = labels[first];
+    let voters =
+        || distances.iter().positions(|&d| d == distances[first]).map(|place| labels[place]);
+    voters().for_each(|label| scores[label] += 1.0);
+    let class = first_best(voters(), scores);
     let [_, second] = nearest_pair(distances, labels, class);
     let mut nearest = vec![None::<f64>; scores.len()];
     for (&distance, &label) in distances.iter().zip(labels) {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Training;
 use crate::{
-    lanes::{dot, scale},
+    lanes::dot,
     proximity::{Matrix, vectors::Vectors},
 };
 
@@ -26,11 +26,20 @@ impl Frame {
     }
 
     pub fn points(&self, features: &Matrix, objects: &[usize]) -> Vectors {
-        let pairs = objects.iter().cartesian_product(self.centre.iter().enumerate());
-        let mut values =
-            pairs.map(|(&i, (f, centre))| f64::from(features.get(i, f)) - centre).collect_vec();
-        scale(&mut values, self.unit.recip());
-        Vectors::new(self.centre.len(), values)
+        let (width, factor) = (self.centre.len(), self.unit.recip());
+        let mut values = vec![0.0; objects.len() * width];
+        // A few columns at a time stay in the processor's cache, though the objects are shuffled.
+        for first in (0..width).step_by(8) {
+            let columns = (first..width.min(first + 8))
+                .map(|f| (features.column(f), self.centre[f]))
+                .collect_vec();
+            for (point, &object) in izip!(values.chunks_exact_mut(width), objects) {
+                for (value, (column, centre)) in izip!(&mut point[first..], &columns) {
+                    *value = (f64::from(column[object]) - centre) * factor;
+                }
+            }
+        }
+        Vectors::new(width, values)
     }
 
     pub fn restored(&self, point: &[f64]) -> Vec<f64> {

@@ -1,13 +1,14 @@
 //! The k-nearest-neighbour classifier.
 
-use std::collections::BinaryHeap;
+use std::{cmp::Reverse, collections::BinaryHeap, mem};
 
+use itertools::izip;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::{
     Domain, Input, Learner, Model, Parameter, Prediction, Setting, Streaming, Sweep, Training,
-    Value, class_count, decision::first_best, neighbour::Neighbour,
+    Value, class_count, neighbour::Neighbour,
 };
 use crate::{
     dag::FINGERPRINT,
@@ -46,8 +47,8 @@ impl Learner for Knn {
     fn sweep(&self) -> Option<Sweep> {
         Some(|training, settings, objects, pass_on| {
             let ks = || settings.iter().map(|setting| setting.count("k"));
-            let nearest = nearest_labels(training, objects, ks().max().unwrap_or(1));
-            ks().for_each(|k| pass_on(vote(&nearest, k, class_count(training.labels))));
+            let nearest = neighbourhoods(training, objects, ks().max().unwrap_or(1));
+            ks().for_each(|k| pass_on(vote(&nearest, k, training.labels)));
         })
     }
 
@@ -96,46 +97,67 @@ impl Model for KnnModel {
 
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction> {
         let training = Training::new(matrix, &self.objects, &self.labels);
-        vote(&nearest_labels(&training, objects, self.k), self.k, class_count(&self.labels))
+        vote(&neighbourhoods(&training, objects, self.k), self.k, &self.labels)
     }
 }
 
-/// The labels of each object's `k` nearest training objects, the nearest first.
-fn nearest_labels(training: &Training, objects: &[usize], k: usize) -> Vec<Vec<usize>> {
+/// An object's `k` nearest training objects, and those that are as near as the last of them.
+struct Neighbourhood {
+    /// The nearest first.
+    nearest: Vec<Neighbour>,
+    tied: Vec<Neighbour>,
+}
+
+fn neighbourhoods(training: &Training, objects: &[usize], k: usize) -> Vec<Neighbourhood> {
     let k = k.min(training.objects.len());
     let start = |&object: &usize| {
         let first = training.objects[..k].iter().enumerate();
-        BinaryHeap::from_iter(
-            first.map(|(place, &j)| Neighbour::new(training.column(j)[object], place)),
-        )
+        let first = first.map(|(place, &j)| Neighbour::new(training.column(j)[object], place));
+        (BinaryHeap::from_iter(first), Vec::new())
     };
-    let mut nearest: Vec<_> = objects.iter().map(start).collect();
+    let mut found: Vec<_> = objects.iter().map(start).collect();
     // Most training objects are beyond an object's k-th so far, and cost one comparison.
     let kth = |nearest: &BinaryHeap<Neighbour>| nearest.peek().expect("k ≥ 1").dissimilarity();
-    let mut reach: Vec<_> = nearest.iter().map(kth).collect();
+    let mut reach: Vec<_> = found.iter().map(|(nearest, _)| kth(nearest)).collect();
     for (place, &neighbour) in training.objects.iter().enumerate().skip(k) {
         let column = training.column(neighbour);
-        for ((&object, reach), nearest) in objects.iter().zip(&mut reach).zip(&mut nearest) {
-            if column[object] < *reach {
-                *nearest.peek_mut().expect("k ≥ 1") = Neighbour::new(column[object], place);
-                *reach = kth(nearest);
+        for (&object, reach, (nearest, tied)) in izip!(objects, &mut reach, &mut found) {
+            if column[object] <= *reach {
+                let mut left_out = Neighbour::new(column[object], place);
+                if column[object] < *reach {
+                    left_out = mem::replace(&mut nearest.peek_mut().expect("k ≥ 1"), left_out);
+                    *reach = kth(nearest);
+                }
+                if left_out.dissimilarity() == *reach { tied.push(left_out) } else { tied.clear() }
             }
         }
     }
-    let labels = |nearest: BinaryHeap<Neighbour>| {
-        nearest.into_sorted_vec().iter().map(|found| training.labels[found.object()]).collect()
+    let sorted = |(nearest, tied): (BinaryHeap<_>, _)| Neighbourhood {
+        nearest: nearest.into_sorted_vec(),
+        tied,
     };
-    nearest.into_iter().map(labels).collect()
+    found.into_iter().map(sorted).collect()
 }
 
-/// A class's score is its share of the votes. Of tied classes, that of the nearest voter wins.
-fn vote(nearest: &[Vec<usize>], k: usize, classes: usize) -> Vec<Prediction> {
-    let predict = |labels: &Vec<usize>| {
-        let voters = &labels[..k.min(labels.len())];
+/// A class's score is its share of the `k` votes. All neighbours as near as the k-th share the votes
+/// that the nearer ones leave. Of tied classes, that of the nearest voter wins.
+fn vote(neighbourhoods: &[Neighbourhood], k: usize, labels: &[usize]) -> Vec<Prediction> {
+    let (k, classes) = (k.min(labels.len()), class_count(labels));
+    let predict = |Neighbourhood { nearest, tied }: &Neighbourhood| {
+        let last = nearest[k - 1].dissimilarity();
+        let voters = nearest.iter().chain(tied).take_while(|voter| voter.dissimilarity() <= last);
+        let nearer = nearest.partition_point(|voter| voter.dissimilarity() < last);
+        let sharing = voters.clone().count() - nearer;
+        // Votes count `sharing` times here, so that they are whole numbers and tie exactly.
         let mut scores = vec![0.0; classes];
-        voters.iter().for_each(|&label| scores[label] += 1.0);
-        scores.iter_mut().for_each(|votes| *votes /= voters.len() as f64);
-        Prediction::new(first_best(voters.iter().copied(), &scores), scores)
+        for (rank, voter) in voters.clone().enumerate() {
+            scores[labels[voter.place()]] +=
+                (if rank < nearer { sharing } else { k - nearer }) as f64;
+        }
+        let winner =
+            voters.max_by_key(|&voter| (scores[labels[voter.place()]] as u64, Reverse(voter)));
+        scores.iter_mut().for_each(|votes| *votes /= (k * sharing) as f64);
+        Prediction::new(labels[winner.expect("k ≥ 1").place()], scores)
     };
-    nearest.iter().map(predict).collect()
+    neighbourhoods.iter().map(predict).collect()
 }

@@ -1,5 +1,8 @@
 //! What a learner may see.
 
+use itertools::izip;
+use rand::{SeedableRng, rngs::ChaCha8Rng, seq::SliceRandom};
+
 use crate::proximity::{Matrix, blocks::Blocks};
 
 /// The training objects as a view of a matrix over all objects. It holds no other object's label.
@@ -10,10 +13,13 @@ pub struct Training<'a> {
     pub(super) places: &'a [usize],
     /// In place of the matrix.
     pub(super) blocks: Option<&'a dyn Blocks>,
-    /// In rising order.
+    /// In a random order that follows from the seed. A learner that gives a tie to the earlier of
+    /// two objects therefore favours no part of the user's file.
     pub objects: &'a [usize],
     /// The class of each of `objects`.
     pub labels: &'a [usize],
+    /// The objects in rising order with their labels, to look one up.
+    pub(super) sorted: (&'a [usize], &'a [usize]),
     /// The objects that the model will be asked about, for a program that can't keep one.
     pub(crate) test: &'a [usize],
     /// The class that a learner's parameter `positive` names.
@@ -33,10 +39,21 @@ impl<'a> Training<'a> {
             blocks: None,
             objects,
             labels,
+            sorted: (objects, labels),
             test: &[],
             positive: None,
             components: &[],
         }
+    }
+
+    /// Calls `work` with the objects shuffled, which is how every learner gets them.
+    #[doc(hidden)]
+    pub fn shuffled<T>(&self, seed: u64, work: impl FnOnce(&Training) -> T) -> T {
+        let mut pairs: Vec<_> = izip!(self.objects, self.labels).collect();
+        // The learner's own draws start from `seed`, and must not repeat these.
+        pairs.shuffle(&mut ChaCha8Rng::seed_from_u64(!seed));
+        let (objects, labels): (Vec<usize>, Vec<usize>) = pairs.into_iter().unzip();
+        work(&Training { objects: &objects, labels: &labels, ..*self })
     }
 
     /// For a learner that streams.
@@ -71,7 +88,8 @@ impl<'a> Training<'a> {
 
     /// The class of a training object.
     pub fn label(&self, object: usize) -> usize {
-        self.labels[self.objects.binary_search(&object).expect("a training object")]
+        let (objects, labels) = self.sorted;
+        labels[objects.binary_search(&object).expect("a training object")]
     }
 
     /// The objects by class, in the order of each class's first object. There must be two classes.

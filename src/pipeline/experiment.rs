@@ -184,7 +184,12 @@ fn split(dataset: &DatasetSpec, data: &Dataset, seed: u64, size: &mut Size) -> R
     let foreseen = scheme.count().zip(tests);
     foreseen.map_or(Ok(()), |foreseen| size.add(dataset, classes, foreseen))?;
     let population = Population { labels: &data.labels, groups: data.groups.as_deref() };
-    let splits = scheme.splits(population, seed)?;
+    let splits = scheme.splits(population, seed).map_err(|problem| match data.copies {
+        0 => problem,
+        _ => {
+            problem.with_hint("copies of an object form a group, unless `copies = \"independent\"`")
+        }
+    })?;
     if foreseen.is_none() {
         size.add(
             dataset,

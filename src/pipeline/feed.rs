@@ -107,7 +107,8 @@ impl Fed {
             .with_test(&sides.test)
             .with_components(&components)
             .with_positive(positive(candidate, fold.data));
-        candidate.learner.fit(&training, &candidate.learner_setting, fold.seed)
+        let Candidate { learner, learner_setting, .. } = candidate;
+        training.shuffled(fold.seed, |training| learner.fit(training, learner_setting, fold.seed))
     }
 
     pub fn training<'a>(&'a self, Sides { training, labels, .. }: &'a Sides) -> Training<'a> {

@@ -196,14 +196,11 @@ impl<'a> Batch<'a> {
                 let settings = members.iter().map(|m| &m.candidate.learner_setting).collect_vec();
                 feed.get(inputs).visit(&sides.test, &sides.training, |matrix, rows, columns| {
                     let mut each = all.iter_mut();
-                    sweep(
-                        &Training::new(matrix, columns, &sides.labels),
-                        &settings,
-                        rows,
-                        &mut |predictions| {
+                    Training::new(matrix, columns, &sides.labels).shuffled(fold.seed, |training| {
+                        sweep(training, &settings, rows, &mut |predictions| {
                             each.next().expect("one for each setting").extend(predictions);
-                        },
-                    );
+                        })
+                    });
                 })?;
                 Ok(all
                     .iter()

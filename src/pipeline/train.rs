@@ -68,7 +68,7 @@ pub fn train(experiment: &Experiment, resources: Resources) -> Result<Result<Tra
             (model.prototypes(), model.converged(), model.derived());
         let (kept, model) = match model.condensed().filter(|_| !needs_all && !prototypes.is_empty())
         {
-            Some(condensed) => (prototypes.clone(), condensed),
+            Some(condensed) => (model.references(), condensed),
             None => (sides.training, model),
         };
         let describe = |&number: &usize| KeptObject {

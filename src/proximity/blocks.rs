@@ -25,7 +25,16 @@ impl<F: Fn(&[usize], &[usize]) -> Result<Matrix, String> + Send + Sync> Blocks f
 
 impl Blocks for Matrix {
     fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
-        Ok(Self::of_objects(rows.len(), columns.len(), |i, j| self.get(rows[i], columns[j])))
+        let mut block = Self::blank(rows.len(), columns.len());
+        let is_range = rows.is_sorted_by(|a, b| a + 1 == *b);
+        for (entries, &j) in block.values_mut().chunks_mut(rows.len()).zip(columns) {
+            let column = self.column(j);
+            match is_range {
+                true => entries.copy_from_slice(&column[rows[0]..][..rows.len()]),
+                false => entries.iter_mut().zip(rows).for_each(|(entry, &i)| *entry = column[i]),
+            }
+        }
+        Ok(block)
     }
 }
 

@@ -19,12 +19,14 @@ use crate::{
     proximity::edit::EditCosts,
 };
 
-const KEYS: [&str; 11] = [
+const COPIES: [(&str, bool); 2] = [("grouped", true), ("independent", false)];
+const KEYS: [&str; 12] = [
     "name",
     "kind",
     "path",
     "labels",
     "groups",
+    "copies",
     "exact_spelling",
     PROXIMITIES,
     "preprocess",
@@ -114,6 +116,9 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
         groups: table.read("groups", file_name)?,
         within: within(table)?,
         exact_spelling: table.read("exact_spelling", Item::flag)?.unwrap_or(false),
+        groups_copies: table
+            .read("copies", |item| item.choice(&COPIES))?
+            .is_none_or(|(_, groups)| groups),
         format: format.map_or(StringFormat::Lines, |(_, format)| format),
         measurement: measure::read(table.get("measure"), kind)?,
         proximities: Vec::new(),

@@ -52,6 +52,7 @@ fn matrix(item: &Item, whole: &Description, is_first: bool) -> Result<Descriptio
             vec![file_name(path.map_or_else(|| item.required("path", "\"matrix.csv\""), Ok)?)?];
     }
     if !is_first {
+        part.groups_copies = false;
         (part.labels, part.groups, part.within.label_sheet) = (None, None, None);
         part.within = if path.is_some() {
             Within::default()

@@ -1,5 +1,7 @@
 //! k-NN against a plain version, and the SVM against answers worked out by hand.
 
+use std::cmp::Ordering::{Equal, Less};
+
 use itertools::Itertools;
 use proptest::{prelude::*, sample::select};
 use proxlab::internals::{
@@ -24,11 +26,15 @@ proptest! {
         let model = Knn.fit(&sample.training(), &Setting::default().with("k", Value::Count(k)), 0).unwrap();
         for (given, &i) in model.predict(&sample.matrix, &sample.test).iter().zip(&sample.test) {
             let by_distance = sample.objects.iter().sorted_by(|&&a, &&b| sample.d(i, a).total_cmp(&sample.d(i, b)));
-            let voters = by_distance.take(k).map(|&j| sample.label(j)).collect_vec();
-            let votes = voters.iter().counts();
-            let most = *votes.values().max().unwrap();
-            prop_assert_eq!(Some(&given.class), voters.iter().find(|class| votes[class] == most));
-            prop_assert_eq!(given.score(given.class), most as f64 / voters.len() as f64);
+            let (by_distance, k) = (by_distance.copied().collect_vec(), k.min(sample.objects.len()));
+            let last = sample.d(i, by_distance[k - 1]);
+            let [nearer, tied] = [Less, Equal].map(|order| by_distance.iter().filter(|&&j| sample.d(i, j).total_cmp(&last) == order).collect_vec());
+            let members = |objects: &[&usize], class| objects.iter().filter(|&&&j| sample.label(j) == class).count() as f64;
+            let shared = (k - nearer.len()) as f64 / tied.len() as f64;
+            let score = |class| (members(&nearer, class) + shared * members(&tied, class)) / k as f64;
+            let most = (0..3).map(score).fold(0.0, f64::max);
+            prop_assert_eq!(Some(given.class), by_distance.iter().map(|&j| sample.label(j)).find(|&class| score(class) > most - 1e-12));
+            prop_assert!((0..3).all(|class| (given.score(class) - score(class)).abs() < 1e-12));
         }
     }
 

@@ -100,6 +100,30 @@ fn the_defaults_do_not_depend_on_the_scale() {
     check_indifferent(|sample| sample.changed(|_, _, value| 1024.0 * value), |class| class);
 }
 
+/// A learner gets its objects shuffled. So if nothing but that order decides its ties, its expected
+/// result is the same for every order of a file. Here two files are shuffled into the same order.
+#[test]
+fn the_order_of_the_file_decides_nothing() {
+    for_each_case(|learner, setting, sample| {
+        let [first, second] = [1, 2]
+            .map(|seed| sample.training().shuffled(seed, |shuffled| shuffled.objects.to_vec()));
+        let mut original = Vec::from_iter(0..sample.matrix.size());
+        second.iter().zip(&first).for_each(|(&moved, &object)| original[moved] = object);
+        let column = |j: usize| if learner.input() == Input::Features { j } else { original[j] };
+        let moved = Sample {
+            labels: sample.objects.iter().map(|&object| sample.label(original[object])).collect(),
+            ..sample.changed(|i, j, _| sample.matrix.get(original[i], column(j)))
+        };
+        let [expected, found] = [(sample, 1), (&moved, 2)].map(|(file, seed)| {
+            let training = file.training().with_positive(Some(sample.labels[0]));
+            let model =
+                training.shuffled(seed, |shuffled| learner.fit(shuffled, setting, 11)).unwrap();
+            model.predict(&file.matrix, &file.test)
+        });
+        assert_eq!(found, expected, "{} with {setting}", learner.name());
+    });
+}
+
 #[test]
 fn test_objects_have_no_part_in_training() {
     for_each_case(|learner, setting, sample| {

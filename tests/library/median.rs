@@ -54,7 +54,7 @@ pub fn plain<'a>(sample: &'a Sample, median: &Median) -> Plain<'a> {
 
 /// Undoes the swaps one by one, and checks each of them and the end of the fit.
 pub fn check_fit(plain: &Plain, model: &MedianModel) {
-    let mut prototypes = model.prototypes();
+    let mut prototypes = model.references();
     let slack = ROUNDING * (1.0 + model.value.abs());
     assert!((plain.objective(&prototypes) - model.value).abs() < slack);
     for (slot, candidate) in plain.swaps(&prototypes) {
@@ -124,7 +124,7 @@ proptest! {
     ) {
         let model = median.fit(&sample.training(), 0).unwrap();
         for (prediction, &object) in model.predict(&sample.matrix, &sample.test).iter().zip(&sample.test) {
-            prop_assert_eq!(prediction.class, plain(&sample, &median).predict(object, &model.prototypes()));
+            prop_assert_eq!(prediction.class, plain(&sample, &median).predict(object, &model.references()));
         }
     }
 }

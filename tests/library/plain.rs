@@ -1,7 +1,7 @@
 //! The median classifiers exactly as `docs/methods.md` states them, with nothing remembered from
 //! one evaluation to the next. `prototypes` lists the object in each slot.
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use proxlab::internals::{
     learn::median::{Form, Goal, Objective, Optimizer, Swap},
     metrics::Rate,
@@ -91,10 +91,10 @@ impl Plain<'_> {
         terms.iter().map(|term| term / denominator).collect()
     }
 
-    /// Equal distances go to the lowest object number.
+    /// Equal distances go to the earlier slot.
     fn nearest(&self, i: usize, prototypes: &[usize]) -> usize {
         let d = |j: usize| self.sample.d(i, j);
-        *prototypes.iter().min_by(|&&a, &&b| d(a).total_cmp(&d(b)).then(a.cmp(&b))).unwrap()
+        *prototypes.iter().min_by(|&&a, &&b| d(a).total_cmp(&d(b))).unwrap()
     }
 
     /// `d⁺ / (d⁺ + d⁻)` and `d⁻ / (d⁺ + d⁻)`.
@@ -119,7 +119,8 @@ impl Plain<'_> {
     }
 
     /// The logarithms of the terms `G`, in the groups within which the weights sum to 1.
-    fn ln_terms(&self, prototypes: &[usize]) -> Vec<Vec<f64>> {
+    /// A `candidate` counts as the last of equally near prototypes.
+    fn ln_terms(&self, prototypes: &[usize], candidate: Option<usize>) -> Vec<Vec<f64>> {
         if let Objective::Measure { goal, form, sigma } = self.objective {
             return vec![
                 self.shares(prototypes, goal, form, sigma.unwrap())
@@ -140,8 +141,11 @@ impl Plain<'_> {
                 }
                 Objective::Glvq2 { sigma } => vec![-ln_sum_exp(&[0.0, (plus - minus) / sigma])],
                 _ => {
-                    let winner = self.nearest(i, prototypes);
-                    let wins = |j| f64::from(j == winner && self.is_own(i, j));
+                    let mut own =
+                        prototypes.iter().copied().filter(|&j| self.is_own(i, j)).collect_vec();
+                    own.sort_by_key(|&j| Some(j) == candidate);
+                    let standing = if plus == minus { 0.5 } else { f64::from(plus < minus) };
+                    let wins = |j| f64::from(j == self.nearest(i, &own)) * (standing.exp2() - 1.0);
                     prototypes
                         .iter()
                         .map(|&j| (1.0 / prototypes.len() as f64 + wins(j)).ln())
@@ -158,7 +162,7 @@ impl Plain<'_> {
         if let Objective::Measure { goal, form, sigma } = self.objective {
             return self.shares(prototypes, goal, form, sigma.unwrap()).iter().sum();
         }
-        let sum: f64 = self.ln_terms(prototypes).iter().map(|group| ln_sum_exp(group)).sum();
+        let sum: f64 = self.ln_terms(prototypes, None).iter().map(|group| ln_sum_exp(group)).sum();
         match self.objective {
             Objective::Npc => sum / 2f64.ln() / self.sample.objects.len() as f64,
             _ => sum,
@@ -173,7 +177,9 @@ impl Plain<'_> {
             return self.objective(&swapped) - self.objective(prototypes);
         }
         let mut gain = 0.0;
-        for (old, new) in self.ln_terms(prototypes).iter().zip(self.ln_terms(&swapped)) {
+        for (old, new) in
+            self.ln_terms(prototypes, None).iter().zip(self.ln_terms(&swapped, Some(candidate)))
+        {
             let total = ln_sum_exp(old);
             gain += old
                 .iter()
@@ -237,7 +243,14 @@ impl Plain<'_> {
     /// The class of test object `i`.
     pub fn predict(&self, i: usize, prototypes: &[usize]) -> usize {
         let Objective::Rslvq { sigma } = self.objective else {
-            return self.sample.label(self.nearest(i, prototypes));
+            let d = |j: usize| self.sample.d(i, j);
+            let voters = prototypes.iter().filter(|&&j| d(j) == d(self.nearest(i, prototypes)));
+            let voters = voters.map(|&j| self.sample.label(j)).collect_vec();
+            let votes = voters.iter().counts();
+            return *voters
+                .iter()
+                .find(|class| Some(&votes[class]) == votes.values().max())
+                .unwrap();
         };
         let ln_q = self.ln_q(i, prototypes, sigma.unwrap());
         let summed = |j: usize| -> f64 {

@@ -53,20 +53,36 @@ fn the_program_gets_the_training_side_the_test_rows_and_its_setting_and_no_more(
         (request.as_object().unwrap().len(), fs::read_dir(workspace.path("got")).unwrap().count()),
         (6, 3)
     );
-    let (points, training) = (points(12, 3), [1, 2, 3, 4, 8, 9, 10, 11]);
+    let points = points(12, 3);
+    let distance = |a: usize, b: usize| {
+        (points[a][0] - points[b][0]).hypot(points[a][1] - points[b][1]) as f32
+    };
+    let got = |file: &str| read_npy::<_, Array2<f32>>(workspace.path(file)).unwrap();
+    // The training objects come shuffled. Their distances to the first test object tell which is which.
+    let object = |&to_first: &f32| (0..12).find(|&object| distance(0, object) == to_first).unwrap();
+    let training = Vec::from_iter(got("got/test.npy").row(0).iter().map(object));
+    assert!(
+        !training.is_sorted() && training.iter().copied().sorted().eq([1, 2, 3, 4, 8, 9, 10, 11])
+    );
     for (file, rows) in [("got/training.npy", &training[..]), ("got/test.npy", &[0, 5, 6, 7])] {
-        let distance = |a: [f64; 2], b: [f64; 2]| (a[0] - b[0]).hypot(a[1] - b[1]) as f32;
-        let expected = Array2::from_shape_fn((rows.len(), 8), |(i, j)| {
-            distance(points[rows[i]], points[training[j]])
-        });
-        assert_eq!(read_npy::<_, Array2<f32>>(workspace.path(file)).unwrap(), expected);
+        assert_eq!(
+            got(file),
+            Array2::from_shape_fn((rows.len(), 8), |(i, j)| distance(rows[i], training[j]))
+        );
     }
     // The classes are numbered by the training objects alone.
-    assert_eq!(
-        read_npy::<_, Array1<i32>>(workspace.path("got/labels.npy")).unwrap().to_vec(),
-        [0, 1, 2, 0, 1, 2, 0, 1]
+    let classes = training.iter().map(|object| object % 3).unique().collect_vec();
+    let labels = read_npy::<_, Array1<i32>>(workspace.path("got/labels.npy")).unwrap();
+    assert!(
+        labels
+            .iter()
+            .map(|&label| classes[label as usize])
+            .eq(training.iter().map(|object| object % 3))
     );
-    assert_eq!(workspace.column("predictions.csv", "predicted"), ["1", "2", "2", "0"]);
+    assert_eq!(
+        workspace.column("predictions.csv", "predicted"),
+        [0, 1, 1, 2].map(|answer| classes[answer].to_string())
+    );
 }
 
 #[test]

@@ -39,6 +39,8 @@ fn a_results_folder_of_format_1_gives_its_numbers_again() {
     let before = numbers();
     fs::remove_dir_all(workspace.path("results/spec/tables")).unwrap();
     fs::remove_file(workspace.path("points.csv")).unwrap();
+    // That version's default.
+    workspace.edit("spec.toml", "mixture =", "optimizer = 'gem'\nmixture =");
     let stderr = workspace.runner(&["report", "spec.toml"]).ok().stderr;
     assert!(!stderr.contains("note:"), "{stderr}");
     // The tables have gained columns and notes on chance.

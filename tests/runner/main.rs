@@ -6,6 +6,8 @@ mod cache;
 mod clusters;
 #[cfg(target_os = "linux")]
 mod commands;
+mod copies;
+mod defaults;
 mod descriptors;
 mod drafts;
 #[cfg(target_os = "linux")]

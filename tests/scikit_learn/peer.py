@@ -75,7 +75,7 @@ def nested(job: Json, matrix: Array, split: Json) -> Json:
             given = top - given[0], np.maximum(top - given[1], 0)
         variants, values = [given], [int(k) for k in job["values"]]
     else:
-        model, parameter = SVC(kernel="precomputed"), "C"
+        model, parameter = SVC(kernel="precomputed", break_ties=True), "C"
         given = given[0].astype(np.float64), given[1].astype(np.float64)
         variants = corrected(given if is_similarity else centred(given), job["corrections"])
         values = job["values"]

@@ -44,16 +44,17 @@ impl Batch {
         start + dispatch!(Level::new(), simd => within(simd, column, reach, found))
     }
 
-    /// Values the first `count` entries for the candidate `object`, whose column is given.
+    /// Values the first `count` entries for the candidate with this `column`.
     pub fn evaluate<T: Terms>(
         &mut self,
         count: usize,
-        (object, column): (usize, &[f32]),
+        column: &[f32],
         terms: T,
         optimizer: Optimizer,
     ) {
         for (candidate, &row) in self.candidate.iter_mut().zip(&self.objects[..count]) {
-            *candidate = Neighbour::new(column[row as usize], object);
+            // It has no slot yet, and counts as the last of equally near prototypes.
+            *candidate = Neighbour::new(column[row as usize], Neighbour::NONE.place());
         }
         // Whole vectors are faster than an exact count; the surplus is never read.
         let count = count.next_multiple_of(8);

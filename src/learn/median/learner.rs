@@ -118,15 +118,10 @@ impl Learner for Method {
     }
 
     fn parameters(&self) -> Vec<Parameter> {
-        let mut optimizer =
-            Parameter::choice("optimizer", &Optimizer::NAMED, "what a swap has to raise");
-        // Not every measure has a bound.
-        if let Self::Measure = self {
-            optimizer.default = "direct".into();
-        }
+        let optimizer = "`direct` accepts any swap that improves the objective. `gem`, the thesis's method, improves a lower bound, and often stops earlier";
         let shared = [
             Parameter::prototypes_per_class(),
-            optimizer,
+            Parameter::choice("optimizer", &Optimizer::NAMED, optimizer),
             Parameter::choice("search", &Search::NAMED, "which improving swap is taken"),
             Parameter::choice("start", &Start::NAMED, "the first prototypes"),
             Parameter::restarts(),

@@ -56,7 +56,7 @@ pub enum Optimizer {
 }
 
 impl Optimizer {
-    pub const NAMED: [(&str, Self); 2] = [("gem", Self::Gem), ("direct", Self::Direct)];
+    pub const NAMED: [(&str, Self); 2] = [("direct", Self::Direct), ("gem", Self::Gem)];
 }
 
 /// A median classifier, ready to be fitted.

@@ -1,5 +1,6 @@
 //! A fitted median classifier.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -15,7 +16,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MedianModel {
     pub(super) objective: Objective,
-    /// In rising order.
+    /// In the order of their slots, which decides ties.
     prototypes: Vec<usize>,
     labels: Vec<usize>,
     /// The class that a measure sets against the rest.
@@ -37,8 +38,7 @@ impl MedianModel {
         pricer: &dyn Pricer,
         (swaps, mut trace): (Vec<Swap>, Trace),
     ) -> Self {
-        let mut prototypes = pricer.prototypes().objects().to_vec();
-        prototypes.sort_unstable();
+        let prototypes = pricer.prototypes().objects().to_vec();
         let labels = prototypes.iter().map(|&object| training.label(object)).collect();
         let value = pricer.objective();
         trace.end(swaps.len(), value);
@@ -90,6 +90,10 @@ impl Model for MedianModel {
     }
 
     fn prototypes(&self) -> Vec<usize> {
+        self.prototypes.iter().copied().sorted().collect()
+    }
+
+    fn references(&self) -> Vec<usize> {
         self.prototypes.clone()
     }
 

@@ -22,7 +22,7 @@ const OWN: usize = 0;
 const OTHER: usize = 1;
 
 /// Below every dissimilarity.
-const OUT_OF_REACH: f32 = -1.0;
+const OUT_OF_REACH: f32 = f32::NEG_INFINITY;
 
 /// An object's two nearest prototypes on one side.
 #[derive(Clone, Copy)]
@@ -53,10 +53,10 @@ impl Pair {
     ) -> Self {
         let (slots, all) = (all.slots(class), all.objects());
         let parts = match side {
-            OWN => [&all[slots], &[]],
-            _ => [&all[..slots.start], &all[slots.end..]],
+            OWN => [slots, 0..0],
+            _ => [0..slots.start, slots.end..all.len()],
         };
-        let neighbour = |&j: &usize| Neighbour::new(training.column(j)[object], j);
+        let neighbour = |slot: usize| Neighbour::new(training.column(all[slot])[object], slot);
         parts.into_iter().flatten().map(neighbour).fold(Self::EMPTY, Self::with)
     }
 }
@@ -78,11 +78,10 @@ pub struct NearestPricer<'a, T> {
     prototypes: Prototypes<'a>,
     optimizer: Optimizer,
     terms: T,
-    /// By object, as are the next three. Entries of test objects are never read.
+    /// By object, as are the next two. Entries of test objects are never read.
     stakes: Vec<Stake>,
     classes: Vec<u32>,
-    /// The slot of each object that is a prototype.
-    slots: Vec<u32>,
+
     /// A candidate of the class in focus that is farther than this leaves the object alone.
     reach: Vec<f32>,
     class: usize,
@@ -109,7 +108,7 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
         let mut pricer = Self {
             stakes: vec![blank; rows],
             classes: vec![0; rows],
-            slots: vec![0; rows],
+
             reach: vec![OUT_OF_REACH; rows],
             class: 0,
             removal: vec![0.0; count],
@@ -122,9 +121,7 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
             optimizer,
             terms,
         };
-        for (slot, &object) in pricer.prototypes.objects().iter().enumerate() {
-            pricer.slots[object] = slot as u32;
-        }
+
         for (class, members) in pricer.prototypes.members.iter().enumerate() {
             for &object in members {
                 pricer.classes[object] = class as u32;
@@ -192,7 +189,7 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
         for &object in self.training.objects {
             let (stake, side) = (self.stakes[object], self.side(object));
             let Pair { first, second } = stake.sides[side];
-            let slot = self.slots[first.object()] as usize;
+            let slot = first.place();
             self.reach[object] = if !slots.contains(&slot) {
                 first.dissimilarity()
             } else if second != Neighbour::NONE {
@@ -214,7 +211,7 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
         let column = self.training.column(candidate);
         let touched = self.captives..self.batch.find(self.captives, column, &self.reach);
         touched.clone().for_each(|k| self.load(k));
-        self.batch.evaluate(touched.end, (candidate, column), self.terms, self.optimizer);
+        self.batch.evaluate(touched.end, column, self.terms, self.optimizer);
 
         let slots = self.prototypes.slots(self.class);
         self.by_slot[slots.clone()].copy_from_slice(&self.removal[slots.clone()]);
@@ -230,7 +227,7 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
             // If it goes, the candidate may spare the object the fallback that `removal` charges.
             let if_removed = only_if(new < second, value - stake.fallback[side]);
             shared += if_kept;
-            self.by_slot[self.slots[first.object()] as usize] += if_removed - if_kept;
+            self.by_slot[first.place()] += if_removed - if_kept;
         }
         for (gain, of_slot) in gains.iter_mut().zip(&self.by_slot[slots]) {
             *gain = shared + of_slot;
@@ -242,13 +239,13 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
     }
 
     fn swap(&mut self, place: usize, candidate: usize) {
-        let removed = self.prototypes.replace(self.class, place, candidate);
-        self.slots[candidate] = self.slots[removed];
+        self.prototypes.replace(self.class, place, candidate);
+        let slot = self.prototypes.slots(self.class).start + place;
         let column = self.training.column(candidate);
         for &object in self.training.objects {
             let (mut sides, side) = (self.stakes[object].sides, self.side(object));
-            let (pair, new) = (sides[side], Neighbour::new(column[object], candidate));
-            sides[side] = if pair.first.object() == removed || pair.second.object() == removed {
+            let (pair, new) = (sides[side], Neighbour::new(column[object], slot));
+            sides[side] = if pair.first.place() == slot || pair.second.place() == slot {
                 let class = self.classes[object] as usize;
                 Pair::find(&self.training, &self.prototypes, object, class, side)
             } else if new < pair.second {

@@ -1,5 +1,6 @@
 //! What training maximises, and the pricer for each objective.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -104,8 +105,11 @@ impl Objective {
             Self::Measure { form: Form::Glvq, sigma: sigma @ None, .. } => {
                 *sigma = Some(SIGMOID_WIDTH)
             }
-            Self::Rslvq { sigma: sigma @ None } | Self::Measure { sigma: sigma @ None, .. } => {
-                *sigma = Some(soft::default_sigma(training, prototypes));
+            Self::Measure { sigma: sigma @ None, .. } => {
+                *sigma = Some(soft::margin_sigma(training, prototypes))
+            }
+            Self::Rslvq { sigma: sigma @ None } => {
+                *sigma = Some(soft::likely_sigma(training, prototypes))
             }
             _ => {}
         }
@@ -147,7 +151,7 @@ impl Objective {
                 }
             }
             Self::Npc => {
-                let terms = Npc { prototypes: prototypes.objects().len() as f64 };
+                let terms = Npc::new(prototypes.objects().len());
                 Box::new(NearestPricer::new(training, prototypes, optimizer, terms))
             }
         };
@@ -158,10 +162,11 @@ impl Objective {
     }
 }
 
-/// These `objects` by their group among the `members`, which are in rising order.
+/// These `objects` by their group among the `members`, and in the order of those.
 pub(super) fn among(members: &[Vec<usize>], objects: &[usize]) -> Vec<Vec<usize>> {
+    let objects: Vec<_> = objects.iter().sorted().collect();
     let within = |group: &Vec<usize>| {
-        objects.iter().copied().filter(|object| group.binary_search(object).is_ok()).collect()
+        group.iter().filter(|member| objects.binary_search(member).is_ok()).copied().collect()
     };
     members.iter().map(within).collect()
 }
@@ -169,7 +174,5 @@ pub(super) fn among(members: &[Vec<usize>], objects: &[usize]) -> Vec<Vec<usize>
 /// Lists by class, as they are; or the `positive` one, and then all others as one.
 pub(super) fn sides(mut by_class: Vec<Vec<usize>>, positive: Option<usize>) -> Vec<Vec<usize>> {
     let Some(positive) = positive else { return by_class };
-    let (positive, mut rest) = (by_class.remove(positive), by_class.concat());
-    rest.sort_unstable();
-    vec![positive, rest]
+    vec![by_class.remove(positive), by_class.concat()]
 }

@@ -41,8 +41,8 @@ impl<'a> Prototypes<'a> {
         &self.objects[self.slots(class)]
     }
 
-    /// Puts `object` into the class's slot number `place`, and returns the object that was there.
-    pub fn replace(&mut self, class: usize, place: usize, object: usize) -> usize {
-        std::mem::replace(&mut self.objects[self.slots[class].start + place], object)
+    /// Puts `object` into the class's slot number `place`.
+    pub fn replace(&mut self, class: usize, place: usize, object: usize) {
+        self.objects[self.slots[class].start + place] = object;
     }
 }

@@ -4,6 +4,8 @@
 //! The gEM bound keeps the second part, and replaces the first by `−β Σ g·d`, where `g` is a
 //! prototype's present share of `own`.
 
+use std::f64::consts::SQRT_2;
+
 use super::{
     Optimizer,
     log_sums::{LogSums, ln_add_rows, ln_sums},
@@ -19,7 +21,29 @@ use crate::{
     },
 };
 
-pub fn default_sigma(training: &Training, prototypes: &Prototypes) -> f64 {
+/// Each doubles `2σ²`.
+const MAX_WIDENINGS: i32 = 10;
+
+/// The σ for the objective itself: that for the margins, widened until these prototypes are likelier
+/// than a guess. On noisy data a narrower one would be best served by two prototypes in one place,
+/// which decide nothing.
+pub fn likely_sigma(training: &Training, prototypes: &Prototypes) -> f64 {
+    let narrowest = margin_sigma(training, prototypes);
+    let share = |class| prototypes.of_class(class).len() as f64 / prototypes.objects().len() as f64;
+    let classes = prototypes.members.iter().enumerate();
+    let of_guess: f64 =
+        classes.map(|(class, members)| members.len() as f64 * share(class).ln()).sum();
+    let beats_guess = |&sigma: &f64| {
+        SoftPricer::new(*training, prototypes.clone(), Optimizer::Direct, sigma).objective()
+            > of_guess
+    };
+    (0..MAX_WIDENINGS)
+        .map(|step| narrowest * SQRT_2.powi(step))
+        .find(beats_guess)
+        .unwrap_or(narrowest)
+}
+
+pub fn margin_sigma(training: &Training, prototypes: &Prototypes) -> f64 {
     let mut margins = 0.0;
     for (class, members) in prototypes.members.iter().enumerate() {
         for &object in members {

@@ -45,18 +45,19 @@ impl Start {
 /// A candidate's saving only shrinks as medoids are added. So an old saving is an upper limit, and
 /// only the candidate on top of the heap needs a new one (Minoux's lazy greedy method).
 fn greedy_medoids(training: &Training, class: &[usize], count: usize) -> Vec<usize> {
-    let distances = |medoid| {
-        let column = training.column(medoid);
+    // Medoids are places in `class` here, so that the earlier place wins a tie.
+    let distances = |medoid: usize| {
+        let column = training.column(class[medoid]);
         class.iter().map(move |&object| f64::from(column[object]))
     };
     // The bits of floats that are not negative sort as their values do.
     let rank = |sum: f64| sum.abs().to_bits();
 
-    let first = class.iter().copied().min_by_key(|&medoid| rank(distances(medoid).sum()));
+    let first = (0..class.len()).min_by_key(|&medoid| rank(distances(medoid).sum()));
     let mut medoids = vec![first.expect("a class has a member")];
     let mut nearest: Vec<f64> = distances(medoids[0]).collect();
-    let others = class.iter().filter(|&&object| object != medoids[0]);
-    let mut limits: BinaryHeap<_> = others.map(|&object| (u64::MAX, Reverse(object))).collect();
+    let others = (0..class.len()).filter(|&place| place != medoids[0]);
+    let mut limits: BinaryHeap<_> = others.map(|place| (u64::MAX, Reverse(place))).collect();
     while medoids.len() < count {
         let (_, Reverse(candidate)) = limits.pop().expect("the class has enough members");
         let current = (rank(saving(distances(candidate), &nearest)), Reverse(candidate));
@@ -67,7 +68,7 @@ fn greedy_medoids(training: &Training, class: &[usize], count: usize) -> Vec<usi
             medoids.push(candidate);
         }
     }
-    medoids
+    medoids.into_iter().map(|place| class[place]).collect()
 }
 
 /// Inlined, this keeps its sum in memory and takes three times as long.

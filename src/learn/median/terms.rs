@@ -1,6 +1,8 @@
 //! The objectives that depend only on each object's nearest own-class and other-class prototype:
 //! mGLVQ1, mGLVQ2 and mNPC.
 
+use std::f64::consts::SQRT_2;
+
 use super::Optimizer;
 use crate::{
     lanes::{ln, ln_add},
@@ -110,43 +112,56 @@ impl Terms for Glvq2 {
     }
 }
 
-/// The training accuracy; an object's standing is 1 if it is classified correctly, else 0.
+/// The training accuracy. An object's standing is 1 if it is classified correctly, ½ if `d⁺ = d⁻`,
+/// and else 0.
 ///
-/// With `G = 1/p + [the prototype is nearest and of the object's class]`, the bound is the weight
-/// `g` of the slot that classifies the object correctly. Times `2p`, that is `p + 1` for the slot
-/// that does so now and 1 for the others, or 2 for every slot if none does.
+/// The nearest slot of the object's class has `G = 1/p + credit`, and the others `1/p`. With
+/// `credit = 2^standing − 1`, `ln ΣG` is in proportion to the standing. The bound is that slot's weight
+/// `g` times `ln(1 + p·credit)`, here in units of `ln(1 + p) / p`.
 #[derive(Clone, Copy)]
 pub struct Npc {
-    pub prototypes: f64,
+    prototypes: f64,
+    /// `ln(1 + p·credit) / ln(1 + p)` for a tie.
+    of_tie: f64,
+}
+
+impl Npc {
+    pub fn new(prototypes: usize) -> Self {
+        let prototypes = prototypes as f64;
+        Self { prototypes, of_tie: ln(1.0 + prototypes * (SQRT_2 - 1.0)) / ln(1.0 + prototypes) }
+    }
 }
 
 impl Terms for Npc {
     #[inline(always)]
     fn standing(own: Neighbour, other: Neighbour) -> f64 {
-        f64::from(own < other)
+        let (own, other) = (own.dissimilarity(), other.dissimilarity());
+        0.5 * (f64::from(own < other) + f64::from(own <= other))
     }
 
     #[inline(always)]
-    fn term(self, correct: f64) -> f64 {
-        correct
+    fn term(self, standing: f64) -> f64 {
+        standing
+    }
+
+    /// The object's credit.
+    #[inline(always)]
+    fn weight(self, standing: f64) -> f64 {
+        if standing == 0.5 { SQRT_2 - 1.0 } else { standing }
     }
 
     #[inline(always)]
-    fn weight(self, correct: f64) -> f64 {
-        correct
+    fn bound(self, standing: f64, credit: f64) -> f64 {
+        let logarithm = if standing == 0.5 { self.of_tie } else { standing };
+        logarithm * (1.0 + self.prototypes * credit) / (1.0 + credit)
     }
 
     #[inline(always)]
-    fn bound(self, correct: f64, was_correct: f64) -> f64 {
-        correct * (2.0 + was_correct * (self.prototypes - 1.0))
+    fn bound_in_other_slot(self, bound: f64, credit: f64) -> f64 {
+        bound / (1.0 + self.prototypes * credit)
     }
 
-    #[inline(always)]
-    fn bound_in_other_slot(self, bound: f64, was_correct: f64) -> f64 {
-        bound.min(2.0 - was_correct)
-    }
-
-    fn objective(self, correct: &[f64]) -> f64 {
-        correct.iter().sum::<f64>() / correct.len() as f64
+    fn objective(self, standings: &[f64]) -> f64 {
+        standings.iter().sum::<f64>() / standings.len() as f64
     }
 }

@@ -111,7 +111,7 @@ struct Machine {
 #[derive(Serialize, Deserialize)]
 struct SvmModel {
     c: f64,
-    /// In the order of their first training objects, which breaks a tied vote.
+    /// In the order of their first training objects, which decides between equal scores.
     labels: Vec<usize>,
     machines: Vec<Machine>,
     /// Support vectors and their weights.
@@ -136,13 +136,12 @@ impl Model for SvmModel {
             }
         }
         let predict = |(mut scores, leads): (Vec<f64>, Vec<f64>)| {
-            let class = first_best(self.labels.iter().copied(), &scores);
             // The summed decisions order equal votes, and never outweigh one.
             for &label in &self.labels {
                 let fraction = (1.0 + leads[label] / (1.0 + leads[label].abs())) / 2.0;
                 scores[label] = (scores[label] + fraction) / self.labels.len() as f64;
             }
-            Prediction::new(class, scores)
+            Prediction::new(first_best(self.labels.iter().copied(), &scores), scores)
         };
         votes.into_iter().zip(leads).map(predict).collect()
     }

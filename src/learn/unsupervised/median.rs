@@ -10,7 +10,7 @@ use crate::{
     learn::{Trace, Training},
 };
 
-/// This many distinct ones of `objects`, in rising order, and the course of the objective.
+/// This many distinct ones of `objects`, and the course of the objective.
 pub fn train(
     training: &Training,
     objects: &[usize],
@@ -61,5 +61,5 @@ pub fn train(
         trace.pass(epoch, || objective);
         centres = moved;
     }
-    (centres.into_iter().map(|place| objects[place]).sorted().collect(), trace)
+    (centres.into_iter().map(|place| objects[place]).collect(), trace)
 }

@@ -49,7 +49,8 @@ struct Course {
     trace: Trace,
     sigma: Option<f64>,
     start: Option<Vectors>,
-    weights: Vec<f64>,
+    /// Each training object with its largest weight in the last step.
+    weights: Vec<(usize, f64)>,
 }
 
 impl Clusters {
@@ -78,7 +79,7 @@ impl Clusters {
             trace,
             sigma: sigma.map(|sigma| sigma * frame.unit),
             start: Some(start),
-            weights,
+            weights: izip!(training.objects.iter().copied(), weights).collect(),
         };
         Self::new(training, Centres::Points { frame, points, gaussians }, course)
     }
@@ -150,6 +151,10 @@ impl Model for Clusters {
     }
 
     fn prototypes(&self) -> Vec<usize> {
+        self.references().into_iter().sorted().collect()
+    }
+
+    fn references(&self) -> Vec<usize> {
         if let Centres::Objects(objects) = &self.centres { objects.clone() } else { Vec::new() }
     }
 
@@ -211,8 +216,10 @@ impl Model for Clusters {
             self.centres.assign(grid, all).iter().map(|cluster| cluster.number).collect()
         };
         let mut plane = plane(training.matrix, &Mat::identity(2, 2), others, regions);
-        izip!(training.objects, &self.course.weights)
-            .for_each(|(&object, &weight)| plane[object].weight = Some(weight as f32));
+        self.course
+            .weights
+            .iter()
+            .for_each(|&(object, weight)| plane[object].weight = Some(weight as f32));
         Insight { plane, ..Insight::default() }
     }
 }

@@ -52,13 +52,14 @@ impl Vectors {
         )
     }
 
-    /// With so many more features, of standard normal noise. An object's follow from its number.
+    /// With so many more features, of standard normal noise. An object's noise follows from its own
+    /// values, so it is the same wherever the object stands in a file.
     pub fn with_noise(&self, count: usize) -> Self {
-        let row = |(row, object): (&[f64], u64)| {
-            let mut random = ChaCha8Rng::seed_from_u64(object);
+        let row = |row: &[f64]| {
+            let mut random = ChaCha8Rng::from_seed(blake3::hash(bytemuck::cast_slice(row)).into());
             row.iter().copied().chain((0..count).map(|_| normal(&mut random))).collect_vec()
         };
-        Self::new(self.features + count, self.rows().zip(0..).flat_map(row).collect())
+        Self::new(self.features + count, self.rows().flat_map(row).collect())
     }
 
     /// For each group of `N` objects, then each feature, the group's values. The last object pads.
