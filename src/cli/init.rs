@@ -150,7 +150,7 @@ fn write(out: &Path, text: &str, done: &str) -> Result<()> {
     Ok(())
 }
 
-/// All that follows the data set's own lines.
+/// The draft's models and validation, which follow the data set's own lines.
 fn draft(data: &Dataset, inspected: &Inspected, standardize: bool) -> Result<String> {
     let objects = data.labels.len();
     let units = data.groups.as_ref().map_or(objects, |groups| groups.iter().unique().count());

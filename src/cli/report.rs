@@ -52,7 +52,7 @@ impl Redraw {
         Ok(())
     }
 
-    /// Those that the spec has gained since the run. Only they need the data.
+    /// The views that the spec has gained since the run. Only they need the data.
     fn missing_views(
         &self,
         spec: &Spec,

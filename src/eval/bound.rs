@@ -1,6 +1,6 @@
 //! The generalization bound of Hammer, Strickert and Villmann for two classes, term by term.
 
-/// What has to be chosen before the data are seen.
+/// The bound's parameters, which have to be chosen before the data are seen.
 #[derive(Clone, Copy, Debug)]
 pub struct Bound {
     /// The margin from which an object counts as safe.

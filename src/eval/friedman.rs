@@ -6,7 +6,7 @@ use super::selection::comparable;
 
 #[derive(Clone, Debug)]
 pub struct Ranking {
-    /// By method; 1 is the best, and ties share their ranks.
+    /// Each method's mean rank; 1 is the best, and ties share their ranks.
     pub mean_ranks: Vec<f64>,
     /// Friedman's χ², corrected for ties.
     pub statistic: f64,
@@ -16,7 +16,7 @@ pub struct Ranking {
 }
 
 impl Ranking {
-    /// From each data set's score for each method. It takes two of both.
+    /// Ranks each data set's `scores` of the methods. It takes two data sets and two methods.
     pub fn new(scores: &[Vec<f64>]) -> Option<Self> {
         let methods = scores.get(1)?.len();
         let (k, n) = (methods as f64, scores.len() as f64);

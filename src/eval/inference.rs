@@ -25,7 +25,7 @@ const ONE_TRAINING_SET: f64 = 0.5;
 /// The test objects of the splits that all models on a data set share.
 pub struct TestSets {
     pub labels: Vec<usize>,
-    /// By object. Where objects are independent, each has its own.
+    /// Each object's group. An independent object has a group of its own.
     pub groups: Vec<usize>,
     /// The class that metrics set against the rest.
     pub positive: Option<usize>,
@@ -92,7 +92,8 @@ impl TestSets {
         }
     }
 
-    /// From a model's `scores` on the splits. Only a single test set takes its `predictions`.
+    /// The sample of a model with these `scores` on the splits. Its `predictions` are needed only if
+    /// there is a single test set.
     pub fn sample(
         &self,
         metric: Metric,
@@ -232,7 +233,7 @@ impl Sample {
         Difference { mean, p_value, strict_p_value, estimate }
     }
 
-    /// For the sample's own `values`, or for their differences from a rival's.
+    /// The estimate from the sample's own `values`, or from their differences from a rival's.
     fn estimate(&self, mean: f64, values: &[f64]) -> Option<Estimate> {
         match self.method {
             Method::Resampled => {
@@ -250,7 +251,7 @@ impl Sample {
 }
 
 impl Difference {
-    /// Absent if the difference has no spread.
+    /// The confidence interval, unless the difference has no spread.
     pub fn interval(self, alpha: f64) -> Option<[f64; 2]> {
         self.estimate?.interval(alpha)
     }

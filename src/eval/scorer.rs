@@ -8,7 +8,7 @@ pub struct Scorer<'a> {
     pub labels: &'a [usize],
     /// The class that metrics set against the rest.
     pub positive: Option<usize>,
-    /// Whether each split tests one object or one group.
+    /// True if each split tests one object or one group.
     pub leaves_one_out: bool,
 }
 
@@ -23,7 +23,7 @@ impl Scorer<'_> {
         metric.score(&truth, predictions, self.positive)
     }
 
-    /// Whether all splits' predictions are scored together. Only a mean over objects has a meaning
+    /// True if all splits' predictions are scored together. Only a mean over objects has a meaning
     /// on one, but the clusters of different fits can't be pooled.
     pub fn pools(self, metric: Metric) -> bool {
         self.leaves_one_out

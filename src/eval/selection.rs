@@ -8,9 +8,9 @@ use crate::{metrics::Metric, problem::name_of};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Select {
-    /// For each split, its scores in a cross-validation of that split's training objects.
+    /// The setting's scores in a cross-validation of each split's training objects.
     Nested,
-    /// Its test scores, which makes those scores optimistic.
+    /// The setting's test scores, which makes those scores optimistic.
     BestMean,
 }
 

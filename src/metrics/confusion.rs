@@ -93,7 +93,7 @@ impl Confusion {
         self.true_positives + self.false_positives
     }
 
-    /// Of each class below `classes`, from pairs of a true and a predicted class.
+    /// The counts of each class below `classes`, from pairs of a true and a predicted class.
     pub fn by_class(pairs: impl Iterator<Item = (usize, usize)>, classes: usize) -> Vec<Self> {
         let (mut counts, mut total) = (vec![Self::default(); classes], 0.0);
         for (truth, predicted) in pairs {
@@ -111,7 +111,7 @@ impl Confusion {
         counts
     }
 
-    /// `None` where the formula divides by 0.
+    /// The rate, or `None` where its formula divides by 0.
     pub fn rate(self, rate: Rate) -> Option<f64> {
         let (hits, alarms) = (self.true_positives, self.false_positives);
         let (misses, rejections) = (self.false_negatives, self.true_negatives);

@@ -5,7 +5,7 @@
 pub struct Thresholds(Vec<(f64, f64)>);
 
 impl Thresholds {
-    /// From each object's score and whether it is positive. It takes objects of both sorts.
+    /// Takes each object's score and whether it is positive. There must be objects of both sorts.
     pub fn new(mut objects: Vec<(f64, bool)>) -> Option<Self> {
         objects.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let (mut alarms, mut hits) = (0.0, 0.0);

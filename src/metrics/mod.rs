@@ -21,13 +21,13 @@ pub struct Prediction {
     pub class: usize,
     /// The confidence in each class, higher for a likelier one. Classes past the end have 0.
     pub scores: Vec<f64>,
-    /// Only an unsupervised model gives one.
+    /// The object's cluster, if the model is unsupervised.
     #[doc(hidden)]
     pub cluster: Option<Cluster>,
 }
 
 impl Prediction {
-    /// Of this class, with these scores.
+    /// A prediction of this class, with these scores.
     pub fn new(class: usize, scores: Vec<f64>) -> Self {
         Self { class, scores, cluster: None }
     }
@@ -50,7 +50,7 @@ pub enum Metric {
 }
 
 impl Metric {
-    /// Besides these, `f` and any number is Fβ.
+    /// The metrics' names. Besides these, `f` and any number names Fβ.
     pub const NAMED: [(&str, Self); 14] = [
         ("accuracy", Self::Accuracy),
         ("balanced-accuracy", Self::BalancedAccuracy),
@@ -114,7 +114,7 @@ impl Metric {
         matches!(self, Self::Rate(_) | Self::Auroc)
     }
 
-    /// Whether, of two classes, it makes no difference which is positive.
+    /// True if it makes no difference to the metric which of two classes is positive.
     pub fn is_symmetric(self) -> bool {
         !matches!(self, Self::Rate(rate) if rate != Rate::Matthews)
     }
@@ -199,7 +199,7 @@ impl Metric {
     }
 }
 
-/// As a spec and the results name it.
+/// The metric's name in a spec and in the results.
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Self::Rate(Rate::F { beta }) = self {

@@ -21,14 +21,14 @@ use crate::{
         embedding::Embedding,
         ranks::{rank_changes, rank_error, ranks},
     },
-    results::{Content, LANDMARKS, PICTURE_SIDE, View, ViewName, Wanted, class_order},
+    results::{LANDMARKS, PICTURE_SIDE, View, ViewData, ViewName, Wanted, class_order},
     spec::exhibits::{Aspect, Subject},
 };
 
 pub struct Views<'a> {
     experiment: &'a Experiment<'a>,
     graph: Graph<'a>,
-    nodes: Vec<(ViewName, Handle<Content>)>,
+    nodes: Vec<(ViewName, Handle<ViewData>)>,
 }
 
 /// A subject with its data.
@@ -65,7 +65,7 @@ impl<'a> Views<'a> {
         let demand =
             Demand { of_data: self.experiment.memory(), saving: "draw no figure of these data" };
         let outcomes = resources.run(&self.graph, demand, |_| ())?;
-        let view = |(name, node): (ViewName, _)| match outcomes.get::<Content>(node) {
+        let view = |(name, node): (ViewName, _)| match outcomes.get::<ViewData>(node) {
             Ok(content) => Ok(View { name, content: content.clone() }),
             Err(failure) => Err(format!("{}: {failure}", name.dataset)),
         };
@@ -79,7 +79,7 @@ impl<'a> Seen<'a> {
         graph: &mut Graph<'a>,
         aspect: Aspect,
         first: Option<Self>,
-    ) -> Option<Handle<Content>> {
+    ) -> Option<Handle<ViewData>> {
         let data = self.fold.data;
         let of_matrix = |graph: &mut Graph<'a>, matrix: MatrixNode| {
             self.add(graph, "picture", &[matrix.id()], 0, move |inputs| {
@@ -111,7 +111,7 @@ impl<'a> Seen<'a> {
                         Ok(if is_drawn {
                             picture(data, |i, j| changes.get(i, j), Some(error))
                         } else {
-                            Content::RankError(error)
+                            ViewData::RankError(error)
                         })
                     },
                 )
@@ -126,14 +126,14 @@ impl<'a> Seen<'a> {
             Aspect::Spectrum => {
                 let embedding = self.route(graph).into_spectrum();
                 self.add(graph, "spectrum", &[embedding.id()], 0, move |inputs| {
-                    Ok(Content::Eigenvalues(inputs.get(embedding).spectrum()))
+                    Ok(ViewData::Eigenvalues(inputs.get(embedding).spectrum()))
                 })
             }
             Aspect::Embedding => self.plane(graph),
             Aspect::Features => {
                 let Objects::Vectors(vectors, _) = &data.objects else { return None };
                 self.add(graph, "features", &[], 0, |_| {
-                    Ok(Content::Points(vectors.rows().map(|row| [row[0], row[1]]).collect()))
+                    Ok(ViewData::Points(vectors.rows().map(|row| [row[0], row[1]]).collect()))
                 })
             }
         })
@@ -153,7 +153,7 @@ impl<'a> Seen<'a> {
     }
 
     /// Classical scaling of the dissimilarities that a median model would get.
-    fn plane(&self, graph: &mut Graph<'a>) -> Handle<Content> {
+    fn plane(&self, graph: &mut Graph<'a>) -> Handle<ViewData> {
         let (matrix, objects) = (self.route(graph).to(Input::Dissimilarities), self.fold.objects());
         let landmarks = self.fold.with_train_size(Some(objects.min(LANDMARKS)));
         let size = landmarks.size();
@@ -162,7 +162,7 @@ impl<'a> Seen<'a> {
         self.add(graph, "plane", &[matrix.id()], memory, move |inputs| {
             let landmarks = landmarks.sides().training;
             let kernel = dissimilarity_to_kernel(&inputs.get(matrix), &landmarks)?;
-            Ok(Content::Points(Embedding::pseudo_euclidean(&kernel, &landmarks)?.plane()))
+            Ok(ViewData::Points(Embedding::pseudo_euclidean(&kernel, &landmarks)?.plane()))
         })
     }
 
@@ -172,8 +172,8 @@ impl<'a> Seen<'a> {
         step: &str,
         inputs: &[NodeId],
         working: usize,
-        make: impl Fn(&Inputs) -> Result<Content, String> + Send + Sync + 'a,
-    ) -> Handle<Content> {
+        make: impl Fn(&Inputs) -> Result<ViewData, String> + Send + Sync + 'a,
+    ) -> Handle<ViewData> {
         let task = Task::new(
             self.fold.shared_label(step),
             Key::of(step, self.fold.data.named_key()),
@@ -187,7 +187,7 @@ fn picture(
     data: &Dataset,
     entry: impl Fn(usize, usize) -> f32,
     rank_error: Option<f64>,
-) -> Content {
+) -> ViewData {
     let (objects, members) = (data.labels.len(), members_by_class(0.., &data.labels));
     let order = class_order(&data.classes).into_iter().map(|class| members[class].clone()).concat();
     let side = objects.min(PICTURE_SIDE);
@@ -199,5 +199,5 @@ fn picture(
         let mean = sum / (block(row).len() * block(column).len()) as f64;
         values[row * side + column] = (mean as f32).clamp(f32::MIN, f32::MAX);
     }
-    Content::Picture { values, rank_error }
+    ViewData::Picture { values, rank_error }
 }

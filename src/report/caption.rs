@@ -204,7 +204,7 @@ pub fn lacks_score(cell: Cell) -> bool {
     cell.status != Status::NoData && cell.mean.is_none()
 }
 
-/// For what shows only some of the cells.
+/// Names the cells that a table or figure leaves out, since they lack a score.
 pub fn left_out(selection: &Selection, is_lacking: fn(Cell) -> bool) -> Option<String> {
     const SHOWN: usize = 6;
     let lacking = selection.cells.iter().filter(|cell| is_lacking(cell));

@@ -12,9 +12,9 @@ use crate::eval::selection::comparable;
 /// How a best model falls short of the chance level.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Shortfall {
-    /// Its mean is no higher.
+    /// The model's mean is no higher.
     NotAbove,
-    /// Its mean is higher, but its interval includes the level.
+    /// The model's mean is higher, but its interval includes the level.
     NotClearlyAbove,
 }
 
@@ -26,7 +26,7 @@ impl Shortfall {
         }
     }
 
-    /// For CSV and Parquet.
+    /// The sign in words.
     pub fn note(self) -> &'static str {
         match self {
             Self::NotAbove => "not above chance",
@@ -50,7 +50,7 @@ impl Selection<'_> {
         (cell.interval(self.alpha)?[0] <= level).then_some(Shortfall::NotClearlyAbove)
     }
 
-    /// For a figure: each best of `cells` on its data set that falls short.
+    /// Those of `cells` that are the best on their data set and fall short, for a figure.
     pub fn shortfalls<'c>(&self, cells: &[Cell<'c>]) -> Vec<(Cell<'c>, Shortfall)> {
         let best = (cells.chunk_by(|a, b| a.dataset == b.dataset))
             .flat_map(|cells| cells.iter().max_set_by_key(|cell| cell.mean.map(comparable)));

@@ -4,11 +4,11 @@ use itertools::izip;
 use statrs::statistics::{Data, Median};
 
 use super::{
-    Made,
+    OrOmitted,
     selection::{Cell, Selection, some},
     wording,
 };
-use crate::{eval::bound::Bound, results::Table};
+use crate::{eval::bound::Bound, results::ResultTable};
 
 /// `d⁻ − d⁺`, or half the difference of their roots, by split.
 pub fn margins(
@@ -16,7 +16,7 @@ pub fn margins(
     cell: Cell,
     is_hypothesis: bool,
 ) -> Vec<((usize, usize), Vec<f64>)> {
-    let rows = selection.results.rows(Table::Margins, cell);
+    let rows = selection.results.rows(ResultTable::Margins, cell);
     let margin = |own: f64, other: f64| {
         if is_hypothesis { (other.sqrt() - own.sqrt()) / 2.0 } else { other - own }
     };
@@ -36,9 +36,9 @@ pub fn is_vacuous(&[.., bound]: &[f64; 6]) -> bool {
 }
 
 /// For each cell that the bound is about, the means of the [`QUANTITIES`] over the splits.
-pub fn bounds<'a>(selection: &Selection<'a>, bound: Bound) -> Made<Vec<(Cell<'a>, [f64; 6])>> {
+pub fn bounds<'a>(selection: &Selection<'a>, bound: Bound) -> OrOmitted<Vec<(Cell<'a>, [f64; 6])>> {
     let of_cell = |cell: Cell<'a>| {
-        let (fits, tests) = [Table::Fits, Table::Predictions]
+        let (fits, tests) = [ResultTable::Fits, ResultTable::Predictions]
             .map(|table| selection.results.rows(table, cell))
             .into();
         let (by_split, mut sums) = (margins(selection, cell, false), [0.0; 6]);

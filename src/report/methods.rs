@@ -130,12 +130,8 @@ fn uses_measure(design: &Design, candidate: &ResolvedCandidate) -> bool {
 fn inputs(cells: &[Cell]) -> Vec<String> {
     let input = |(cell, candidate): (Cell, &ResolvedCandidate)| {
         let (design, setting) = (&cell.data.design, &candidate.setting);
-        let named = design
-            .proximities
-            .iter()
-            .find(|part| setting.get(PROXIMITY) == Some(&(*part.name).into()));
         let (kind, measure) =
-            named.map_or((design.kind, &design.measure), |part| (part.kind, &part.measure));
+            design.proximity(setting.get(PROXIMITY).map(Value::to_string).as_deref());
         let is_linear = match (measure, setting.number("power")) {
             (Measurement::Vectors(Measure::Linear), _) => true,
             (Measurement::Vectors(Measure::SquaredEuclidean), power) => power == Some(1.0),

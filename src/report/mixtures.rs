@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use super::{
-    Made,
+    OrOmitted,
     lists::{Averaged, averaged},
     selection::{Cell, Selection, some},
 };
-use crate::results::Table;
+use crate::results::ResultTable;
 
-/// Of one cell and one kind of mixture.
+/// The weights of one cell and one kind of mixture.
 pub struct Learned<'a> {
     pub cell: Cell<'a>,
     pub names: Vec<&'a str>,
@@ -24,10 +24,10 @@ impl Learned<'_> {
     }
 }
 
-pub fn learned<'a>(selection: &Selection<'a>) -> Made<Vec<Learned<'a>>> {
+pub fn learned<'a>(selection: &Selection<'a>) -> OrOmitted<Vec<Learned<'a>>> {
     let mut all = Vec::new();
     for cell in selection.finished()? {
-        let rows = selection.results.rows(Table::Fits, cell);
+        let rows = selection.results.rows(ResultTable::Fits, cell);
         let lists = rows.lists("weights").zip(rows.texts("parameters"));
         let lists =
             lists.filter(|(_, parameters)| !parameters.split(' ').contains("mixture=equal"));
@@ -39,7 +39,7 @@ pub fn learned<'a>(selection: &Selection<'a>) -> Made<Vec<Learned<'a>>> {
     some(all, "no model has learned a mixture")
 }
 
-/// What the weights are.
+/// Sentences that explain the weights.
 pub fn meaning(all: &[Learned]) -> Vec<String> {
     let sentences = all.iter().map(|learned| match learned.is_bilinear() {
         false => "A linear mixture's weights sum to 1.",

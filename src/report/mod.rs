@@ -3,12 +3,13 @@
 mod caption;
 mod chance;
 pub mod chart;
-mod contest;
+mod comparison;
 mod figure;
 mod inspection;
 mod latex;
 mod lists;
 mod margins;
+mod mean_ranks;
 mod methods;
 mod mixtures;
 mod objects;
@@ -16,7 +17,6 @@ mod page;
 mod pivot;
 mod relevances;
 mod selection;
-mod standings;
 mod table;
 mod wording;
 
@@ -25,7 +25,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 pub use table::plain_table;
 
-use self::{chart::Drawing, selection::Selection, table::Sheet};
+use self::{chart::Drawing, selection::Selection, table::ReportTable};
 use crate::{
     results::{Output, Results},
     spec::{
@@ -38,12 +38,12 @@ const PAGE: &str = "report.html";
 const MAIN_TABLES: [&str; 2] = ["table.md", "table.tex"];
 
 /// A table or a figure, or why the results don't give one.
-type Made<T> = Result<T, String>;
+type OrOmitted<T> = Result<T, String>;
 
 pub struct Report {
     pub for_terminal: String,
     pub files: Vec<Output>,
-    /// What the user asked for and does not get.
+    /// Notices of what the user asked for and does not get.
     pub notices: Vec<String>,
 }
 
@@ -58,7 +58,7 @@ impl Report {
     /// `pool`, while this thread makes the tables.
     pub fn new(spec: &Spec, results: &Results, pool: &rayon::ThreadPool) -> Self {
         let (cells, mut notices) = (selection::cells(spec, results), Vec::new());
-        let figures = made("figure", &spec.figures, &mut notices, |exhibit| {
+        let figures = make_all("figure", &spec.figures, &mut notices, |exhibit| {
             figure::make(&Selection::new(spec, results, &cells, exhibit), &exhibit.kind)
         });
         for (exhibit, figure) in &figures {
@@ -76,12 +76,13 @@ impl Report {
                         .zip(figure.content.files().into_iter().chain([caption.into()]))
                 }));
             });
-            let tables = made("table", &spec.tables, &mut notices, |exhibit| {
+            let tables = make_all("table", &spec.tables, &mut notices, |exhibit| {
                 table::make(&Selection::new(spec, results, &cells, exhibit), &exhibit.kind)
             });
             let page = page::html(spec, results, &cells, &tables, &figures, &notices);
             let of_tables = tables.iter().flat_map(|(Exhibit { name, .. }, sheet)| {
-                paths("tables", name, Sheet::FORMATS).zip(table::files(&label("tab", name), sheet))
+                paths("tables", name, ReportTable::FORMATS)
+                    .zip(table::files(&label("tab", name), sheet))
             });
             let files = [(PAGE.into(), page.into())].into_iter().chain(of_tables).collect_vec();
             (tables, files)
@@ -106,9 +107,10 @@ impl Report {
         Self { for_terminal: parts.join("\n"), files, notices }
     }
 
-    /// All that a report on `spec` can have.
+    /// The files that a report on `spec` can have.
     pub fn file_names(spec: &Spec) -> Vec<String> {
-        let tables = spec.tables.iter().flat_map(|t| paths("tables", &t.name, Sheet::FORMATS));
+        let tables =
+            spec.tables.iter().flat_map(|t| paths("tables", &t.name, ReportTable::FORMATS));
         let figures = spec.figures.iter().flat_map(|f| figure_paths(&f.name));
         MAIN_TABLES
             .into_iter()
@@ -129,12 +131,12 @@ fn figure_paths(name: &str) -> impl Iterator<Item = String> {
     paths("figures", name, Drawing::FORMATS).chain(paths("figures", name, &["tex"]))
 }
 
-/// What could be made. A default that does not suit the results goes without a word.
-fn made<'a, Kind, T>(
+/// The tables or figures that could be made. A default that can't be gets no notice.
+fn make_all<'a, Kind, T>(
     noun: &str,
     exhibits: &'a [Exhibit<Kind>],
     notices: &mut Vec<String>,
-    make: impl Fn(&'a Exhibit<Kind>) -> Made<Captioned<T>>,
+    make: impl Fn(&'a Exhibit<Kind>) -> OrOmitted<Captioned<T>>,
 ) -> Vec<(&'a Exhibit<Kind>, Captioned<T>)> {
     let mut kept = Vec::new();
     for exhibit in exhibits {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use super::selection::Cell;
-use crate::results::{Results, Table, class_order};
+use crate::results::{ResultTable, Results, class_order};
 
 pub struct Objects {
     /// The labels in the order in which they are shown.
@@ -20,7 +20,7 @@ pub struct Objects {
 
 impl Objects {
     pub fn of(results: &Results, dataset: &str) -> Self {
-        let rows = results.rows_of(Table::Objects, dataset);
+        let rows = results.rows_of(ResultTable::Objects, dataset);
         let as_met = rows.texts("label").unique().map(String::from).collect_vec();
         let places = class_order(&as_met);
         let classes = places.iter().map(|&place| as_met[place].clone()).collect_vec();
@@ -45,7 +45,7 @@ impl Objects {
         sizes
     }
 
-    /// Or its number, where the data have no names.
+    /// The object's name, or its number where the data have no names.
     pub fn name(&self, object: usize) -> String {
         if self.names[object].is_empty() {
             format!("#{object}")
@@ -57,5 +57,5 @@ impl Objects {
 
 /// The objects that are prototypes, on each of the cell's splits.
 pub fn prototypes(results: &Results, cell: Cell) -> Vec<Vec<usize>> {
-    results.rows(Table::Fits, cell).lists("prototypes").collect()
+    results.rows(ResultTable::Fits, cell).lists("prototypes").collect()
 }

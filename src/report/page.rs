@@ -6,15 +6,15 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::{
     Captioned, caption,
     chart::{Drawing, data_url},
-    contest::family,
+    comparison::family,
     methods,
-    table::{self, Sheet},
+    table::{self, ReportTable},
 };
 use crate::{
     results::{ResolvedDataset, Results, ScoredCell, Status},
     spec::{
         Spec,
-        exhibits::{Exhibit, Figure, Table},
+        exhibits::{Exhibit, Figure, TableKind},
     },
 };
 
@@ -26,7 +26,7 @@ pub fn html(
     spec: &Spec,
     results: &Results,
     cells: &[ScoredCell],
-    tables: &[(&Exhibit<Table>, Captioned<Sheet>)],
+    tables: &[(&Exhibit<TableKind>, Captioned<ReportTable>)],
     figures: &[(&Exhibit<Figure>, Captioned<Drawing>)],
     notices: &[String],
 ) -> String {
@@ -37,12 +37,12 @@ pub fn html(
     };
     let cells = cells.iter().filter(|cell| cell.status != Status::NoData).collect_vec();
     let tested = tables.iter().find_map(|(exhibit, _)| match &exhibit.kind {
-        Table::Tests { among } => Some((exhibit.metrics[0], family(&run.compare, among))),
+        TableKind::Tests { among } => Some((exhibit.metrics[0], family(&run.compare, among))),
         _ => None,
     });
-    let has_ranks = tables.iter().any(|(exhibit, _)| matches!(exhibit.kind, Table::Ranks));
+    let has_ranks = tables.iter().any(|(exhibit, _)| matches!(exhibit.kind, TableKind::Ranks));
     let (first, further): (Vec<_>, Vec<_>) = tables.iter().partition(|(e, _)| e.is_main());
-    let tables = |tables: &[&(&Exhibit<Table>, Captioned<Sheet>)]| {
+    let tables = |tables: &[&(&Exhibit<TableKind>, Captioned<ReportTable>)]| {
         html! { @for (exhibit, sheet) in tables {
             figure {
                 (legend("Table", &exhibit.name, &sheet.caption, sheet.content.bold.as_deref()))

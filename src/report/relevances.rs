@@ -1,18 +1,21 @@
 //! The relevances that each cell's models learned, over the splits.
 
 use super::{
-    Made,
+    OrOmitted,
     lists::{Averaged, averaged},
     selection::{Cell, Selection, some},
 };
-use crate::{data::Kind, results::Table};
+use crate::{data::Kind, results::ResultTable};
 
 pub const MEANING: &str = "Relevances sum to 1, and depend on the features' scales; local ones are averaged over the prototypes.";
 
-/// Of the `column` with the profiles, or of that with the matrices.
-pub fn learned<'a>(selection: &Selection<'a>, column: &str) -> Made<Vec<(Cell<'a>, Averaged)>> {
+/// The mean relevances, from the `column` with the profiles or from that with the matrices.
+pub fn learned<'a>(
+    selection: &Selection<'a>,
+    column: &str,
+) -> OrOmitted<Vec<(Cell<'a>, Averaged)>> {
     let of_cell = |cell| {
-        averaged(selection.results.rows(Table::Fits, cell).lists(column))
+        averaged(selection.results.rows(ResultTable::Fits, cell).lists(column))
             .into_iter()
             .map(move |average| (cell, average))
     };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 
-use super::{Made, wording::metric_name};
+use super::{OrOmitted, wording::metric_name};
 use crate::{
     learn::ALL,
     metrics::Metric,
@@ -21,7 +21,7 @@ pub type Cell<'a> = &'a ScoredCell<'a>;
 pub struct Selection<'a> {
     pub spec: &'a Spec,
     pub results: &'a Results,
-    /// By data set, in the order of the spec.
+    /// The selected cells by data set, in the order of the spec.
     pub cells: Vec<Cell<'a>>,
     pub metrics: &'a [Metric],
     pub only: &'a Only,
@@ -43,7 +43,7 @@ pub fn cells<'a>(spec: &'a Spec, results: &'a Results) -> Vec<ScoredCell<'a>> {
     cells
 }
 
-/// Whether the scores of these cells on one data set have the same unit.
+/// True if the scores of these cells on one data set have the same unit.
 pub fn share_unit(cells: &[Cell]) -> bool {
     let with_unit = cells.iter().filter(|cell| cell.mean.is_some() && !cell.metric.needs_labels());
     with_unit.flat_map(|cell| &cell.design.candidates).map(|candidate| candidate.space).all_equal()
@@ -63,18 +63,18 @@ impl<'a> Selection<'a> {
     }
 
     /// The cells in which no fit failed, of which there must be one.
-    pub fn finished(&self) -> Made<Vec<Cell<'a>>> {
+    pub fn finished(&self) -> OrOmitted<Vec<Cell<'a>>> {
         let cells = self.cells.iter().copied().filter(|cell| cell.status == Status::Ok);
         some(cells.collect(), "none of its cells has results")
     }
 
-    /// What tells the cells on one data set and metric apart.
+    /// The axes that tell the cells on one data set and metric apart.
     pub fn method_axes(&self) -> Vec<&'a str> {
         let compared = self.results.record.spec.compare.iter().map(String::as_str);
         [MODEL].into_iter().chain(compared).collect()
     }
 
-    /// Those and the data set.
+    /// The data set, and the method's axes.
     pub fn cell_axes(&self) -> Vec<&'a str> {
         [vec![DATASET], self.method_axes()].concat()
     }
@@ -85,7 +85,7 @@ impl<'a> Selection<'a> {
     }
 }
 
-pub fn some<T>(items: Vec<T>, why_not: &str) -> Made<Vec<T>> {
+pub fn some<T>(items: Vec<T>, why_not: &str) -> OrOmitted<Vec<T>> {
     if items.is_empty() { Err(why_not.into()) } else { Ok(items) }
 }
 
@@ -95,7 +95,7 @@ pub fn label(cell: Cell, axes: &[&str]) -> String {
 }
 
 /// Of `axes`, the data set, the model and the parameters on which the `cells` differ.
-pub fn telling<'x>(cells: &[Cell], axes: &[&'x str]) -> Vec<&'x str> {
+pub fn distinguishing_axes<'x>(cells: &[Cell], axes: &[&'x str]) -> Vec<&'x str> {
     let varies = |axis| !cells.iter().map(|cell| cell.value_on(axis)).all_equal();
     axes.iter().copied().filter(|&axis| [DATASET, MODEL].contains(&axis) || varies(axis)).collect()
 }

@@ -5,8 +5,8 @@ use std::{cell::OnceCell, ops::Deref, rc::Rc};
 use itertools::{Itertools, izip};
 
 use super::{
-    Approximation, ResolvedCandidate, ResolvedCell, ResolvedDataset, Results, Status, SummaryRow,
-    Table,
+    Approximation, ResolvedCandidate, ResolvedCell, ResolvedDataset, ResultTable, Results, Status,
+    SummaryRow,
 };
 use crate::{
     eval::{Sample, TestSets},
@@ -34,13 +34,13 @@ pub struct ScoredCell<'a> {
     /// The score of always answering the most frequent class.
     pub chance: Option<f64>,
     results: &'a Results,
-    /// Absent if no model has finished on the data set.
-    pub(super) tested: Option<Rc<Tested>>,
+    /// The data set's splits, unless no model has finished on it.
+    pub(super) evaluation: Option<Rc<Evaluation>>,
     sample: OnceCell<Option<Sample>>,
 }
 
 /// A data set's splits, with the labels of its classes.
-pub(super) struct Tested {
+pub(super) struct Evaluation {
     pub sets: TestSets,
     classes: Vec<String>,
     most_frequent: Vec<usize>,
@@ -72,18 +72,18 @@ impl<'a> ScoredCell<'a> {
 
     /// The class that [`chance`](Self::chance) answers, unless several are equally frequent.
     pub fn most_frequent_class(&self) -> Option<&str> {
-        let Tested { classes, most_frequent, .. } = self.tested.as_deref()?;
+        let Evaluation { classes, most_frequent, .. } = self.evaluation.as_deref()?;
         Some(&classes[*most_frequent.iter().exactly_one().ok()?])
     }
 
-    /// What intervals and tests take. A pooled score has none, since it comes from many models.
+    /// The sample for intervals and tests. A pooled score has none, since it comes from many fits.
     pub fn sample(&self) -> Option<&Sample> {
         let sample = || {
             self.mean.filter(|_| !self.pooled)?;
-            let rows = self.results.rows(Table::Scores, self);
+            let rows = self.results.rows(ResultTable::Scores, self);
             let scores = rows.numbers_where("value", (METRIC, &self.metric_name));
             let scores = scores.iter().collect_vec();
-            self.tested.as_ref()?.sets.sample(self.metric, &scores, || self.predictions())
+            self.evaluation.as_ref()?.sets.sample(self.metric, &scores, || self.predictions())
         };
         self.sample.get_or_init(sample).as_ref()
     }
@@ -96,16 +96,16 @@ impl<'a> ScoredCell<'a> {
     /// What one of the cell's candidates approximates.
     pub fn approximation(&self, candidate: &ResolvedCandidate) -> Approximation {
         let size = self.value_on(TRAIN_SIZE).and_then(|size| size.parse().ok());
-        let smallest_test = || self.tested.as_ref()?.sets.splits.iter().map(Vec::len).min();
+        let smallest_test = || self.evaluation.as_ref()?.sets.splits.iter().map(Vec::len).min();
         let size = size.or_else(|| Some(self.data.objects? - smallest_test()?));
         Approximation::of(&candidate.setting, size)
     }
 
-    /// By finished split. Of a cluster, the results hold only the number.
+    /// The predictions of each finished split. Of a cluster, the results hold only the number.
     pub(super) fn predictions(&self) -> Vec<Vec<Prediction>> {
-        let Some(tested) = &self.tested else { return Vec::new() };
-        let classes = tested.classes.iter().map(String::as_str).zip(0..).into_group_map();
-        let rows = self.results.rows(Table::Predictions, self);
+        let Some(evaluation) = &self.evaluation else { return Vec::new() };
+        let classes = evaluation.classes.iter().map(String::as_str).zip(0..).into_group_map();
+        let rows = self.results.rows(ResultTable::Predictions, self);
         let given = izip!(
             rows.texts("predicted"),
             rows.lists("class_scores"),
@@ -124,9 +124,9 @@ impl<'a> ScoredCell<'a> {
 }
 
 impl Results {
-    /// In the order of the summary. Published values are left for a spec to give.
+    /// All cells, in the order of the summary. Published values are left for a spec to give.
     pub fn cells(&self) -> Vec<ScoredCell<'_>> {
-        let (summary, spec) = (self.frame(Table::Summary), &self.record.spec);
+        let (summary, spec) = (self.frame(ResultTable::Summary), &self.record.spec);
         let mut cells = Vec::new();
         for data in &spec.datasets {
             let first = cells.len();
@@ -144,7 +144,7 @@ impl Results {
                     publication: None,
                     chance: None,
                     results: self,
-                    tested: None,
+                    evaluation: None,
                     sample: OnceCell::new(),
                 });
             }
@@ -152,32 +152,37 @@ impl Results {
             let Some(finished) = own.iter().find(|cell| cell.status == Status::Ok) else {
                 continue;
             };
-            let tested = Rc::new(self.tested(finished));
+            let evaluation = Rc::new(self.evaluation(finished));
             let chance = |cell: &ScoredCell| {
-                tested.sets.chance(cell.metric, cell.pooled).filter(|_| tested.classes.len() > 1)
+                evaluation
+                    .sets
+                    .chance(cell.metric, cell.pooled)
+                    .filter(|_| evaluation.classes.len() > 1)
             };
             let levels = own[..spec.metrics.len()].iter().map(chance).collect_vec();
             for (cell, &level) in own.iter_mut().zip(levels.iter().cycle()) {
-                (cell.tested, cell.chance) = (Some(tested.clone()), level);
+                (cell.evaluation, cell.chance) = (Some(evaluation.clone()), level);
             }
         }
         cells
     }
 
-    /// From a cell whose splits have all finished.
-    fn tested(&self, cell: &ScoredCell) -> Tested {
-        let (objects, design) = (self.rows_of(Table::Objects, cell.dataset), &cell.data.design);
+    /// Reads a data set's splits from a `cell` on which they have all finished.
+    fn evaluation(&self, cell: &ScoredCell) -> Evaluation {
+        let (objects, design) =
+            (self.rows_of(ResultTable::Objects, cell.dataset), &cell.data.design);
         let (labels, classes) = crate::data::encode(objects.texts("label"));
-        let predictions = self.rows(Table::Predictions, cell);
+        let predictions = self.rows(ResultTable::Predictions, cell);
         let splits = predictions.by_split(predictions.counts("object"));
-        let groups = match self.rows_of(Table::Groups, cell.dataset).counts("group").collect_vec() {
-            stored if !stored.is_empty() => stored,
-            _ if design.has_groups => never_divided(&splits, labels.len()),
-            _ => (0..labels.len()).collect(),
-        };
+        let groups =
+            match self.rows_of(ResultTable::Groups, cell.dataset).counts("group").collect_vec() {
+                stored if !stored.is_empty() => stored,
+                _ if design.has_groups => never_divided(&splits, labels.len()),
+                _ => (0..labels.len()).collect(),
+            };
         let positive = classes.iter().position(|class| Some(class) == design.positive.as_ref());
         let sets = TestSets { labels, groups, positive, splits, seed: self.record.spec.seed };
-        Tested { most_frequent: sets.most_frequent(), sets, classes }
+        Evaluation { most_frequent: sets.most_frequent(), sets, classes }
     }
 }
 

@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::{
-    Table,
+    ResultTable,
     record::{Listing, RECORD, Record},
 };
 use crate::problem::{Problem, Result};
@@ -19,8 +19,8 @@ const STAGE: &str = ".runner-staging";
 /// A file's path within the folder, and its content.
 pub type Output = (String, Vec<u8>);
 
-/// Where something is that a new run or report would have overwritten.
-pub enum Kept {
+/// The new place of something that a run or a report would have overwritten.
+pub enum SetAside {
     Results(PathBuf),
     /// A file that someone had changed.
     Edited(PathBuf),
@@ -52,7 +52,7 @@ impl Folder {
     }
 
     /// Replaces the folder's run, and says what it has put aside.
-    pub fn publish(&self, outputs: &[Output], record: &Record) -> Result<Vec<Kept>> {
+    pub fn publish(&self, outputs: &[Output], record: &Record) -> Result<Vec<SetAside>> {
         // Two runs take turns. Where folders can't be locked, they must not share one.
         let _turn = fs::File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
         let names: Vec<&str> = outputs.iter().map(|(name, _)| name.as_str()).collect();
@@ -63,15 +63,15 @@ impl Folder {
         let stage = self.path.join(STAGE);
         let replace = || {
             let is_new_result = |(name, bytes): &Output| {
-                Table::ALL.iter().any(|table| table.file() == name)
+                ResultTable::ALL.iter().any(|table| table.file() == name)
                     && old.files.contains(name)
-                    && !old.vouches_for(name, bytes)
+                    && !old.has_checksum(name, bytes)
             };
             let differs = outputs.iter().any(is_new_result);
             let (mut unchanged, mut outdated, mut edited) = (Vec::new(), Vec::new(), Vec::new());
             for name in &old.files {
                 let bytes = fs::read(self.path.join(name))?;
-                if !old.vouches_for(name, &bytes) {
+                if !old.has_checksum(name, &bytes) {
                     edited.push(name);
                 } else if !differs && outputs.iter().any(|(n, new)| n == name && *new == bytes) {
                     unchanged.push(name);
@@ -82,32 +82,32 @@ impl Folder {
             let new = || outputs.iter().filter(|(name, _)| !unchanged.contains(&name));
             write(&stage.join(RECORD), &record.to_json(outputs))?;
             new().try_for_each(|(name, bytes)| write(&stage.join(name), bytes))?;
-            let mut kept: Vec<_> = edited
+            let mut moved: Vec<_> = edited
                 .iter()
                 .map(|name| set_aside(&self.path.join(name)))
                 .collect::<io::Result<_>>()?;
             if differs {
-                kept.extend(self.retire(&old.files, &older, &stage)?);
+                moved.extend(self.retire(&old.files, &older, &stage)?);
             } else {
                 outdated.iter().try_for_each(|name| fs::remove_file(self.path.join(name)))?;
             }
             transfer(RECORD, &stage, &self.path)?;
             new().try_for_each(|(name, _)| transfer(name, &stage, &self.path))?;
-            Ok(kept)
+            Ok(moved)
         };
         let outcome = replace().map_err(|error| Problem::io("write to", &self.path, error));
-        // Only ever holds copies, so failing to remove it loses nothing.
+        // The stage only holds copies, so failing to remove it loses nothing.
         let _ = fs::remove_dir_all(&stage);
         outcome
     }
 
     /// Moves the `old` files to the previous folder, in place of the `older` ones there.
-    fn retire(&self, old: &[String], older: &Listing, stage: &Path) -> io::Result<Vec<Kept>> {
-        let (record, mut kept) = (fs::read(self.path.join(RECORD))?, Vec::new());
+    fn retire(&self, old: &[String], older: &Listing, stage: &Path) -> io::Result<Vec<SetAside>> {
+        let (record, mut moved) = (fs::read(self.path.join(RECORD))?, Vec::new());
         for name in &older.files {
             let path = self.previous.join(name);
-            if !older.vouches_for(name, &fs::read(&path)?) {
-                kept.push(set_aside(&path)?);
+            if !older.has_checksum(name, &fs::read(&path)?) {
+                moved.push(set_aside(&path)?);
             }
         }
         let resuming = fs::read(self.previous.join(RECORD)).is_ok_and(|other| other == record);
@@ -118,20 +118,20 @@ impl Folder {
             transfer(RECORD, &stage.join("previous"), &self.previous)?;
         }
         old.iter().try_for_each(|name| if_present(transfer(name, &self.path, &self.previous)))?;
-        kept.push(Kept::Results(self.previous.clone()));
-        Ok(kept)
+        moved.push(SetAside::Results(self.previous.clone()));
+        Ok(moved)
     }
 }
 
 /// Gives a file a name that no run lists, so that none will remove it.
-fn set_aside(path: &Path) -> io::Result<Kept> {
+fn set_aside(path: &Path) -> io::Result<SetAside> {
     let extension = path.extension().unwrap_or_default().display();
     let mut others = (1..).map(|n| path.with_extension(format!("edited-{n}.{extension}")));
     let free = others.find(|other| !other.exists()).expect("numbers don't end");
-    fs::rename(path, &free).map(|()| Kept::Edited(free))
+    fs::rename(path, &free).map(|()| SetAside::Edited(free))
 }
 
-/// What the folder's `run.json` lists. None of the `incoming` ones may hit another file.
+/// The files that the folder's `run.json` lists. No `incoming` file may overwrite any other.
 fn own_files(folder: &Path, incoming: &[&str]) -> Result<Listing> {
     let in_the_way = |name: &str, cause: &str| {
         let cause = format!("{} {cause}", folder.join(name).display());

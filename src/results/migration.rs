@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use polars::prelude::Column;
 
-use super::{Results, ScoredCell, Status, SummaryRow, Table};
+use super::{ResultTable, Results, ScoredCell, Status, SummaryRow};
 use crate::{
     eval::{Scorer, Split},
     learn::Registry,
@@ -27,7 +27,7 @@ impl Results {
         let (mut rows, mut scores, mut has_changed) = (Vec::new(), Vec::new(), false);
         for of_cell in cells.chunks(metrics) {
             // The cell's rows of `scores.csv` go through the metrics for each split.
-            let mut values = self.rows(Table::Scores, &of_cell[0]).numbers("value").to_vec();
+            let mut values = self.rows(ResultTable::Scores, &of_cell[0]).numbers("value").to_vec();
             for (place, cell) in of_cell.iter().enumerate() {
                 let mut row = SummaryRow::clone(cell);
                 row.approximate =
@@ -46,8 +46,8 @@ impl Results {
             scores.extend(values);
         }
         drop(cells);
-        self.replace(Table::Summary, SummaryRow::columns(&rows));
-        self.replace(Table::Scores, vec![Column::new("value".into(), scores)]);
+        self.replace(ResultTable::Summary, SummaryRow::columns(&rows));
+        self.replace(ResultTable::Scores, vec![Column::new("value".into(), scores)]);
         has_changed
     }
 }
@@ -55,7 +55,7 @@ impl Results {
 /// Each split's score, and the scores whose mean the summary has, if the metric's rules have changed.
 fn rescored(cell: &ScoredCell) -> Option<[Vec<Option<f64>>; 2]> {
     let is_affected = matches!(cell.metric, Metric::Rate(_) | Metric::AdjustedRand);
-    let sets = &cell.tested.as_ref().filter(|_| is_affected && cell.status == Status::Ok)?.sets;
+    let sets = &cell.evaluation.as_ref().filter(|_| is_affected && cell.status == Status::Ok)?.sets;
     let split = |test: &Vec<usize>| Split { repeat: 0, fold: 0, test: test.clone() };
     let (splits, predictions) = (sets.splits.iter().map(split).collect_vec(), cell.predictions());
     Some([false, cell.pooled].map(|leaves_one_out| {

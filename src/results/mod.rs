@@ -19,14 +19,14 @@ pub(crate) use self::tables::column_of;
 pub use self::{
     cell::ScoredCell,
     csv::to_csv,
-    folder::{Folder, Kept, Output},
+    folder::{Folder, Output, SetAside},
     model::{Header, KeptObject, SavedModel},
     record::{Counts, Record},
     resolved::{Approximation, Design, Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset},
     stored::{Results, Rows},
     summary::{Status, SummaryRow},
-    tables::Table,
-    view::{Content, LANDMARKS, PICTURE_SIDE, View, ViewName, Wanted, class_order},
+    tables::ResultTable,
+    view::{LANDMARKS, PICTURE_SIDE, View, ViewData, ViewName, Wanted, class_order},
 };
 use crate::{
     dag::{Failure, Stored},
@@ -39,9 +39,9 @@ use crate::{
 /// What is kept of one model on one split.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Fit {
-    /// One for each test object.
+    /// A prediction for each test object.
     pub predictions: Vec<Prediction>,
-    /// Those that are objects.
+    /// The prototypes that are objects.
     pub prototypes: Vec<usize>,
     /// The number of prototypes.
     pub size: usize,
@@ -49,12 +49,12 @@ pub struct Fit {
     pub trace: Trace,
     pub converged: bool,
     pub derived: Setting,
-    /// Of its mixture, if it has one.
+    /// The weights of the model's mixture, if it has one.
     pub weights: Vec<f64>,
     pub insight: Insight,
 }
 
-/// What is kept of one model on one inner fold, unless the metric is undefined there.
+/// The score of one model on one inner fold, unless the metric is undefined there.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct InnerScore(pub Option<f64>);
 
@@ -71,14 +71,14 @@ macro_rules! stored_with_serde {
         }
     )*};
 }
-stored_with_serde!(Fit, InnerScore, Content);
+stored_with_serde!(Fit, InnerScore, ViewData);
 
 /// Everything that a run found for one of the spec's data sets.
 pub struct DatasetOutcome<'a> {
     pub spec: &'a DatasetSpec,
-    /// Absent where a descriptor's files are.
+    /// The data, unless a descriptor's files are absent.
     pub data: Option<(&'a Dataset, Scorer<'a>)>,
-    /// Whether only the first split was run.
+    /// True if only the first split was run.
     pub is_pilot: bool,
     pub cells: Vec<CellOutcome<'a>>,
 }
@@ -97,7 +97,7 @@ pub struct SplitOutcome<'a> {
 pub struct Choice<'a> {
     pub candidate: usize,
     pub fit: &'a Fit,
-    /// What it was chosen by: each candidate's inner scores, or under `best-mean` its test score.
+    /// Each candidate's inner scores, or under `best-mean` its test score.
     pub scores: Vec<Vec<Option<f64>>>,
 }
 

@@ -106,8 +106,8 @@ impl Listing {
         }
     }
 
-    /// Whether a listed file with this content is as it was written.
-    pub fn vouches_for(&self, name: &str, bytes: &[u8]) -> bool {
+    /// True if a listed file with this content is as it was written.
+    pub fn has_checksum(&self, name: &str, bytes: &[u8]) -> bool {
         self.checksums.get(name) == Some(&checksum(bytes))
     }
 }

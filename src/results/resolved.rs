@@ -33,7 +33,7 @@ pub struct ResolvedDataset {
     pub summary: Option<String>,
     pub credit: Option<String>,
     pub licence: Option<String>,
-    /// This and the counts are absent where the data were.
+    /// The data's hash. It and the counts are absent if the data were.
     pub hash: Option<String>,
     pub objects: Option<usize>,
     pub classes: Option<usize>,
@@ -56,7 +56,7 @@ pub struct Design {
     pub generated: Option<String>,
     within: Within,
     pub measure: Measurement,
-    /// If it has several. Its own kind and measure are then the first one's.
+    /// The data set's proximities, if it has several. Its kind and measure are then the first one's.
     pub proximities: Vec<ResolvedProximity>,
     /// True if the spec names groups.
     pub has_groups: bool,
@@ -95,7 +95,7 @@ pub struct ResolvedCell {
 
 #[derive(Serialize, Deserialize)]
 pub struct ResolvedCandidate {
-    /// As `tuning.csv` has it.
+    /// The candidate's name in `tuning.csv`.
     pub name: String,
     pub model: String,
     pub r#type: String,
@@ -169,7 +169,7 @@ impl Resolved {
         }
     }
 
-    /// Whether `spec` asks for the same experiment, whatever it wants shown of it.
+    /// True if `spec` asks for the same experiment, whatever it wants shown of it.
     pub fn is_of(&self, spec: &Spec) -> bool {
         let designs: Vec<_> = spec.datasets.iter().map(Design::new).collect();
         let other = Self::new(spec, &[]);
@@ -206,7 +206,13 @@ impl Design {
         matches!(self.validation, Splitting::Folds { .. } | Splitting::Holdout { .. })
     }
 
-    /// Where the spec's groups come from, in words.
+    /// The kind and the measure of the proximity with this `name`, or else the data set's own.
+    pub fn proximity(&self, name: Option<&str>) -> (Kind, &Measurement) {
+        let part = self.proximities.iter().find(|part| Some(&*part.name) == name);
+        part.map_or((self.kind, &self.measure), |part| (part.kind, &part.measure))
+    }
+
+    /// The column or the file that gives the spec's groups, in words.
     pub fn source_of_groups(&self) -> Option<String> {
         match &self.within.group_column {
             Some(column) => Some(format!("the column {column}")),

@@ -10,7 +10,7 @@ use polars::prelude::*;
 use rayon::prelude::*;
 
 use super::{
-    Counts, DatasetOutcome, Output, Record, ScoredCell, Table, View,
+    Counts, DatasetOutcome, Output, Record, ResultTable, ScoredCell, View,
     csv::{from_csv, to_csv},
     record::{self, FORMAT, Listing, RECORD},
     tables::Builder,
@@ -27,7 +27,7 @@ pub struct Results {
     pub views: Vec<View>,
     /// True if reading an older format has corrected scores.
     pub is_rescored: bool,
-    /// In the order of [`Table::ALL`].
+    /// The tables, in the order of [`ResultTable::ALL`].
     tables: Vec<LazyTable>,
 }
 
@@ -55,7 +55,7 @@ impl Results {
         let stored =
             |table| LazyTable { frame: builder.table(table).into(), ..LazyTable::default() };
         Self {
-            tables: Table::ALL.into_par_iter().with_max_len(1).map(stored).collect(),
+            tables: ResultTable::ALL.into_par_iter().with_max_len(1).map(stored).collect(),
             views: Vec::new(),
             is_rescored: false,
             record: Record::new(spec, datasets, fits, started),
@@ -72,13 +72,13 @@ impl Results {
         let (listing, record) = (records.map_err(|cause| unusable(RECORD, cause))?)
             .ok_or_else(|| unusable(RECORD, "is missing, so there are no results to draw"))?;
         let read = |name: &str| match fs::read(folder.join(name)) {
-            Ok(bytes) if listing.vouches_for(name, &bytes) => Ok(bytes),
+            Ok(bytes) if listing.has_checksum(name, &bytes) => Ok(bytes),
             Ok(_) => Err(unusable(name, "has been changed since the run")),
             Err(error) => Err(unusable(name, &format!("can't be read: {error}"))),
         };
-        let stored = |&table: &Table| {
+        let stored = |&table: &ResultTable| {
             Ok(match (listing.format, table) {
-                (1, Table::Groups) => LazyTable {
+                (1, ResultTable::Groups) => LazyTable {
                     frame: Builder::empty(&[]).table(table).into(),
                     ..LazyTable::default()
                 },
@@ -90,7 +90,7 @@ impl Results {
         };
         // Views can be made again from the data.
         let views = read(VIEWS).ok().and_then(|json| serde_json::from_slice(&json).ok());
-        let tables = Table::ALL.iter().map(stored).collect::<Result<_>>()?;
+        let tables = ResultTable::ALL.iter().map(stored).collect::<Result<_>>()?;
         let mut results =
             Self { record, views: views.unwrap_or_default(), is_rescored: false, tables };
         results.is_rescored = listing.format < FORMAT && results.migrate();
@@ -98,7 +98,7 @@ impl Results {
     }
 
     /// Puts these `columns` in place of the table's own. A table that stays equal keeps its bytes.
-    pub(super) fn replace(&mut self, table: Table, columns: Vec<Column>) {
+    pub(super) fn replace(&mut self, table: ResultTable, columns: Vec<Column>) {
         let mut frame = self.frame(table).clone();
         for column in columns {
             frame.with_column(column).expect("a value for each row");
@@ -108,9 +108,9 @@ impl Results {
         }
     }
 
-    /// Those that [`files`](Self::files) can give.
+    /// The names that [`files`](Self::files) can give.
     pub fn file_names() -> impl Iterator<Item = &'static str> {
-        Table::ALL.map(Table::file).into_iter().chain([VIEWS])
+        ResultTable::ALL.map(ResultTable::file).into_iter().chain([VIEWS])
     }
 
     /// The work of turning fresh tables into text, for another thread to do meanwhile.
@@ -135,7 +135,7 @@ impl Results {
         Self::file_names().map(String::from).zip(contents).collect()
     }
 
-    pub fn frame(&self, table: Table) -> &DataFrame {
+    pub fn frame(&self, table: ResultTable) -> &DataFrame {
         let LazyTable { csv, frame, .. } = &self.tables[table as usize];
         frame.get_or_init(|| {
             let axes = self.record.spec.compare.iter().map(String::as_str).collect_vec();
@@ -145,18 +145,18 @@ impl Results {
         })
     }
 
-    pub fn rows(&self, table: Table, cell: &ScoredCell) -> Rows {
+    pub fn rows(&self, table: ResultTable, cell: &ScoredCell) -> Rows {
         let key = [cell.dataset, cell.model].map(|name| Some(name.to_owned()));
         self.rows_with(table, [&key[..], &cell.coordinates].concat())
     }
 
-    /// For the tables of objects.
-    pub fn rows_of(&self, table: Table, dataset: &str) -> Rows {
+    /// A data set's rows in a table of objects.
+    pub fn rows_of(&self, table: ResultTable, dataset: &str) -> Rows {
         self.rows_with(table, vec![Some(dataset.into())])
     }
 
     /// The rows that start with `key`. They are neighbours, so a bisection finds where they end.
-    fn rows_with(&self, table: Table, key: Vec<Option<String>>) -> Rows {
+    fn rows_with(&self, table: ResultTable, key: Vec<Option<String>>) -> Rows {
         let frame = self.frame(table);
         let index = self.tables[table as usize].index.get_or_init(|| {
             let columns = frame.columns()[..key.len()].iter().map(|c| c.str().expect("text"));

@@ -92,7 +92,7 @@ impl SummaryRow {
             cell.train_size().or(objects.zip(test_sizes().min()).map(|(all, test)| all - test));
         let counts =
             choices().filter(|_| cell.select.is_some()).counts_by(|choice| choice.candidate);
-        let favourite =
+        let most_chosen =
             counts.into_iter().max_by_key(|&(place, count)| (count, std::cmp::Reverse(place)));
         let drawn = cell.candidates.iter().filter(|candidate| candidate.is_drawn).count();
 
@@ -129,8 +129,8 @@ impl SummaryRow {
             random_settings: (drawn > 0).then_some(drawn),
             scope_all: cell.has_scope_all(),
             optimistic: cell.select == Some(Select::BestMean) || cell.has_scope_all(),
-            chosen: favourite.map(|(place, _)| cell.describe(place)),
-            chosen_count: favourite.map(|(_, count)| count),
+            chosen: most_chosen.map(|(place, _)| cell.describe(place)),
+            chosen_count: most_chosen.map(|(_, count)| count),
             approximate: (cell.candidates.iter())
                 .any(|candidate| Approximation::of(&candidate.setting, largest_training_set).any()),
         };

@@ -20,7 +20,7 @@ use crate::{
 const FEW_CLASSES: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Table {
+pub enum ResultTable {
     Summary,
     Scores,
     Predictions,
@@ -33,7 +33,7 @@ pub enum Table {
     Groups,
 }
 
-impl Table {
+impl ResultTable {
     pub const ALL: [Self; 10] = [
         Self::Summary,
         Self::Scores,
@@ -66,7 +66,7 @@ impl Table {
 /// A split on which a cell's fits finished.
 #[derive(Clone, Copy)]
 struct Finished<'a> {
-    /// The cell's.
+    /// The cell's number.
     number: usize,
     cell: &'a Cell,
     data: &'a Dataset,
@@ -118,30 +118,33 @@ impl<'a> Builder<'a> {
                 .figures
                 .iter()
                 .any(|figure| matches!(figure.kind.plot, Plot::Margins { .. } | Plot::Bound(_)))
-                || spec.tables.iter().any(|table| matches!(table.kind, exhibits::Table::Bound(_))),
+                || spec
+                    .tables
+                    .iter()
+                    .any(|table| matches!(table.kind, exhibits::TableKind::Bound(_))),
             datasets,
             finished: finished.collect(),
             cells,
         }
     }
 
-    /// Its tables have the columns and no rows.
+    /// A builder whose tables have the columns and no rows.
     pub fn empty(axes: &'a [&'a str]) -> Self {
         Self { axes, ..Self::default() }
     }
 
-    pub fn table(&self, table: Table) -> DataFrame {
+    pub fn table(&self, table: ResultTable) -> DataFrame {
         match table {
-            Table::Summary => self.summary(),
-            Table::Scores => self.scores(),
-            Table::Predictions => self.predictions(),
-            Table::Fits => self.fits(),
-            Table::Tuning => self.tuning(),
-            Table::Traces => self.traces(),
-            Table::Margins => self.margins(),
-            Table::Planes => self.planes(),
-            Table::Objects => objects(self.datasets),
-            Table::Groups => groups(self.datasets),
+            ResultTable::Summary => self.summary(),
+            ResultTable::Scores => self.scores(),
+            ResultTable::Predictions => self.predictions(),
+            ResultTable::Fits => self.fits(),
+            ResultTable::Tuning => self.tuning(),
+            ResultTable::Traces => self.traces(),
+            ResultTable::Margins => self.margins(),
+            ResultTable::Planes => self.planes(),
+            ResultTable::Objects => self.objects(),
+            ResultTable::Groups => self.groups(),
         }
     }
 
@@ -284,6 +287,43 @@ impl<'a> Builder<'a> {
         self.of_fits(rows.iter().map(|row| row.0), columns)
     }
 
+    fn objects(&self) -> DataFrame {
+        self.of_objects(
+            |_| true,
+            |rows| {
+                vec![
+                    column_of!("name", rows, |&(data, i)| Some(data.names.as_ref()?[i].as_str())),
+                    column_of!("label", rows, |&(data, i)| data.classes[data.labels[i]].as_str()),
+                ]
+            },
+        )
+    }
+
+    fn groups(&self) -> DataFrame {
+        self.of_objects(
+            |data| data.groups.is_some(),
+            |rows| {
+                vec![column_of!("group", rows, |&(data, i)| Some(data.groups.as_ref()?[i] as u64))]
+            },
+        )
+    }
+
+    /// A table with a row for each object of the data sets that pass the `test`.
+    fn of_objects(
+        &self,
+        test: fn(&Dataset) -> bool,
+        columns: fn(&[(&Dataset, usize)]) -> Vec<Column>,
+    ) -> DataFrame {
+        let (names, rows): (Vec<_>, Vec<_>) = (self.datasets.iter())
+            .filter_map(|dataset| Some((dataset.spec.name.as_str(), dataset.data?.0)))
+            .filter(|(_, data)| test(data))
+            .flat_map(|(name, data)| (0..data.labels.len()).map(move |i| (name, (data, i))))
+            .unzip();
+        let keys =
+            [Column::new("dataset".into(), names), column_of!("object", rows, |row| row.1 as u64)];
+        frame(keys.into_iter().chain(columns(&rows)).collect())
+    }
+
     /// A table whose rows belong to these fits.
     fn of_fits<'f>(
         &self,
@@ -322,34 +362,6 @@ impl<'a> Builder<'a> {
         let keys = keys.iter().map(|key| key.take(&numbers).expect("numbers of cells"));
         frame(keys.chain(columns).collect())
     }
-}
-
-fn objects(datasets: &[DatasetOutcome]) -> DataFrame {
-    let rows: Vec<_> = (datasets.iter())
-        .filter_map(|dataset| Some((dataset.spec.name.as_str(), dataset.data?.0)))
-        .flat_map(|(name, data)| (0..data.labels.len()).map(move |object| (name, data, object)))
-        .collect();
-    frame(vec![
-        column_of!("dataset", rows, |&(name, ..)| name),
-        column_of!("object", rows, |&(.., object)| object as u64),
-        column_of!("name", rows, |&(_, data, i)| data
-            .names
-            .as_ref()
-            .map(|names| names[i].as_str())),
-        column_of!("label", rows, |&(_, data, i)| data.classes[data.labels[i]].as_str()),
-    ])
-}
-
-fn groups(datasets: &[DatasetOutcome]) -> DataFrame {
-    let rows: Vec<_> = (datasets.iter())
-        .filter_map(|dataset| Some((dataset.spec.name.as_str(), dataset.data?.0.groups.as_ref()?)))
-        .flat_map(|(name, groups)| groups.iter().enumerate().map(move |pair| (name, pair)))
-        .collect();
-    frame(vec![
-        column_of!("dataset", rows, |&(name, _)| name),
-        column_of!("object", rows, |&(_, (object, _))| object as u64),
-        column_of!("group", rows, |&(_, (_, &group))| group as u64),
-    ])
 }
 
 fn frame(columns: Vec<Column>) -> DataFrame {

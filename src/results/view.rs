@@ -29,7 +29,7 @@ pub fn class_order(labels: &[String]) -> Vec<usize> {
 #[derive(Serialize, Deserialize)]
 pub struct View {
     pub name: ViewName,
-    pub content: Content,
+    pub content: ViewData,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub struct ViewName {
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Content {
+pub enum ViewData {
     /// A matrix with its objects sorted by class, row after row, as means over blocks if it is large.
     Picture {
         values: Vec<f32>,
@@ -51,7 +51,7 @@ pub enum Content {
     },
     RankError(f64),
     Eigenvalues(Vec<f64>),
-    /// By object.
+    /// Each object's place in a plane.
     Points(Vec<[f64; 2]>),
 }
 

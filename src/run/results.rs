@@ -11,7 +11,7 @@ use crate::{
     dag::Cancel,
     problem::Result,
     report::Report,
-    results::{Counts, Folder, Kept, Results, Table},
+    results::{Counts, Folder, ResultTable, Results, SetAside},
     spec::Spec,
 };
 
@@ -46,28 +46,28 @@ impl RunResults {
 
     /// A row for each data set, model and metric, with the mean score and its status.
     pub fn summary(&self) -> &DataFrame {
-        self.results.frame(Table::Summary)
+        self.results.frame(ResultTable::Summary)
     }
 
     /// A row for each split and metric.
     pub fn scores(&self) -> &DataFrame {
-        self.results.frame(Table::Scores)
+        self.results.frame(ResultTable::Scores)
     }
 
     /// A row for each test object.
     pub fn predictions(&self) -> &DataFrame {
-        self.results.frame(Table::Predictions)
+        self.results.frame(ResultTable::Predictions)
     }
 
     /// A row for each outer fit, with its setting and its prototypes.
     pub fn fits(&self) -> &DataFrame {
-        self.results.frame(Table::Fits)
+        self.results.frame(ResultTable::Fits)
     }
 
     /// Any of the frames by its name, such as `"tuning"` or `"objects"`.
     pub fn frame(&self, name: &str) -> Option<&DataFrame> {
-        let is_named = |table: &Table| table.file().strip_suffix(".csv") == Some(name);
-        Table::ALL.into_iter().find(is_named).map(|table| self.results.frame(table))
+        let is_named = |table: &ResultTable| table.file().strip_suffix(".csv") == Some(name);
+        ResultTable::ALL.into_iter().find(is_named).map(|table| self.results.frame(table))
     }
 
     /// How many fits were computed, came from the cache, or failed.
@@ -96,8 +96,8 @@ impl RunResults {
         files.extend_from_slice(&report.files);
         let _no_exit = self.cancel.stores();
         let sentence = |kept| match kept {
-            Kept::Results(path) => format!("The earlier results are in {}.", path.display()),
-            Kept::Edited(path) => format!("A file that was edited is now {}.", path.display()),
+            SetAside::Results(path) => format!("The earlier results are in {}.", path.display()),
+            SetAside::Edited(path) => format!("A file that was edited is now {}.", path.display()),
         };
         Ok(folder.publish(&files, &self.results.record)?.into_iter().map(sentence).collect())
     }

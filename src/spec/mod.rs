@@ -34,7 +34,7 @@ pub use self::{
 };
 use self::{
     cells::{Builder, MAX_CANDIDATES},
-    exhibits::{Context, Exhibit, Figure, Table},
+    exhibits::{Context, Exhibit, Figure, TableKind},
     model::{Model, Shared},
     preprocess::PREPROCESS,
     tree::Item,
@@ -79,7 +79,7 @@ pub struct Spec {
     /// Settings are chosen by the first.
     pub metrics: Vec<Metric>,
     pub datasets: Vec<DatasetSpec>,
-    pub tables: Vec<Exhibit<Table>>,
+    pub tables: Vec<Exhibit<TableKind>>,
     pub figures: Vec<Exhibit<Figure>>,
     pub slurm: Slurm,
 }

@@ -24,7 +24,7 @@ pub(super) enum Scale {
     Log,
     /// Band number `i` is from `i` to `i + 1`, whatever its size.
     Names,
-    /// The same, with the ticks between the bands.
+    /// Named bands too, but with the ticks between them.
     Blocks,
 }
 
@@ -45,7 +45,7 @@ impl Axis {
         }
     }
 
-    /// With some room around the `values`.
+    /// An axis with some room around the `values`.
     pub fn around(title: impl Into<String>, values: impl IntoIterator<Item = f64>) -> Self {
         let finite = values.into_iter().filter(|value| value.is_finite());
         let (low, high) = finite.minmax().into_option().unwrap_or((0.0, 1.0));
@@ -80,7 +80,7 @@ impl Axis {
         Self { scale: Scale::Blocks, bands, ..Self::between("", [0.0, 1.0]) }
     }
 
-    /// Of the axis, from its left or lower end.
+    /// The value's place as a share of the axis, from its left or lower end.
     pub(super) fn share(&self, value: f64, is_vertical: bool) -> f64 {
         if !self.bands.is_empty() {
             let passed = |(band, (_, size)): (usize, &(_, f64))| {
@@ -93,7 +93,7 @@ impl Axis {
         ((value - self.ends[0]) / (self.ends[1] - self.ends[0])).clamp(0.0, 1.0)
     }
 
-    /// Of all bands together.
+    /// The size of all bands together.
     pub(super) fn size(&self) -> f64 {
         self.bands.iter().map(|(_, size)| size).sum()
     }
@@ -124,7 +124,7 @@ impl Axis {
     }
 }
 
-/// With powers of ten where some would be long, and on a linear axis with equally many decimals.
+/// The ticks' labels: powers of ten if some would be long, and on a linear axis with equal decimals.
 fn spelt(values: &[f64], is_log: bool) -> Vec<String> {
     let largest = values.iter().fold(0.0, |most, value| value.abs().max(most));
     let rounded = |&value: &f64| match value.abs() <= 1e-9 * largest && !is_log {

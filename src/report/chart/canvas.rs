@@ -48,7 +48,7 @@ fn stroke(style: Style, width: f64) -> ShapeStyle {
 }
 
 impl Canvas<'_> {
-    /// What `paint` draws. It returns the height that it took.
+    /// The drawing that `paint` makes. `paint` returns the height that it took.
     pub fn draw(width: f64, paint: impl FnOnce(&Canvas) -> f64) -> Drawing {
         let mut svg = String::new();
         let area = SVGBackend::with_string(&mut svg, (1 << 30, 1 << 30)).into_drawing_area();
@@ -122,7 +122,7 @@ impl Canvas<'_> {
         }
     }
 
-    /// The same, turned to read upwards.
+    /// Draws text that is turned to read upwards.
     pub(super) fn upright_text(&self, lines: &[String], (x, y): Point, align: Align) {
         for (line, offset) in lines.iter().zip(offsets(lines.len())) {
             self.write(line, (x + offset, y), align, INK, true);
@@ -136,7 +136,7 @@ impl Canvas<'_> {
         top + height
     }
 
-    /// Each across the whole width, from `top` down. Returns where the figure ends.
+    /// Draws each note across the whole width, from `top` down. Returns where the figure ends.
     pub fn footnotes(&self, notes: &[String], top: f64) -> f64 {
         let lines = notes.iter().flat_map(|note| wrap(note, self.width - 2.0 * MARGIN, 4));
         let gap = if notes.is_empty() { 0.0 } else { 1.0 };
@@ -171,7 +171,7 @@ impl Canvas<'_> {
     }
 }
 
-/// Of each line from the middle of their block.
+/// The offset of each line from the middle of their block.
 fn offsets(lines: usize) -> impl Iterator<Item = f64> {
     (0..lines).map(move |line| (line as f64 - (lines - 1) as f64 / 2.0) * LINE)
 }

@@ -36,7 +36,7 @@ pub struct Drawing {
 impl Drawing {
     pub const FORMATS: &[&str] = &["svg", "pdf", "png"];
 
-    /// In the order of [`FORMATS`](Self::FORMATS).
+    /// The drawing's files, in the order of [`FORMATS`](Self::FORMATS).
     pub fn files(&self) -> [Vec<u8>; 3] {
         let tree = usvg::Tree::from_str(&self.svg, &OPTIONS).expect("our own SVG");
         let (pdf, png) = rayon::join(|| pdf(&tree), || png(&tree));

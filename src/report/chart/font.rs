@@ -15,7 +15,7 @@ use crate::report::one_line;
 pub const FAMILY: &str = "DejaVu Sans";
 /// 7 points.
 pub const SIZE: f64 = 2.47;
-/// From one line to the next.
+/// The distance from one line to the next.
 pub const LINE: f64 = 3.0;
 
 static FACE: LazyLock<Face> = LazyLock::new(|| Face::parse(bytes(), 0).expect("a sound font"));

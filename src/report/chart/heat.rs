@@ -25,9 +25,9 @@ pub struct Heat {
     /// Row after row from the top. One that is missing is NaN.
     pub values: Vec<f32>,
     pub palette: Palette,
-    /// Of the colour bar.
+    /// The axis of the colour bar.
     pub scale: Axis,
-    /// With how many decimals the values are written in, if they all fit.
+    /// The decimals of the values that are written into the cells, if they all fit.
     pub decimals: Option<usize>,
 }
 
@@ -35,7 +35,7 @@ pub struct Heat {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Palette {
     Viridis,
-    /// From white, for what is mostly 0.
+    /// Starts at white, for values that are mostly 0.
     Blues,
 }
 

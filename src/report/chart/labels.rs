@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::{Align, Axis, Canvas, Frame, LINE, Style, axis::Scale, widest, width, wrap};
 
 const TICK: f64 = 0.8;
-/// From the axis to its labels.
+/// The distance from the axis to its labels.
 const CLEARANCE: f64 = 1.4;
-/// Between labels side by side.
+/// The distance between labels side by side.
 const GAP: f64 = 1.2;
 const MAX_LINES: usize = 4;
 /// The most that upright labels reach below an axis.
@@ -18,7 +18,7 @@ type Label = (f64, Vec<String>);
 
 pub(super) struct Labels {
     labels: Vec<Label>,
-    /// As shares of the axis.
+    /// The ticks' places, as shares of the axis.
     pub ticks: Vec<f64>,
     are_upright: bool,
     title: Vec<String>,
@@ -27,8 +27,8 @@ pub(super) struct Labels {
 }
 
 impl Axis {
-    /// With each band as many millimetres high as its name takes within `room`, and a `stretch` of
-    /// that with the `spacing`.
+    /// The axis with each band as many millimetres high as its name takes within `room`, and a
+    /// `stretch` of that with the `spacing`.
     pub(super) fn in_rows(&self, room: f64, spacing: f64, stretch: f64) -> Self {
         let mut axis = self.clone();
         for (name, size) in &mut axis.bands {
@@ -38,7 +38,7 @@ impl Axis {
         axis
     }
 
-    /// For a vertical axis, with at most `room` for the labels. Names that fit along their bands
+    /// A vertical axis's labels, in at most `room`. Names that fit along their bands
     /// stand upright, which saves width.
     pub(super) fn beside(&self, length: f64, room: f64) -> Labels {
         let bands = self.placed_bands(length, true);
@@ -64,8 +64,8 @@ impl Axis {
         }
     }
 
-    /// For a horizontal axis, with at most `room` for its title. Names that don't fit side by side
-    /// stand upright, unless they are short and too many even for that.
+    /// A horizontal axis's labels, with at most `room` for its title. Names that don't fit side by
+    /// side stand upright, unless they are short and too many even for that.
     pub(super) fn below(&self, length: f64, room: f64) -> Labels {
         let fitted = |labels: Vec<Label>, are_upright| Labels {
             reach: match are_upright {
@@ -144,7 +144,7 @@ impl Axis {
 }
 
 impl Labels {
-    /// From the axis to the far side of the title.
+    /// The distance from the axis to the far side of the title.
     pub fn depth(&self) -> f64 {
         CLEARANCE + self.reach + if self.title.is_empty() { 0.0 } else { 0.9 + self.title_depth() }
     }

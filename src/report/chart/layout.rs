@@ -15,7 +15,7 @@ use super::{
 const PANEL_WIDTH: f64 = 52.0;
 /// The least height of a frame that is not made of rows.
 const LOWEST: f64 = 18.0;
-/// Between panels, across and down.
+/// The distance between panels, across and down.
 const GAP: f64 = 3.0;
 /// The least room for a name beside an axis.
 const LONG_WORD: f64 = 16.0;
@@ -30,7 +30,7 @@ struct Grid<'a> {
     width: f64,
     /// For each column, the room on the two sides of its frames.
     margins: Vec<[f64; 2]>,
-    /// Of the frames' natural heights.
+    /// The factor on the frames' natural heights.
     stretch: f64,
 }
 

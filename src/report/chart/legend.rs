@@ -6,7 +6,7 @@ use super::{Align, Canvas, LINE, Style, theme::MARGIN, widest, wrap};
 
 const GAP: f64 = 3.0;
 
-/// In one line, or else in columns. Returns where it ends.
+/// Draws the legend in one line, or else in columns. Returns where it ends.
 pub(super) fn draw(canvas: &Canvas, entries: &[(Style, String)], mut top: f64) -> f64 {
     let has_dashes = entries.iter().any(|(style, _)| style.stroke > 0.0 && style.dash.is_some());
     let (sample, room) = (if has_dashes { 7.5 } else { 3.4 }, canvas.width - 2.0 * MARGIN);

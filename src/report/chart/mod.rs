@@ -29,11 +29,11 @@ pub type Point = (f64, f64);
 #[derive(Default)]
 pub struct Chart {
     pub panels: Vec<Panel>,
-    /// This many side by side if they fit; else as many as do.
+    /// The number of panels side by side, if they fit; else as many as do.
     pub columns: Option<usize>,
     /// The narrowest that a panel with its labels can be read, if that is not the usual.
     pub panel_width: Option<f64>,
-    /// Whether all have one x axis, which is then labelled only at the bottom.
+    /// True if all panels have one x axis, which is then labelled only at the bottom.
     pub shares_x: bool,
     pub legend: Vec<(Style, String)>,
     pub footnotes: Vec<String>,
@@ -44,7 +44,7 @@ pub struct Panel {
     pub x: Axis,
     pub y: Axis,
     pub form: Form,
-    /// It fills the panel, under the layers.
+    /// A heat map that fills the panel, under the layers.
     pub heat: Option<Heat>,
     pub layers: Vec<Layer>,
 }
@@ -53,7 +53,7 @@ pub struct Panel {
 pub enum Form {
     Wide,
     Square,
-    /// As high as the labels of its y axis need, with this much between them.
+    /// The panel is as high as the labels of its y axis need, with this much between them.
     Rows {
         spacing: f64,
     },
@@ -73,7 +73,7 @@ pub enum Layer {
     },
     /// A line with caps.
     Interval([Point; 2], Style),
-    /// Beside their points, as far as there is room.
+    /// Names beside their points, as far as there is room.
     Names(Vec<(Point, String)>),
 }
 
@@ -101,7 +101,7 @@ impl Frame {
         self.top + self.height
     }
 
-    /// From shares of the width and of the height, as axes give them.
+    /// The point at these shares of the width and of the height, as axes give them.
     fn at(self, x: f64, y: f64) -> Point {
         (self.left + x * self.width, self.bottom() - y * self.height)
     }

@@ -11,7 +11,7 @@ pub const COLUMN: f64 = 85.0;
 pub const PAGE: f64 = 170.0;
 /// The least width of a panel with its labels.
 pub const NARROWEST: f64 = 38.0;
-/// Around a figure.
+/// The white space around a figure.
 pub const MARGIN: f64 = 0.8;
 
 pub const INK: RGBColor = RGBColor(0, 0, 0);
@@ -57,7 +57,7 @@ pub struct Style {
     /// The width of its lines, or 0 for a series that has none.
     pub stroke: f64,
     pub dash: Option<[f64; 2]>,
-    /// That of a disc as large as its markers, or 0.
+    /// The radius of a disc as large as its markers, or 0.
     pub radius: f64,
     pub shape: usize,
     pub is_hollow: bool,
@@ -76,13 +76,13 @@ impl Style {
         shift: (0.0, 0.0),
     };
     pub const GRID: Self = Self { colour: RULE, ..Self::AXIS };
-    /// For what a series is measured against, such as chance.
+    /// The style of a reference line, such as chance.
     pub const GUIDE: Self = Self { colour: GREY, dash: Some([0.6, 0.6]), ..Self::AXIS };
     pub const PUBLISHED: Self =
         Self { colour: GREY, stroke: 0.25, radius: 0.62, shape: 1, is_hollow: true, ..Self::AXIS };
-    /// For one of many like lines.
+    /// The style of one of many like lines.
     pub const FAINT: Self = Self { colour: RGBColor(125, 183, 217), ..Self::AXIS };
-    /// Around another marker.
+    /// A ring around another marker.
     pub const RING: Self = Self { stroke: 0.0, radius: 1.4, is_hollow: true, ..Self::AXIS };
 
     pub fn series(number: usize) -> Self {
@@ -91,7 +91,7 @@ impl Style {
         Self { colour, stroke: 0.32, dash, radius: 0.62, shape, is_hollow, ..Self::AXIS }
     }
 
-    /// With unbroken lines of this width.
+    /// This style with unbroken lines of this width.
     pub fn solid(self, stroke: f64) -> Self {
         Self { stroke, dash: None, ..self }
     }

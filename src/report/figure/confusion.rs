@@ -3,17 +3,17 @@
 use super::{MAX_PANELS, NARROW_IT, cell_title};
 use crate::{
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         chart::{Axis, Chart, Form, Heat, LINE, Palette, Panel},
         objects::Objects,
         selection::{Cell, Selection},
     },
-    results::Table,
+    results::ResultTable,
 };
 
 const MAX_CLASSES: usize = 600;
 
-pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
+pub fn chart(selection: &Selection) -> OrOmitted<Captioned<Chart>> {
     let cells = selection.finished()?;
     let classes = cells.iter().filter_map(|cell| cell.data.classes).fold(0, Ord::max);
     if classes > MAX_CLASSES || cells.len() > MAX_PANELS {
@@ -25,7 +25,7 @@ pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
     let panel = |&cell: &Cell| {
         let objects = Objects::of(selection.results, cell.dataset);
         let (rows, columns) =
-            (selection.results.rows(Table::Predictions, cell), objects.classes.len());
+            (selection.results.rows(ResultTable::Predictions, cell), objects.classes.len());
         let mut counts = vec![0usize; columns * columns];
         for (object, predicted) in rows.counts("object").zip(rows.texts("predicted")) {
             counts

@@ -3,20 +3,20 @@
 use itertools::Itertools;
 
 use crate::report::{
-    Captioned, Made, caption,
+    Captioned, OrOmitted, caption,
     chart::{
         Align, Canvas, Drawing, LINE, Style,
         theme::{COLUMN, MARGIN, PAGE},
         widest, wrap,
     },
+    mean_ranks::MeanRanks,
     selection::Selection,
-    standings::Standings,
     wording,
 };
 
 /// More methods than this take a page's width.
 const FEW_METHODS: usize = 8;
-/// From a name to the end of the axis.
+/// The distance from a name to the end of the axis.
 const LEAD: f64 = 3.0;
 const BAR_SPACING: f64 = 1.3;
 
@@ -24,18 +24,18 @@ pub fn drawing(
     selection: &Selection,
     width: Option<f64>,
     height: Option<f64>,
-) -> Made<Captioned<Drawing>> {
-    let standings = Standings::new(selection)?;
-    let width = width.unwrap_or(if standings.methods.len() > FEW_METHODS { PAGE } else { COLUMN });
+) -> OrOmitted<Captioned<Drawing>> {
+    let mean_ranks = MeanRanks::new(selection)?;
+    let width = width.unwrap_or(if mean_ranks.methods.len() > FEW_METHODS { PAGE } else { COLUMN });
     let drawing =
-        Canvas::draw(width, |canvas| paint(canvas, &standings).max(height.unwrap_or(0.0)));
+        Canvas::draw(width, |canvas| paint(canvas, &mean_ranks).max(height.unwrap_or(0.0)));
     let caption =
-        standings.sentences(Some("A bar joins methods that do not differ significantly."));
+        mean_ranks.sentences(Some("A bar joins methods that do not differ significantly."));
     Ok(Captioned { content: drawing, caption })
 }
 
-fn paint(canvas: &Canvas, standings: &Standings) -> f64 {
-    let Standings { methods, critical_difference, ranking, .. } = standings;
+fn paint(canvas: &Canvas, mean_ranks: &MeanRanks) -> f64 {
+    let MeanRanks { methods, critical_difference, ranking, .. } = mean_ranks;
     let names = methods
         .iter()
         .map(|(name, rank)| wrap(&format!("{name} ({rank:.2})"), 0.27 * canvas.width, 5));
@@ -63,7 +63,7 @@ fn paint(canvas: &Canvas, standings: &Standings) -> f64 {
         }
     }
 
-    let bars = bars(standings);
+    let bars = bars(mean_ranks);
     let first = axis + 1.0 + BAR_SPACING * (bars.len() + 1) as f64;
     let mut bottom = first;
     // The best go to the left from the top down, and the worst to the right, so no lines cross.
@@ -85,16 +85,16 @@ fn paint(canvas: &Canvas, standings: &Standings) -> f64 {
         canvas.line([(x(best) - 0.5, y), (x(worst) + 0.5, y)], Style::series(0).solid(0.7));
     }
 
-    let (datasets, p) = (standings.datasets().len(), wording::p_equals(ranking.p_value));
+    let (datasets, p) = (mean_ranks.datasets().len(), wording::p_equals(ranking.p_value));
     let test = format!("Mean ranks on {datasets} data sets; Friedman's {p}.");
-    canvas.footnotes(&[vec![test], caption::footnotes(&standings.cells)].concat(), bottom - 0.9)
+    canvas.footnotes(&[vec![test], caption::footnotes(&mean_ranks.cells)].concat(), bottom - 0.9)
 }
 
 /// The ends of each longest run of methods that don't differ.
-fn bars(standings: &Standings) -> Vec<[f64; 2]> {
-    let ranks = standings.methods.iter().map(|(_, rank)| *rank).collect_vec();
+fn bars(mean_ranks: &MeanRanks) -> Vec<[f64; 2]> {
+    let ranks = mean_ranks.methods.iter().map(|(_, rank)| *rank).collect_vec();
     let reach =
-        |first: usize| ranks.iter().rposition(|&rank| !standings.differ(ranks[first], rank));
+        |first: usize| ranks.iter().rposition(|&rank| !mean_ranks.differ(ranks[first], rank));
     let runs = (0..ranks.len()).filter_map(|first| Some((first, reach(first)?)));
     let longest = runs.dedup_by(|a, b| a.1 == b.1).filter(|(first, last)| first < last);
     longest.map(|(first, last)| [ranks[first], ranks[last]]).collect()

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     learn::ALL,
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
         selection::{Cell, Selection, label},
         wording::grouped,
@@ -31,7 +31,7 @@ pub fn chart(
     x: &str,
     log: Option<bool>,
     spread: Option<Spread>,
-) -> Made<Captioned<Chart>> {
+) -> OrOmitted<Captioned<Chart>> {
     let (observations, mut others) = (observe(selection, &[x])?, selection.method_axes());
     let is_compared = others.contains(&x);
     others.retain(|&axis| axis != x);

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     report::{
-        Captioned, Made,
+        Captioned, OrOmitted,
         chart::{Axis, Chart, Form, Heat, Palette, Panel},
         selection::Selection,
         wording::grouped,
@@ -18,7 +18,7 @@ use crate::{
 
 const MAX_SIDE: usize = 1000;
 
-pub fn chart(selection: &Selection, axes: [&str; 2]) -> Made<Captioned<Chart>> {
+pub fn chart(selection: &Selection, axes: [&str; 2]) -> OrOmitted<Captioned<Chart>> {
     let observations = observe(selection, &axes)?;
     let (quantity, caption) = describe(selection, &observations, &axes, Spread::None);
     let cells = observations.iter().map(|observation| observation.cell).collect_vec();

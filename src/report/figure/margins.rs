@@ -6,7 +6,7 @@ use super::{cell_title, legend};
 use crate::{
     eval::bound::Bound,
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
         margins::{FIRST_TERM, NONE, QUANTITIES, bounds, margins, sentences},
         selection::{Cell, Selection, label, some},
@@ -20,7 +20,7 @@ const STEPS: usize = 200;
 
 type Curve<'a> = (Cell<'a>, Vec<(f64, f64)>);
 
-pub fn distributions(selection: &Selection, is_hypothesis: bool) -> Made<Captioned<Chart>> {
+pub fn distributions(selection: &Selection, is_hypothesis: bool) -> OrOmitted<Captioned<Chart>> {
     let curve = |cell| {
         let all =
             margins(selection, cell, is_hypothesis).into_iter().flat_map(|(_, margins)| margins);
@@ -75,7 +75,7 @@ pub fn distributions(selection: &Selection, is_hypothesis: bool) -> Made<Caption
     })
 }
 
-pub fn terms(selection: &Selection, bound: Bound) -> Made<Captioned<Chart>> {
+pub fn terms(selection: &Selection, bound: Bound) -> OrOmitted<Captioned<Chart>> {
     let all = bounds(selection, bound)?;
     let cells = all.iter().map(|(cell, _)| *cell).collect_vec();
     let mut axes = selection.cell_axes();

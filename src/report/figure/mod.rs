@@ -18,9 +18,9 @@ mod weights;
 use itertools::Itertools;
 
 use super::{
-    Captioned, Made, caption,
+    Captioned, OrOmitted, caption,
     chart::{Chart, Drawing, Style, theme::DISTINCT},
-    selection::{Cell, Selection, label, telling},
+    selection::{Cell, Selection, distinguishing_axes, label},
 };
 use crate::{
     results::Status,
@@ -28,11 +28,11 @@ use crate::{
 };
 
 const MAX_PANELS: usize = 64;
-/// In millimetres.
+/// A figure's greatest height, in millimetres.
 const MAX_HEIGHT: f64 = 1000.0;
 const NARROW_IT: &str = "narrow it with `only`";
 
-pub fn make(selection: &Selection, figure: &Figure) -> Made<Captioned<Drawing>> {
+pub fn make(selection: &Selection, figure: &Figure) -> OrOmitted<Captioned<Drawing>> {
     let &Figure { width, height, .. } = figure;
     let draw = |Captioned { content: mut chart, mut caption }: Captioned<Chart>| {
         if chart.panels.len() > MAX_PANELS {
@@ -93,21 +93,21 @@ pub fn make(selection: &Selection, figure: &Figure) -> Made<Captioned<Drawing>> 
 }
 
 /// A style for each of the series' `names`.
-fn legend(names: Vec<String>, style: impl Fn(usize) -> Style) -> Made<Vec<(Style, String)>> {
+fn legend(names: Vec<String>, style: impl Fn(usize) -> Style) -> OrOmitted<Vec<(Style, String)>> {
     match names.len() {
         ..=DISTINCT => Ok((0..).map(style).zip(names).collect()),
         count => Err(format!("{count} series are more than {DISTINCT}; {NARROW_IT}")),
     }
 }
 
-/// For panels that each show one of `cells` along the axes `within`: its data set and model, and
-/// whatever else tells it from the others.
+/// Titles panels that each show one of `cells` along the axes `within`, by its data set and model,
+/// and whatever else tells it from the others.
 fn cell_title<'a>(
     selection: &Selection<'a>,
     cells: &[Cell],
     within: &[&str],
 ) -> impl Fn(Cell) -> String + use<'a> {
-    let mut axes = telling(cells, &selection.cell_axes());
+    let mut axes = distinguishing_axes(cells, &selection.cell_axes());
     axes.retain(|axis| !within.contains(axis));
     let has_model = axes.contains(&MODEL);
     move |cell| label(cell, &axes) + &if has_model { caption::marks(cell) } else { String::new() }

@@ -6,11 +6,11 @@ use crate::{
     eval::selection::{Select, best},
     learn::Setting,
     report::{
-        Made, caption,
+        OrOmitted, caption,
         selection::{Cell, Selection, some},
         wording::{self, grouped},
     },
-    results::{ResolvedCandidate, Table},
+    results::{ResolvedCandidate, ResultTable},
     spec::{TRAIN_SIZE, exhibits::Spread},
 };
 
@@ -22,12 +22,12 @@ pub struct Observation<'a> {
     pub values: Vec<String>,
     pub score: f64,
     is_inner: bool,
-    /// Whether it is the best of several settings.
+    /// True if the score is the best of several settings.
     is_best: bool,
 }
 
 /// Test scores on compared axes. On tuned ones, the mean of the scores that the choice went by.
-pub fn observe<'a>(selection: &Selection<'a>, axes: &[&str]) -> Made<Vec<Observation<'a>>> {
+pub fn observe<'a>(selection: &Selection<'a>, axes: &[&str]) -> OrOmitted<Vec<Observation<'a>>> {
     let (cells, mut observations) = (selection.finished()?, Vec::new());
     for &cell in &cells {
         let compared = axes.iter().map(|axis| cell.value_on(axis).map(String::from)).collect();
@@ -54,7 +54,7 @@ pub fn observe<'a>(selection: &Selection<'a>, axes: &[&str]) -> Made<Vec<Observa
 }
 
 fn tuned<'a>(selection: &Selection<'a>, cell: Cell<'a>, axes: &[&str]) -> Vec<Observation<'a>> {
-    let rows = selection.results.rows(Table::Tuning, cell);
+    let rows = selection.results.rows(ResultTable::Tuning, cell);
     let scores = rows.texts("candidate").zip(rows.numbers("value").iter());
     let scores = scores.filter_map(|(name, score)| Some((name, score?))).into_group_map();
     let text = |setting: &Setting, axis: &str| setting.get(axis).map(ToString::to_string);
@@ -130,7 +130,7 @@ pub fn describe(
     (format!("{title} {}", wording::with_unit(selection.metrics[0])), sentences)
 }
 
-/// With the chance level, which may lie far off the figure's scale.
+/// The cells' footnotes, and the chance level, which may lie far off the figure's scale.
 pub fn footnotes(selection: &Selection, cells: &[Cell]) -> Vec<String> {
     let shortfalls = selection.shortfalls(&selection.cells).into_iter();
     let datasets = grouped(shortfalls.map(|(cell, shortfall)| (shortfall, cell.dataset)).unique());

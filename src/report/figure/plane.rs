@@ -5,21 +5,21 @@ use itertools::{Itertools, izip};
 use super::{cell_title, legend, scatter};
 use crate::{
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
         objects::Objects,
         selection::{Cell, Selection, some},
     },
-    results::{Rows, Table},
+    results::{ResultTable, Rows},
 };
 
 const START: Style = Style { radius: 0.8, shape: 1, ..Style::RING };
 
-pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
+pub fn chart(selection: &Selection) -> OrOmitted<Captioned<Chart>> {
     let planes = selection
         .finished()?
         .into_iter()
-        .map(|cell| (cell, selection.results.rows(Table::Planes, cell)));
+        .map(|cell| (cell, selection.results.rows(ResultTable::Planes, cell)));
     let planes = planes.filter(|(_, rows)| rows.texts("part").next().is_some());
     let planes =
         some(planes.collect(), "it takes a model on two features, or gmlvq with one matrix")?;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::cell_title;
 use crate::report::{
-    Captioned, Made, caption,
+    Captioned, OrOmitted, caption,
     chart::{Axis, Chart, Form, Heat, Layer, Palette, Panel, Style},
     lists::Averaged,
     relevances::{MEANING, learned, name},
@@ -14,7 +14,7 @@ use crate::report::{
 /// More features than this go by their numbers, along the x axis.
 const MAX_NAMED: usize = 30;
 
-pub fn profiles(selection: &Selection) -> Made<Captioned<Chart>> {
+pub fn profiles(selection: &Selection) -> OrOmitted<Captioned<Chart>> {
     let sentence = "Each feature's relevance: the mean over the splits, and for named features ± its standard deviation.";
     chart(selection, "relevances", sentence, |title, cell, Averaged { entries, .. }| {
         let ends = |&(mean, std): &(f64, Option<f64>)| {
@@ -47,7 +47,7 @@ pub fn profiles(selection: &Selection) -> Made<Captioned<Chart>> {
     })
 }
 
-pub fn matrices(selection: &Selection) -> Made<Captioned<Chart>> {
+pub fn matrices(selection: &Selection) -> OrOmitted<Captioned<Chart>> {
     let sentence = "The relevance matrix, as the mean over the splits. Its diagonal has the features' relevances.";
     chart(selection, "relevance_matrix", sentence, |title, cell, Averaged { entries, .. }| {
         let (low, high) =
@@ -71,7 +71,7 @@ fn chart(
     column: &str,
     sentence: &str,
     panel: impl Fn(String, Cell, &Averaged) -> Panel,
-) -> Made<Captioned<Chart>> {
+) -> OrOmitted<Captioned<Chart>> {
     let all = learned(selection, column)?;
     let cells = all.iter().map(|(cell, _)| *cell).collect_vec();
     let title = cell_title(selection, &cells, &[]);

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use super::{NARROW_IT, bar, bar_meaning};
 use crate::{
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
-        selection::{Cell, Selection, label, some, telling},
+        selection::{Cell, Selection, distinguishing_axes, label, some},
         wording,
     },
     results::Status,
@@ -20,7 +20,11 @@ const LINES_PER_COLUMN: usize = 36;
 /// How far ours and a published value are from the middle of their line.
 const APART: f64 = 0.75;
 
-pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Captioned<Chart>> {
+pub fn chart(
+    selection: &Selection,
+    spread: Spread,
+    published: bool,
+) -> OrOmitted<Captioned<Chart>> {
     let cells = selection.cells.iter().copied().filter(|cell| cell.status != Status::NoData);
     let cells = some(cells.collect(), "none of its cells has data")?;
     if cells.len() > MAX_LINES {
@@ -48,7 +52,7 @@ pub fn chart(selection: &Selection, spread: Spread, published: bool) -> Made<Cap
         && cells.iter().map(|cell| cell.model).all_equal()
         && cells.len() > 1;
     let groups = cells.chunk_by(|a, b| is_one_each || a.dataset == b.dataset).collect_vec();
-    let mut axes = telling(&cells, &selection.cell_axes());
+    let mut axes = distinguishing_axes(&cells, &selection.cell_axes());
     axes.retain(|&axis| axis != if is_one_each { MODEL } else { DATASET });
     let (own, has_published) = (Style::series(0), cells.iter().any(|cell| theirs(cell).is_some()));
     let form = Form::Rows { spacing: if has_published { 2.2 } else { 1.2 } };

@@ -7,13 +7,13 @@ use crate::{
     metrics::Thresholds,
     problem::Place,
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Style},
         objects::Objects,
-        selection::{Cell, Selection, label, some, telling},
+        selection::{Cell, Selection, distinguishing_axes, label, some},
         wording,
     },
-    results::Table,
+    results::ResultTable,
 };
 
 /// Curves are averaged at this many steps, and marked at every so many of them.
@@ -51,13 +51,13 @@ impl Curve {
         &self,
         selection: &Selection,
         positive: Option<&(String, Place)>,
-    ) -> Made<Captioned<Chart>> {
+    ) -> OrOmitted<Captioned<Chart>> {
         let positive = positive.map(|(label, _)| label.as_str());
         let cells = selection.finished()?;
         if selection.is_default && cells.iter().any(|cell| cell.data.classes != Some(2)) {
             return Err("there are more than two classes".into());
         }
-        let axes = telling(&cells, &selection.method_axes());
+        let axes = distinguishing_axes(&cells, &selection.method_axes());
         let name = |cell: Cell| label(cell, &axes) + &caption::marks(cell);
         let names = cells.iter().map(|cell| name(cell)).unique().collect_vec();
         let mut legend = legend(names.clone(), Style::series)?;
@@ -111,7 +111,11 @@ impl Curve {
 
 /// The classes that are each set against the rest, and that in words: the named one, the smaller of
 /// two, or all.
-fn positives(cell: Cell, objects: &Objects, named: Option<&str>) -> Made<(Vec<usize>, String)> {
+fn positives(
+    cell: Cell,
+    objects: &Objects,
+    named: Option<&str>,
+) -> OrOmitted<(Vec<usize>, String)> {
     let class = match (named.or(cell.data.design.positive.as_deref()), &objects.class_sizes()[..]) {
         (Some(label), _) => {
             objects.class(label).ok_or(format!("`{}` has no class `{label}`", cell.dataset))?
@@ -129,8 +133,8 @@ fn thresholds(
     cell: Cell,
     objects: &Objects,
     classes: &[usize],
-) -> Made<Vec<Thresholds>> {
-    let rows = selection.results.rows(Table::Predictions, cell);
+) -> OrOmitted<Vec<Thresholds>> {
+    let rows = selection.results.rows(ResultTable::Predictions, cell);
     let predictions = izip!(
         rows.splits(),
         rows.counts("object"),

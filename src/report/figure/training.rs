@@ -6,20 +6,20 @@ use statrs::statistics::{Data, Median};
 use super::cell_title;
 use crate::{
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         chart::{Axis, Chart, Form, Layer, Panel, Point, Style},
         selection::{Cell, Selection, some},
         wording,
     },
-    results::Table,
+    results::ResultTable,
 };
 
 /// The most fits that a panel draws one by one.
 const MAX_LINES: usize = 100;
 
-pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
+pub fn chart(selection: &Selection) -> OrOmitted<Captioned<Chart>> {
     let traces = |cell: Cell| {
-        let rows = selection.results.rows(Table::Traces, cell);
+        let rows = selection.results.rows(ResultTable::Traces, cell);
         let steps = izip!(rows.splits(), rows.counts("step"), rows.numbers("objective").iter());
         let points = steps.filter_map(|(split, step, value)| Some((split, (step as f64, value?))));
         wording::grouped(points).into_iter().map(|(_, trace)| trace).collect_vec()

@@ -7,14 +7,14 @@ use crate::{
     learn::MIXTURE,
     problem::counted,
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         chart::{Axis, Chart, Form, Heat, Palette, Panel},
         mixtures::{Learned, learned, meaning},
         selection::Selection,
     },
 };
 
-pub fn chart(selection: &Selection) -> Made<Captioned<Chart>> {
+pub fn chart(selection: &Selection) -> OrOmitted<Captioned<Chart>> {
     let all = learned(selection)?;
     let cells = all.iter().map(|learned| learned.cell).collect_vec();
     let title = cell_title(selection, &cells, &[]);

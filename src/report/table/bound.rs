@@ -2,37 +2,35 @@
 
 use itertools::Itertools;
 
-use super::{Content, Sheet};
+use super::{ColumnKind, ReportTable};
 use crate::{
     eval::bound::Bound,
     report::{
-        Captioned, Made,
+        Captioned, OrOmitted,
         margins::{FIRST_TERM, QUANTITIES, bounds, is_vacuous, sentences},
-        pivot::point,
         selection::Selection,
     },
     results::column_of,
 };
 
-pub fn table(selection: &Selection, bound: Bound) -> Made<Captioned<Sheet>> {
+pub fn table(selection: &Selection, bound: Bound) -> OrOmitted<Captioned<ReportTable>> {
     let (rows, axes, mut sheet) =
-        (bounds(selection, bound)?, selection.cell_axes(), Sheet::default());
-    let points = rows.iter().map(|row| point(row.0, &axes)).collect_vec();
+        (bounds(selection, bound)?, selection.cell_axes(), ReportTable::default());
     let footnotes = sheet.show_cells(&axes, &rows.iter().map(|row| row.0).collect_vec());
-    sheet.store_axes(&axes, &points);
+    sheet.store_cells(&axes, rows.iter().map(|row| row.0));
     for (place, title) in QUANTITIES.into_iter().enumerate() {
         let text = |value: f64| {
             format!("{value:.*}", if place < FIRST_TERM || value < 1.0 { 3 } else { 1 })
                 .replace('-', "−")
         };
-        sheet.show(title, Content::Numbers, rows.iter().map(|row| text(row.1[place])));
+        sheet.show(title, ColumnKind::Numbers, rows.iter().map(|row| text(row.1[place])));
         sheet
             .data
             .push(column_of!(title.to_lowercase().replace(' ', "_"), rows, |row| row.1[place]));
     }
     sheet.show(
         "Vacuous",
-        Content::Names,
+        ColumnKind::Names,
         rows.iter().map(|row| if is_vacuous(&row.1) { "yes" } else { "no" }),
     );
     Ok(Captioned { content: sheet, caption: [sentences(bound, &rows), footnotes].concat() })

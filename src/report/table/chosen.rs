@@ -2,19 +2,18 @@
 
 use itertools::Itertools;
 
-use super::{Content, Sheet};
+use super::{ColumnKind, ReportTable};
 use crate::{
     learn::{ALL, Value},
     report::{
-        Captioned, Made,
-        pivot::point,
+        Captioned, OrOmitted,
         selection::{Cell, Selection, some},
     },
-    results::{ResolvedCandidate, Status, Table, column_of},
+    results::{ResolvedCandidate, ResultTable, Status, column_of},
     spec::shortened,
 };
 
-pub fn table<'a>(selection: &Selection<'a>) -> Made<Captioned<Sheet>> {
+pub fn table<'a>(selection: &Selection<'a>) -> OrOmitted<Captioned<ReportTable>> {
     let published = |cell: Cell<'a>| cell.publication?.chosen.as_deref();
     let is_shown = |cell: &Cell<'a>| {
         cell.chosen.is_some() || cell.status != Status::Ok && published(cell).is_some()
@@ -22,14 +21,13 @@ pub fn table<'a>(selection: &Selection<'a>) -> Made<Captioned<Sheet>> {
     let cells = selection.cells.iter().copied().filter(is_shown).collect();
     let (cells, axes) = (some(cells, "no model had a choice")?, selection.cell_axes());
 
-    let mut sheet = Sheet::default();
-    let points = cells.iter().map(|cell| point(cell, &axes)).collect_vec();
+    let mut sheet = ReportTable::default();
     let footnotes = sheet.show_cells(&axes, &cells);
     let splits = |cell: &Cell| Some(format!("{} of {}", cell.chosen_count?, cell.planned));
-    sheet.show("Splits", Content::Numbers, cells.iter().map(|c| splits(c).unwrap_or_default()));
+    sheet.show("Splits", ColumnKind::Numbers, cells.iter().map(|c| splits(c).unwrap_or_default()));
     let chosen = |cell: &Cell| cell.chosen.as_deref().map_or(cell.status.name().into(), shortened);
-    sheet.show("Chosen", Content::Prose, cells.iter().map(chosen));
-    sheet.store_axes(&axes, &points);
+    sheet.show("Chosen", ColumnKind::Prose, cells.iter().map(chosen));
+    sheet.store_cells(&axes, cells.iter().copied());
     sheet.data.extend([
         column_of!("chosen", cells, |cell| cell.chosen.as_deref()),
         column_of!("count", cells, |cell| Some(cell.chosen_count? as u64)),
@@ -39,7 +37,7 @@ pub fn table<'a>(selection: &Selection<'a>) -> Made<Captioned<Sheet>> {
     if cells.iter().any(|cell| published(cell).is_some()) {
         sheet.show(
             "published",
-            Content::Names,
+            ColumnKind::Names,
             cells.iter().map(|c| published(c).unwrap_or_default()),
         );
         sheet.data.push(column_of!("published", cells, |cell| published(cell)));
@@ -47,7 +45,7 @@ pub fn table<'a>(selection: &Selection<'a>) -> Made<Captioned<Sheet>> {
     let mut caption = vec!["The setting that most splits chose.".into()];
     let edges = cells.iter().map(|cell| edges(selection, cell).join("; ")).collect_vec();
     if edges.iter().any(|edges| !edges.is_empty()) {
-        sheet.show("At the grid's edge", Content::Prose, &edges);
+        sheet.show("At the grid's edge", ColumnKind::Prose, &edges);
         sheet.data.push(column_of!("edge", edges, |e| Some(e.as_str()).filter(|e| !e.is_empty())));
         caption.push(
             "Where most splits chose a value at the grid's edge, a wider grid may score higher."
@@ -59,7 +57,7 @@ pub fn table<'a>(selection: &Selection<'a>) -> Made<Captioned<Sheet>> {
 
 /// The ends of the cell's grid that more than half of its splits chose, as in "largest c (100) in 7".
 fn edges(selection: &Selection, cell: Cell) -> Vec<String> {
-    let fits = selection.results.rows(Table::Fits, cell);
+    let fits = selection.results.rows(ResultTable::Fits, cell);
     let (choices, mut edges) = (fits.texts("chosen").counts(), Vec::new());
     // Under `best_of`, each member has its own grid.
     for grid in cell.design.candidates.chunk_by(|a, b| a.model == b.model) {

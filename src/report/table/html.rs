@@ -3,18 +3,18 @@
 use itertools::Itertools;
 use maud::{Markup, html};
 
-use super::{Column, Content, Entry, Sheet};
+use super::{Column, ColumnKind, Entry, ReportTable};
 
-/// More would make the page too large to mail.
+/// More rows would make the page too large to mail.
 const MAX_ROWS: usize = 1000;
-/// As wide as a digit.
+/// A space as wide as a digit.
 const FIGURE_SPACE: &str = "\u{2007}";
 
-pub fn html(sheet: &Sheet) -> Markup {
-    let class = |column: &Column| match column.content {
-        Content::Names => None,
-        Content::Numbers => Some("number"),
-        Content::Prose => Some("prose"),
+pub fn html(sheet: &ReportTable) -> Markup {
+    let class = |column: &Column| match column.kind {
+        ColumnKind::Names => None,
+        ColumnKind::Numbers => Some("number"),
+        ColumnKind::Prose => Some("prose"),
     };
     let paddings = sheet.columns.iter().map(Column::padding).collect_vec();
     html! { table {

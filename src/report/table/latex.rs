@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Column, Content, Entry, Sheet};
+use super::{Column, ColumnKind, Entry, ReportTable};
 use crate::report::{
     Captioned,
     latex::{self, escape},
@@ -11,14 +11,17 @@ use crate::report::{
 /// A longer table goes on in further floats, and LaTeX holds only so many at a time.
 const LINES_PER_FLOAT: usize = 38;
 const FLOATS_AT_A_TIME: usize = 16;
-/// In characters: one column of a journal, and a line of prose, of a name and of a heading.
+/// Widths in characters: a journal's column, and a line of prose, of a name and of a heading.
 const COLUMN: usize = 60;
 const PROSE_LINE: usize = 56;
 const NAME_LINE: usize = 32;
 const HEADING_LINE: usize = 18;
 
 /// `label` is what `\ref` takes.
-pub fn latex(label: &str, Captioned { content: sheet, caption }: &Captioned<Sheet>) -> String {
+pub fn latex(
+    label: &str,
+    Captioned { content: sheet, caption }: &Captioned<ReportTable>,
+) -> String {
     let paddings = sheet.columns.iter().map(Column::padding).collect_vec();
     let (mut bodies, mut used) = (vec![String::new()], 0);
     for row in 0..sheet.height() {
@@ -62,7 +65,7 @@ pub fn latex(label: &str, Captioned { content: sheet, caption }: &Captioned<Shee
     bodies.iter().enumerate().map(text).join("\n")
 }
 
-fn header(sheet: &Sheet) -> String {
+fn header(sheet: &ReportTable) -> String {
     let (mut text, levels) = (String::new(), sheet.header());
     for (level, spans) in levels.iter().enumerate() {
         let (mut rules, mut next) = (String::new(), 1);
@@ -83,15 +86,15 @@ fn header(sheet: &Sheet) -> String {
 
 impl Column {
     fn alignment(&self) -> char {
-        if self.content == Content::Numbers { 'r' } else { 'l' }
+        if self.kind == ColumnKind::Numbers { 'r' } else { 'l' }
     }
 
     fn lines(&self, row: usize) -> Vec<String> {
-        let room = if self.content == Content::Names { NAME_LINE } else { PROSE_LINE };
+        let room = if self.kind == ColumnKind::Names { NAME_LINE } else { PROSE_LINE };
         broken(&self.entries[row].text, room)
     }
 
-    /// Roughly, in characters.
+    /// The column's rough width in characters.
     fn width(&self) -> usize {
         let lengths = self.entries.iter().map(|entry| entry.text.len() + entry.spread.len());
         lengths.fold(self.title.len().min(HEADING_LINE), Ord::max)
@@ -112,10 +115,10 @@ impl Column {
             .replace('≈', "\\approx")
             .replace('↓', "\\downarrow")
             .replace('°', "\\circ");
-        let marks = match self.content {
+        let marks = match self.kind {
             _ if marks.is_empty() => marks,
             // One mark fits between the columns, and leaves the numbers in line.
-            Content::Numbers
+            ColumnKind::Numbers
                 if self.entries[row].marks.chars().count() == 1 && remarks.is_empty() =>
             {
                 format!("\\rlap{{$^{{{marks}}}$}}")
@@ -126,7 +129,7 @@ impl Column {
     }
 }
 
-/// Into lines of about `room` characters, between words but not before a bracket.
+/// Breaks text into lines of about `room` characters, between words but not before a bracket.
 fn broken(text: &str, room: usize) -> Vec<String> {
     let join = |a: String, b: String| Ok(format!("{a} {b}"));
     let words = text.split(' ').map(String::from);

@@ -23,7 +23,7 @@ pub use self::{
     text::{for_terminal, heading, markdown, plain_table},
 };
 use super::{
-    Captioned, Made, caption,
+    Captioned, OrOmitted, caption,
     pivot::Point,
     pivot::point,
     selection::Cell,
@@ -34,14 +34,14 @@ use crate::{
     metrics::Metric,
     results::{column_of, to_csv},
     spec::{
-        exhibits::{DATASET, METRIC, MODEL, Table},
+        exhibits::{DATASET, METRIC, MODEL, TableKind},
         shortened,
     },
 };
 
 /// A table twice: as text for people, and as unrounded numbers for programs.
 #[derive(Default)]
-pub struct Sheet {
+pub struct ReportTable {
     columns: Vec<Column>,
     data: Vec<pl::Column>,
     /// What bold type means, for the formats that have it.
@@ -49,23 +49,23 @@ pub struct Sheet {
 }
 
 struct Column {
-    /// Its heading where there is one line for it.
+    /// The column's heading where there is one line for it.
     title: String,
-    /// Its headings where there are several, the one that spans the most columns first.
+    /// The column's headings where there are several lines, the widest-spanning first.
     path: Vec<String>,
-    content: Content,
+    kind: ColumnKind,
     entries: Vec<Entry>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Content {
+enum ColumnKind {
     Names,
     Numbers,
     /// Text that may take several lines.
     Prose,
 }
 
-/// It reads `text spread marks remarks`, with the marks raised if they can be.
+/// An entry reads `text spread marks remarks`, with the marks raised if they can be.
 #[derive(Default)]
 struct Entry {
     text: String,
@@ -88,24 +88,24 @@ impl Entry {
     }
 }
 
-pub fn make(selection: &Selection, table: &Table) -> Made<Captioned<Sheet>> {
+pub fn make(selection: &Selection, table: &TableKind) -> OrOmitted<Captioned<ReportTable>> {
     if selection.cells.is_empty() {
         return Err("the results have none of its cells".into());
     }
     match table {
-        Table::Scores(layout) => scores::table(selection, layout),
-        Table::Chosen => chosen::table(selection),
-        Table::Relevances => relevances::table(selection),
-        Table::Bound(bound) => bound::table(selection, *bound),
-        Table::Weights => weights::table(selection),
-        Table::Tests { among } => significance::pairs(selection, among),
-        Table::Ranks => significance::ranks(selection),
-        Table::Prototypes { top } => prototypes::table(selection, *top),
+        TableKind::Scores(layout) => scores::table(selection, layout),
+        TableKind::Chosen => chosen::table(selection),
+        TableKind::Relevances => relevances::table(selection),
+        TableKind::Bound(bound) => bound::table(selection, *bound),
+        TableKind::Weights => weights::table(selection),
+        TableKind::Tests { among } => significance::pairs(selection, among),
+        TableKind::Ranks => significance::ranks(selection),
+        TableKind::Prototypes { top } => prototypes::table(selection, *top),
     }
 }
 
-/// In the order of [`Sheet::FORMATS`].
-pub fn files(label: &str, sheet: &Captioned<Sheet>) -> [Vec<u8>; 4] {
+/// The table's files, in the order of [`ReportTable::FORMATS`].
+pub fn files(label: &str, sheet: &Captioned<ReportTable>) -> [Vec<u8>; 4] {
     let mut frame = sheet.content.frame();
     let mut parquet = Vec::new();
     let writer = ParquetWriter::new(&mut parquet).with_compression(ParquetCompression::Snappy);
@@ -113,22 +113,17 @@ pub fn files(label: &str, sheet: &Captioned<Sheet>) -> [Vec<u8>; 4] {
     [markdown(sheet).into(), latex(label, sheet).into(), to_csv(&frame), parquet]
 }
 
-impl Sheet {
+impl ReportTable {
     pub const FORMATS: &[&str] = &["md", "tex", "csv", "parquet"];
 
     fn show(
         &mut self,
         title: &str,
-        content: Content,
+        kind: ColumnKind,
         entries: impl IntoIterator<Item: Into<Entry>>,
     ) {
         let entries = entries.into_iter().map(Into::into).collect();
-        self.columns.push(Column {
-            title: title.into(),
-            path: vec![title.into()],
-            content,
-            entries,
-        });
+        self.columns.push(Column { title: title.into(), path: vec![title.into()], kind, entries });
     }
 
     /// A column for each of `axes` with the values of `points`, unless none has one.
@@ -137,15 +132,15 @@ impl Sheet {
             let values = || points.iter().map(|point| point[place].unwrap_or_default());
             match axis {
                 _ if values().all(str::is_empty) => {}
-                DATASET => self.show("Data set", Content::Names, values()),
-                MODEL => self.show("Model", Content::Names, values()),
-                METRIC => self.show("Metric", Content::Names, values().map(|v| phrase(axis, v))),
-                _ => self.show(axis, Content::Names, values().map(shortened)),
+                DATASET => self.show("Data set", ColumnKind::Names, values()),
+                MODEL => self.show("Model", ColumnKind::Names, values()),
+                METRIC => self.show("Metric", ColumnKind::Names, values().map(|v| phrase(axis, v))),
+                _ => self.show(axis, ColumnKind::Names, values().map(shortened)),
             }
         }
     }
 
-    /// The same for the `cells`' own axes, with the models marked. Gives what the marks mean.
+    /// Shows the `cells`' own axes, with the models marked. Returns what the marks mean.
     fn show_cells(&mut self, axes: &[&str], cells: &[Cell]) -> Vec<String> {
         self.show_axes(axes, &cells.iter().map(|cell| point(cell, axes)).collect_vec());
         let models = self.columns[1].entries.iter_mut();
@@ -157,6 +152,10 @@ impl Sheet {
         let column =
             |(place, &axis): (usize, &&str)| column_of!(axis, points, |point| point[place]);
         self.data.extend(axes.iter().enumerate().map(column));
+    }
+
+    fn store_cells<'c>(&mut self, axes: &[&str], cells: impl IntoIterator<Item = Cell<'c>>) {
+        self.store_axes(axes, &cells.into_iter().map(|cell| point(cell, axes)).collect_vec());
     }
 
     fn height(&self) -> usize {
@@ -207,7 +206,8 @@ impl Column {
     }
 }
 
-/// With a true minus sign. Percentages get these `digits`, and others three more significant ones.
+/// A score with a true minus sign. A percentage gets these `digits` as decimals, and any other score
+/// three more as significant digits.
 fn score(metric: Metric, value: f64, digits: usize) -> String {
     let text = match metric.is_percentage() {
         true => format!("{:.digits$}", metric.shown(value)),

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Content, Sheet};
+use super::{ColumnKind, ReportTable};
 use crate::{
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         objects::{Objects, prototypes},
         pivot::point,
         selection::{Cell, Selection, some},
@@ -23,7 +23,7 @@ struct Tally<'a> {
     count: usize,
 }
 
-pub fn table(selection: &Selection, top: usize) -> Made<Captioned<Sheet>> {
+pub fn table(selection: &Selection, top: usize) -> OrOmitted<Captioned<ReportTable>> {
     let mut tallies = Vec::new();
     for cells in selection.finished()?.chunk_by(|a, b| a.dataset == b.dataset) {
         let objects = Objects::of(selection.results, cells[0].dataset);
@@ -44,15 +44,15 @@ pub fn table(selection: &Selection, top: usize) -> Made<Captioned<Sheet>> {
     let same_row = |a: &Tally, b: &Tally| std::ptr::eq(a.cell, b.cell) && a.class == b.class;
     let (rows, axes) = (tallies.chunk_by(same_row).collect_vec(), selection.cell_axes());
 
-    let mut sheet = Sheet::default();
+    let mut sheet = ReportTable::default();
     sheet.show_axes(&axes, &rows.iter().map(|row| point(row[0].cell, &axes)).collect_vec());
-    sheet.show("Class", Content::Names, rows.iter().map(|row| &row[0].class));
+    sheet.show("Class", ColumnKind::Names, rows.iter().map(|row| &row[0].class));
     let listed = |row: &&[Tally]| {
         let more = (row.len() > top).then(|| format!("and {} more", row.len() - top));
         row.iter().take(top).map(|t| format!("{} ({})", t.name, t.count)).chain(more).join(", ")
     };
-    sheet.show("Prototypes", Content::Prose, rows.iter().map(listed));
-    sheet.store_axes(&axes, &tallies.iter().map(|tally| point(tally.cell, &axes)).collect_vec());
+    sheet.show("Prototypes", ColumnKind::Prose, rows.iter().map(listed));
+    sheet.store_cells(&axes, tallies.iter().map(|tally| tally.cell));
     sheet.data.extend([
         column_of!("class", tallies, |tally| tally.class.as_str()),
         column_of!("object", tallies, |tally| tally.object as u64),

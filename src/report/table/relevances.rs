@@ -2,11 +2,10 @@
 
 use itertools::Itertools;
 
-use super::{Content, Entry, Sheet};
+use super::{ColumnKind, Entry, ReportTable};
 use crate::{
     report::{
-        Captioned, Made,
-        pivot::point,
+        Captioned, OrOmitted,
         relevances::{MEANING, learned, name},
         selection::Selection,
     },
@@ -16,7 +15,7 @@ use crate::{
 /// The features that are shown for each cell.
 const TOP: usize = 20;
 
-pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
+pub fn table(selection: &Selection) -> OrOmitted<Captioned<ReportTable>> {
     let (all, axes) = (learned(selection, "relevances")?, selection.cell_axes());
     let rows = all.iter().flat_map(|(cell, spread)| {
         let ranked = spread.entries.iter().enumerate().sorted_by(|a, b| b.1.0.total_cmp(&a.1.0));
@@ -24,12 +23,12 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
             .enumerate()
             .map(|(rank, (feature, &entry))| (*cell, name(cell, feature), entry, rank))
     });
-    let (rows, mut sheet) = (rows.collect_vec(), Sheet::default());
+    let (rows, mut sheet) = (rows.collect_vec(), ReportTable::default());
     let shown = rows.iter().filter(|row| row.3 < TOP).collect_vec();
     let footnotes = sheet.show_cells(&axes, &shown.iter().map(|row| row.0).collect_vec());
-    sheet.show("Feature", Content::Names, shown.iter().map(|row| &row.1));
-    sheet.show("Relevance", Content::Numbers, shown.iter().map(|row| Entry::of_weight(row.2)));
-    sheet.store_axes(&axes, &rows.iter().map(|row| point(row.0, &axes)).collect_vec());
+    sheet.show("Feature", ColumnKind::Names, shown.iter().map(|row| &row.1));
+    sheet.show("Relevance", ColumnKind::Numbers, shown.iter().map(|row| Entry::of_weight(row.2)));
+    sheet.store_cells(&axes, rows.iter().map(|row| row.0));
     sheet.data.extend([
         column_of!("feature", rows, |row| row.1.as_str()),
         column_of!("mean", rows, |row| row.2.0),

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 
 use super::{
-    Column, Content, Entry, Sheet, bracketed, score,
+    Column, ColumnKind, Entry, ReportTable, bracketed, score,
     winners::{Emphasis, Winners},
 };
 use crate::{
     report::{
-        Captioned, Made, caption,
+        Captioned, OrOmitted, caption,
         chance::Shortfall,
-        contest::family,
+        comparison::family,
         one_line,
         pivot::{Pivot, Point},
         selection::{Cell, Selection, label, phrase},
@@ -30,11 +30,14 @@ const MAX_REASON: usize = 120;
 struct Placed<'a> {
     cell: Cell<'a>,
     emphasis: Emphasis,
-    /// Only a cell that no rival beats has one.
+    /// Only a cell that no rival beats is marked for falling short of chance.
     shortfall: Option<Shortfall>,
 }
 
-pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captioned<Sheet>> {
+pub fn table<'a>(
+    selection: &'a Selection<'a>,
+    layout: &Layout,
+) -> OrOmitted<Captioned<ReportTable>> {
     let (cells, across) = (&selection.cells, &layout.columns);
     let metric = (selection.metrics.len() > 1).then_some(METRIC);
     let down = layout.rows.iter().copied().chain(selection.cell_axes()).chain(metric).unique();
@@ -44,7 +47,7 @@ pub fn table<'a>(selection: &'a Selection<'a>, layout: &Layout) -> Made<Captione
         return Err(format!("it would have more than {MAX_ENTRIES} entries"));
     }
 
-    let mut sheet = Sheet::default();
+    let mut sheet = ReportTable::default();
     sheet.show_axes(&down, &pivot.rows);
     sheet.store_axes(&down, &pivot.rows);
     let (winners, mut highest, mut shortfalls) =
@@ -104,7 +107,7 @@ struct Scores<'a> {
 }
 
 impl Scores<'_> {
-    fn add_to(&self, sheet: &mut Sheet, path: Vec<String>) {
+    fn add_to(&self, sheet: &mut ReportTable, path: Vec<String>) {
         let (title, digits) = (path.join(", "), self.layout.digits);
         let has_published = self.layout.published
             && self.placed.iter().flatten().any(|placed| placed.cell.published().is_some());
@@ -113,8 +116,8 @@ impl Scores<'_> {
         let mut show = |title: &str, last: &str, entry: &dyn Fn(Placed) -> Option<Entry>| {
             let entries = self.placed.iter().map(|&p| p.and_then(entry).unwrap_or_default());
             let path = path.iter().cloned().chain(any_published.then(|| last.into())).collect();
-            let (title, content) = (title.into(), Content::Numbers);
-            sheet.columns.push(Column { title, path, content, entries: entries.collect() });
+            let (title, kind) = (title.into(), ColumnKind::Numbers);
+            sheet.columns.push(Column { title, path, kind, entries: entries.collect() });
         };
         show(&title, "ours", &|placed| Some(self.ours(placed)));
         if has_published {
@@ -125,7 +128,7 @@ impl Scores<'_> {
                     ..score(cell.metric, mean, digits).into()
                 })
             });
-            // Of the rounded values, so that a reader's subtraction gives the same.
+            // Δ is taken of the rounded values, so that a reader's subtraction gives the same.
             show("Δ", "Δ", &|Placed { cell, .. }| {
                 let [ours, theirs] = [cell.mean?, cell.published()?.mean]
                     .map(|value| format!("{:.digits$}", 100.0 * value).parse::<f64>().ok());
@@ -143,7 +146,7 @@ impl Scores<'_> {
         self.store(sheet, &title, has_published);
     }
 
-    fn store(&self, sheet: &mut Sheet, title: &str, has_published: bool) {
+    fn store(&self, sheet: &mut ReportTable, title: &str, has_published: bool) {
         let (placed, name) = (&self.placed, |suffix: &str| format!("{title} {suffix}"));
         let mut store = |suffix, value: &dyn Fn(Cell) -> Option<f64>| {
             sheet.data.push(column_of!(name(suffix), placed, |&p| value(p?.cell)));
@@ -199,7 +202,7 @@ impl Scores<'_> {
     }
 }
 
-/// What type and signs say in the text.
+/// In words, what bold type and the signs say of a cell.
 fn notes(Placed { cell, emphasis, shortfall }: Placed) -> Option<String> {
     let notes = [
         (cell.status != Status::Ok, cell.status.name()),
@@ -216,7 +219,12 @@ fn notes(Placed { cell, emphasis, shortfall }: Placed) -> Option<String> {
 }
 
 /// The column of chance levels, if each row has one data set and one metric. True if it was added.
-fn add_chance(sheet: &mut Sheet, selection: &Selection, rows: &[Vec<Cell>], digits: usize) -> bool {
+fn add_chance(
+    sheet: &mut ReportTable,
+    selection: &Selection,
+    rows: &[Vec<Cell>],
+    digits: usize,
+) -> bool {
     let level = |cells: &Vec<Cell>| selection.chance(cells.first()?);
     let has_one = |cells: &Vec<Cell>| cells.iter().map(|c| (c.dataset, c.metric)).all_equal();
     let suits = rows.iter().all(has_one) && rows.iter().any(|cells| level(cells).is_some());
@@ -225,7 +233,7 @@ fn add_chance(sheet: &mut Sheet, selection: &Selection, rows: &[Vec<Cell>], digi
             |cells: &Vec<Cell>| level(cells).map(|level| score(cells[0].metric, level, digits));
         sheet.show(
             "Chance",
-            Content::Numbers,
+            ColumnKind::Numbers,
             rows.iter().map(|row| shown(row).unwrap_or_default()),
         );
         sheet.data.push(column_of!("chance", rows, level));
@@ -234,19 +242,19 @@ fn add_chance(sheet: &mut Sheet, selection: &Selection, rows: &[Vec<Cell>], digi
 }
 
 /// The numbers of prototypes, and those of splits where the rows differ in them.
-fn add_counts(sheet: &mut Sheet, rows: &[Vec<Cell>], across: &[&str]) {
+fn add_counts(sheet: &mut ReportTable, rows: &[Vec<Cell>], across: &[&str]) {
     let prototypes = rows.iter().map(|cells| prototypes(cells, across)).collect_vec();
     if prototypes.iter().any(|counts| !counts.is_empty()) {
         let has_names = prototypes.iter().any(|counts| counts.contains('('));
         sheet.show(
             "Prototypes",
-            if has_names { Content::Prose } else { Content::Numbers },
+            if has_names { ColumnKind::Prose } else { ColumnKind::Numbers },
             prototypes,
         );
     }
     let splits = rows.iter().map(|cells| Some(cells.first()?.planned).filter(|&count| count > 0));
     if !splits.clone().flatten().all_equal() {
-        sheet.show("Splits", Content::Numbers, splits.map(|count| count.iter().join("")));
+        sheet.show("Splits", ColumnKind::Numbers, splits.map(|count| count.iter().join("")));
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use comfy_table::{CellAlignment, Table, presets};
 use itertools::Itertools;
 
-use super::{Column, Content, Entry, Sheet};
+use super::{Column, ColumnKind, Entry, ReportTable};
 use crate::report::{Captioned, one_line};
 
 impl Entry {
@@ -15,17 +15,17 @@ impl Entry {
     }
 }
 
-pub fn for_terminal(Captioned { content: sheet, caption }: &Captioned<Sheet>) -> String {
-    let texts = |Column { content, entries, .. }: &Column| {
+pub fn for_terminal(Captioned { content: sheet, caption }: &Captioned<ReportTable>) -> String {
+    let texts = |Column { kind, entries, .. }: &Column| {
         // Room for the marks, so that the numbers line up.
         let marks = entries.iter().map(|entry| entry.marks.chars().count()).max();
-        let room = marks.filter(|_| *content == Content::Numbers).unwrap_or(0);
+        let room = marks.filter(|_| *kind == ColumnKind::Numbers).unwrap_or(0);
         entries.iter().map(|e| format!("{}{:room$}{}", e.value(), e.marks, e.remarks)).collect_vec()
     };
     let columns = sheet.columns.iter().map(texts).collect_vec();
     let rows = (0..sheet.height()).map(|row| columns.iter().map(|c| c[row].clone()).collect());
     let header = sheet.columns.iter().map(|column| column.title.clone()).collect();
-    let is_number = |place: usize| sheet.columns[place].content == Content::Numbers;
+    let is_number = |place: usize| sheet.columns[place].kind == ColumnKind::Numbers;
     let caption = caption.iter().map(|sentence| one_line(sentence)).join("\n");
     format!("{}\n\n{caption}\n", aligned(header, rows.collect(), is_number))
 }
@@ -59,7 +59,7 @@ pub fn heading(title: &str) -> String {
     format!("# {}\n", escape(title))
 }
 
-pub fn markdown(Captioned { content: sheet, caption }: &Captioned<Sheet>) -> String {
+pub fn markdown(Captioned { content: sheet, caption }: &Captioned<ReportTable>) -> String {
     let line = |cell: &dyn Fn(&Column) -> String| {
         format!("| {} |\n", sheet.columns.iter().map(cell).join(" | "))
     };
@@ -68,7 +68,7 @@ pub fn markdown(Captioned { content: sheet, caption }: &Captioned<Sheet>) -> Str
             (if entry.is_bold { "**" } else { "" }, entry.marks.clone() + &entry.remarks);
         format!("{bold}{}{bold}{}", escape(&entry.value()), escape(&rest))
     };
-    let align = |column: &Column| if column.content == Content::Numbers { "|--:" } else { "|:--" };
+    let align = |column: &Column| if column.kind == ColumnKind::Numbers { "|--:" } else { "|:--" };
     let rule: String = sheet.columns.iter().map(align).collect();
     let body: String = (0..sheet.height()).map(|row| line(&|c| entry(&c.entries[row]))).collect();
     let mut caption = escape(&caption.iter().chain(&sheet.bold).join(" "));

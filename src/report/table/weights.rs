@@ -2,12 +2,11 @@
 
 use itertools::Itertools;
 
-use super::{Content, Entry, Sheet};
+use super::{ColumnKind, Entry, ReportTable};
 use crate::{
     report::{
-        Captioned, Made,
+        Captioned, OrOmitted,
         mixtures::{Learned, learned, meaning},
-        pivot::point,
         selection::Selection,
     },
     results::column_of,
@@ -20,7 +19,7 @@ struct Row<'a> {
     weights: &'a [(f64, Option<f64>)],
 }
 
-pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
+pub fn table(selection: &Selection) -> OrOmitted<Captioned<ReportTable>> {
     let (all, axes) = (learned(selection)?, selection.cell_axes());
     let rows = all.iter().flat_map(|of| {
         let rows = of.weights.chunks(of.names.len()).zip(&of.names);
@@ -30,10 +29,14 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
             weights,
         })
     });
-    let (rows, mut sheet) = (rows.collect_vec(), Sheet::default());
+    let (rows, mut sheet) = (rows.collect_vec(), ReportTable::default());
     let footnotes = sheet.show_cells(&axes, &rows.iter().map(|row| row.of.cell).collect_vec());
     if all.iter().any(Learned::is_bilinear) {
-        sheet.show("Times", Content::Names, rows.iter().map(|row| row.times.unwrap_or_default()));
+        sheet.show(
+            "Times",
+            ColumnKind::Names,
+            rows.iter().map(|row| row.times.unwrap_or_default()),
+        );
     }
     for name in all.iter().flat_map(|learned| &learned.names).unique() {
         let entry = |row: &Row| {
@@ -41,9 +44,13 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
                 row.weights[row.of.names.iter().position(|other| other == name)?],
             ))
         };
-        sheet.show(name, Content::Numbers, rows.iter().map(|row| entry(row).unwrap_or_default()));
+        sheet.show(
+            name,
+            ColumnKind::Numbers,
+            rows.iter().map(|row| entry(row).unwrap_or_default()),
+        );
     }
-    sheet.show("Splits", Content::Numbers, rows.iter().map(|row| row.of.splits.to_string()));
+    sheet.show("Splits", ColumnKind::Numbers, rows.iter().map(|row| row.of.splits.to_string()));
 
     let entries = rows
         .iter()
@@ -51,10 +58,7 @@ pub fn table(selection: &Selection) -> Made<Captioned<Sheet>> {
             row.of.names.iter().zip(row.weights).map(move |(&name, &weight)| (row, name, weight))
         })
         .collect_vec();
-    sheet.store_axes(
-        &axes,
-        &entries.iter().map(|(row, ..)| point(row.of.cell, &axes)).collect_vec(),
-    );
+    sheet.store_cells(&axes, entries.iter().map(|(row, ..)| row.of.cell));
     sheet.data.extend([
         column_of!("component", entries, |&(_, name, _)| name),
         column_of!("times", entries, |(row, ..)| row.times),

@@ -16,10 +16,10 @@ use crate::{
 const FEW_CELLS: usize = 6;
 
 pub struct Figure {
-    /// In millimetres.
+    /// The figure's size in millimetres.
     pub width: Option<f64>,
     pub height: Option<f64>,
-    /// In place of each panel's own, and of those of its x and y axes.
+    /// The titles that replace each panel's own, and those of its x and y axes.
     pub titles: [Option<String>; 3],
     pub plot: Plot,
 }
@@ -56,7 +56,7 @@ pub enum Plot {
         is_hypothesis: bool,
     },
     Bound(Bound),
-    /// Of the data themselves: each aspect of each subject. `log` is for spectra.
+    /// A figure of the data: each aspect of each subject. `log` is for spectra.
     Data {
         aspects: Vec<Aspect>,
         subjects: Vec<Subject>,
@@ -83,7 +83,7 @@ const TYPES: [(&str, &[&str]); 14] = [
     ("critical-difference", &[METRIC, "alpha"]),
 ];
 
-/// With those of the data.
+/// All types of figure with their keys, the figures of the data included.
 pub(super) fn types() -> Vec<(&'static str, &'static [&'static str])> {
     let of_data = Aspect::NAMED.map(|(name, _)| (name, &[PREPROCESS, PROXIMITY, "log"][..]));
     [&TYPES[..], &of_data].concat()

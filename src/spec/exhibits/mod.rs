@@ -11,7 +11,7 @@ pub use self::{
     figure::{Figure, Plot},
     only::Only,
     subject::{Aspect, Subject},
-    table::{Layout, Table},
+    table::{Layout, TableKind},
 };
 use super::{
     Spec, datasets::Entry, section::Section, tree::Item, validation, values::without_repeats,
@@ -38,13 +38,13 @@ pub struct Exhibit<Kind> {
     /// The user's own first sentence.
     pub caption: Option<String>,
     pub only: Only,
-    /// Only a table of scores can have several.
+    /// Only a table of scores can have several metrics.
     pub metrics: Vec<Metric>,
     /// The level of its tests, and what its intervals lack to 1.
     pub alpha: f64,
     /// True if scores are shown with their chance level.
     pub shows_chance: bool,
-    /// Whether the report has it unasked, as far as it suits the results.
+    /// True if the report has it unasked, as far as it suits the results.
     pub is_default: bool,
     pub kind: Kind,
 }
@@ -81,7 +81,7 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
-    pub fn tables(&self, items: &[Item]) -> Result<Vec<Exhibit<Table>>> {
+    pub fn tables(&self, items: &[Item]) -> Result<Vec<Exhibit<TableKind>>> {
         merged(self.default_tables(), items, |item| self.table(item))
     }
 
@@ -102,7 +102,7 @@ impl Context<'_> {
         }
     }
 
-    /// With the keys that all types have. `name` is for one that the user gives none.
+    /// Reads the keys that all types have. `name` serves if the user gives none.
     fn exhibit<Kind>(
         &self,
         item: &Item,

@@ -31,7 +31,7 @@ impl Only {
 }
 
 impl Context<'_> {
-    /// It may name data sets, models, the compared axes and the `tuned` ones.
+    /// Reads `only`, which may name data sets, models, the compared axes and the `tuned` ones.
     pub(super) fn only(&self, item: &Item, tuned: &[&'static str]) -> Result<Only> {
         let Some(only) = item.table()?.read("only", Item::table)? else {
             return Ok(Only::default());
@@ -46,7 +46,7 @@ impl Context<'_> {
         axes.into_iter().filter_map(passing).collect::<Result<_>>().map(Only)
     }
 
-    /// As the results spell them.
+    /// The values on an axis, as the results spell them.
     pub(super) fn values_on(&self, axis: &str) -> Vec<String> {
         let spec = self.spec;
         match axis {

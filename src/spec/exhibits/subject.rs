@@ -25,9 +25,9 @@ const MAX_VIEWS: usize = 64;
 pub enum Aspect {
     Matrix,
     Ranks,
-    /// Against a figure's first subject.
+    /// The changes of rank from a figure's first subject.
     RankChanges,
-    /// Between each two subjects.
+    /// The rank error between each two subjects.
     RankErrors,
     KernelDistances,
     Spectrum,
@@ -55,7 +55,7 @@ impl Aspect {
 /// All objects of a data set, preprocessed together.
 pub struct Subject {
     pub dataset: String,
-    /// If the data set has several.
+    /// The proximity's name, if the data set has several.
     pub proximity: Option<String>,
     pub preprocess: Preprocess,
     /// The steps that are not at their defaults.

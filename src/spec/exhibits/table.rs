@@ -13,7 +13,7 @@ use crate::{
 const MODELS_ACROSS: usize = 6;
 const DEFAULT_TOP: usize = 5;
 
-pub enum Table {
+pub enum TableKind {
     Scores(Layout),
     /// What each cell that had a choice chose most often.
     Chosen,
@@ -23,7 +23,7 @@ pub enum Table {
     },
     /// Mean ranks across the data sets.
     Ranks,
-    /// Those of the learned mixtures.
+    /// The weights of the learned mixtures.
     Weights,
     Relevances,
     Bound(Bound),
@@ -41,16 +41,17 @@ pub struct Layout {
     /// Cells that differ only on these axes compete for being the best.
     pub among: Vec<&'static str>,
     pub digits: usize,
-    /// Whether published values are shown.
+    /// True if published values are shown.
     pub published: bool,
-    /// Whether the numbers of prototypes and of splits are shown.
+    /// True if the numbers of prototypes and of splits are shown.
     pub counts: bool,
 }
 
-impl Exhibit<Table> {
-    /// Whether a run prints it.
+impl Exhibit<TableKind> {
+    /// True if a run prints the table.
     pub fn is_main(&self) -> bool {
-        !self.is_default || matches!(self.kind, Table::Scores(_) | Table::Chosen | Table::Weights)
+        !self.is_default
+            || matches!(self.kind, TableKind::Scores(_) | TableKind::Chosen | TableKind::Weights)
     }
 }
 
@@ -80,25 +81,26 @@ pub(super) const TYPES: [(&str, &[&str]); 8] = [
 ];
 
 impl Context<'_> {
-    pub(super) fn default_tables(&self) -> Vec<Exhibit<Table>> {
+    pub(super) fn default_tables(&self) -> Vec<Exhibit<TableKind>> {
         let metrics = &self.spec.metrics;
         let scores = metrics.iter().map(|&metric| {
-            self.default(&metric.to_string(), metric, Table::Scores(self.default_layout()))
+            self.default(&metric.to_string(), metric, TableKind::Scores(self.default_layout()))
         });
         let others = [
-            ("chosen", Table::Chosen),
-            ("tests", Table::Tests { among: self.default_among() }),
-            ("ranks", Table::Ranks),
-            ("prototypes", Table::Prototypes { top: DEFAULT_TOP }),
+            ("chosen", TableKind::Chosen),
+            ("tests", TableKind::Tests { among: self.default_among() }),
+            ("ranks", TableKind::Ranks),
+            ("prototypes", TableKind::Prototypes { top: DEFAULT_TOP }),
         ];
+        let others = others
+            .into_iter()
+            .chain(self.has_mixtures().then_some(("weights", TableKind::Weights)));
         let others =
-            others.into_iter().chain(self.has_mixtures().then_some(("weights", Table::Weights)));
-        let others =
-            others.chain(self.has_vector_models().then_some(("relevances", Table::Relevances)));
+            others.chain(self.has_vector_models().then_some(("relevances", TableKind::Relevances)));
         scores.chain(others.map(|(name, kind)| self.default(name, metrics[0], kind))).collect()
     }
 
-    pub(super) fn table(&self, item: &Item) -> Result<Exhibit<Table>> {
+    pub(super) fn table(&self, item: &Item) -> Result<Exhibit<TableKind>> {
         self.needs_models(item)?;
         let table = item.table()?;
         let (type_name, keys) = table.read("type", |t| t.choice(&TYPES))?.unwrap_or(TYPES[0]);
@@ -109,19 +111,19 @@ impl Context<'_> {
                 if let [metric] = self.metrics(item)?[..] {
                     name = metric.to_string();
                 }
-                Table::Scores(self.layout(item)?)
+                TableKind::Scores(self.layout(item)?)
             }
-            "chosen" => Table::Chosen,
-            "weights" => Table::Weights,
-            "relevances" => Table::Relevances,
-            "bound" => Table::Bound(bound(item)?),
+            "chosen" => TableKind::Chosen,
+            "weights" => TableKind::Weights,
+            "relevances" => TableKind::Relevances,
+            "bound" => TableKind::Bound(bound(item)?),
             "tests" => {
-                self.metric(item).and(self.among(item)).map(|among| Table::Tests { among })?
+                self.metric(item).and(self.among(item)).map(|among| TableKind::Tests { among })?
             }
-            "ranks" => self.metric(item).map(|_| Table::Ranks)?,
+            "ranks" => self.metric(item).map(|_| TableKind::Ranks)?,
             _ => {
                 let top = table.read("top", |top| top.count(1..=100))?;
-                Table::Prototypes { top: top.unwrap_or(DEFAULT_TOP) }
+                TableKind::Prototypes { top: top.unwrap_or(DEFAULT_TOP) }
             }
         };
         self.exhibit(item, &name, self.only(item, &[])?, kind)

@@ -10,7 +10,7 @@ use itertools::Itertools;
 use crate::{
     data::{Kind, Measurement},
     report::{
-        Captioned, Made,
+        Captioned, OrOmitted,
         chart::{
             Chart, Form, Layer, Panel, Style,
             theme::{DISTINCT, NARROWEST},
@@ -18,7 +18,7 @@ use crate::{
         objects::Objects,
         selection::{Selection, phrase, some},
     },
-    results::{Content, Wanted},
+    results::{ViewData, Wanted},
     spec::exhibits::{Aspect, Subject},
 };
 
@@ -43,7 +43,7 @@ pub fn chart(
     subjects: &[Subject],
     aspects: &[Aspect],
     log: bool,
-) -> Made<Captioned<Chart>> {
+) -> OrOmitted<Captioned<Chart>> {
     let has_data = |subject: &&Subject| {
         selection
             .results
@@ -63,7 +63,7 @@ pub fn chart(
         Some((Shown { selection, wanted, objects, name, first }, &view.content))
     });
     let views = some(views.collect(), "there are no data for it")?;
-    let scattered = views.iter().filter(|(_, content)| matches!(content, Content::Points(_)));
+    let scattered = views.iter().filter(|(_, content)| matches!(content, ViewData::Points(_)));
     let classes =
         scattered.flat_map(|(shown, _)| shown.objects.classes.clone()).unique().collect_vec();
     let markers = (0..).map(|number| Style::series(number).solid(0.0));
@@ -71,19 +71,19 @@ pub fn chart(
     let mut legend = markers.zip(listed.iter().cloned()).collect_vec();
     // Changes of rank are there to be compared, so they have one scale.
     let changes = views.iter().flat_map(|(_, content)| match content {
-        Content::Picture { values, rank_error: Some(_) } => &values[..],
+        ViewData::Picture { values, rank_error: Some(_) } => &values[..],
         _ => &[],
     });
     let highest_change = changes.copied().map(f64::from).fold(1.0, f64::max);
 
     let (panels, sentences): (Vec<_>, Vec<_>) = (views.iter())
         .map(|(shown, content)| match content {
-            Content::Picture { values, rank_error } => {
+            ViewData::Picture { values, rank_error } => {
                 shown.picture(values, *rank_error, highest_change)
             }
-            Content::Eigenvalues(values) => shown.spectrum(values, log),
-            Content::Points(points) => shown.embedding(points, &classes),
-            Content::RankError(_) => unreachable!("these have a figure of their own"),
+            ViewData::Eigenvalues(values) => shown.spectrum(values, log),
+            ViewData::Points(points) => shown.embedding(points, &classes),
+            ViewData::RankError(_) => unreachable!("these have a figure of their own"),
         })
         .unzip();
     if panels.iter().all(|panel: &Panel| panel.form == Form::Gap) {
@@ -121,7 +121,7 @@ pub fn chart(
     })
 }
 
-/// With its steps, if the data set is shown in several ways.
+/// The subject's name, with its steps if the data set is shown in several ways.
 fn name(subject: &Subject, all: &[&Subject]) -> String {
     let is_plain =
         subject.proximity.is_none() || !all.iter().map(|other| &other.dataset).all_equal();
@@ -145,9 +145,15 @@ impl Shown<'_> {
     /// The kind of its data, and their measure.
     fn source(&self) -> Option<(Kind, &Measurement)> {
         let Subject { dataset, proximity, .. } = self.wanted.subject;
-        let design = &self.selection.results.record.spec.dataset(dataset)?.design;
-        let part = design.proximities.iter().find(|part| Some(&part.name) == proximity.as_ref());
-        Some(part.map_or((design.kind, &design.measure), |part| (part.kind, &part.measure)))
+        Some(
+            self.selection
+                .results
+                .record
+                .spec
+                .dataset(dataset)?
+                .design
+                .proximity(proximity.as_deref()),
+        )
     }
 
     /// Dissimilarities, similarities or a kernel.

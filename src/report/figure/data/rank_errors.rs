@@ -5,15 +5,15 @@ use itertools::{Itertools, iproduct};
 use super::name;
 use crate::{
     report::{
-        Captioned, Made,
+        Captioned, OrOmitted,
         chart::{Axis, Chart, Form, Heat, Palette, Panel},
         selection::Selection,
     },
-    results::{Content, Wanted},
+    results::{ViewData, Wanted},
     spec::exhibits::{Aspect, Subject},
 };
 
-pub fn chart(selection: &Selection, subjects: &[&Subject]) -> Made<Captioned<Chart>> {
+pub fn chart(selection: &Selection, subjects: &[&Subject]) -> OrOmitted<Captioned<Chart>> {
     let error = |a: usize, b: usize| {
         let wanted = Wanted {
             first: subjects[a.min(b)],
@@ -21,7 +21,7 @@ pub fn chart(selection: &Selection, subjects: &[&Subject]) -> Made<Captioned<Cha
             aspect: Aspect::RankErrors,
         };
         match selection.results.views.iter().find(|view| view.name == wanted.name())?.content {
-            Content::RankError(error) => Some(error as f32),
+            ViewData::RankError(error) => Some(error as f32),
             _ => None,
         }
     };

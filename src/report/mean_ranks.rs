@@ -3,9 +3,9 @@
 use itertools::Itertools;
 
 use super::{
-    Made, caption,
+    OrOmitted, caption,
     pivot::point,
-    selection::{Cell, Selection, label, share_unit, telling},
+    selection::{Cell, Selection, distinguishing_axes, label, share_unit},
     wording,
 };
 use crate::eval::Ranking;
@@ -13,23 +13,23 @@ use crate::eval::Ranking;
 const MAX_METHODS: usize = 100;
 /// Unasked, a report ranks no fewer data sets.
 const FEW_DATASETS: usize = 3;
-/// Up to here, Friedman's statistic is not close to χ².
+/// Up to this many data sets, Friedman's statistic is not close to χ².
 const MANY_DATASETS: usize = 10;
 
-pub struct Standings<'a> {
+pub struct MeanRanks<'a> {
     /// Each method's name and mean rank, the best first.
     pub methods: Vec<(String, f64)>,
     pub ranking: Ranking,
     pub critical_difference: f64,
-    /// Those that were ranked, data set by data set.
+    /// The cells that were ranked, data set by data set.
     pub cells: Vec<Cell<'a>>,
     alpha: f64,
 }
 
-impl<'a> Standings<'a> {
-    /// Over the data sets on which every method has a score that has one on any. The tests take those to be
-    /// independent, so only the first on the same data counts.
-    pub fn new(selection: &Selection<'a>) -> Made<Self> {
+impl<'a> MeanRanks<'a> {
+    /// Ranks the methods that have any score, on the data sets where all of them have one. The tests
+    /// take the data sets to be independent, so only the first on the same data counts.
+    pub fn new(selection: &Selection<'a>) -> OrOmitted<Self> {
         let present = selection.cells.iter().copied().filter(|cell| cell.mean.is_some());
         let (present, axes) = (present.collect_vec(), selection.method_axes());
         let methods = present.iter().map(|cell| point(cell, &axes)).unique().collect_vec();
@@ -52,7 +52,7 @@ impl<'a> Standings<'a> {
             .filter(|_| !selection.is_default || blocks.len() >= FEW_DATASETS)
             .ok_or("it takes two distinct data sets on which every method has a score in the same unit")?;
 
-        let axes = telling(&blocks[0], &axes);
+        let axes = distinguishing_axes(&blocks[0], &axes);
         let name = |method: usize| {
             let marks = caption::marks_of(blocks.iter().map(|cells| cells[method]));
             label(blocks[0][method], &axes) + &marks
@@ -76,7 +76,7 @@ impl<'a> Standings<'a> {
         self.cells.iter().map(|cell| cell.dataset).dedup().collect()
     }
 
-    /// With `more` before the footnotes.
+    /// The caption, with `more` before the footnotes.
     pub fn sentences(&self, more: Option<&str>) -> Vec<String> {
         let (metric, datasets) = (wording::metric_name(self.cells[0].metric), self.datasets());
         let rough = if datasets.len() > MANY_DATASETS {

@@ -19,47 +19,47 @@ use crate::{
 pub const MAX_RIVALS: usize = 100;
 
 /// The cells that agree on all axes but those that they compete on.
-pub struct Contest<'a> {
+pub struct Comparison<'a> {
     pub point: Point<'a>,
-    /// Those with a score, the best first.
+    /// The cells with a score, the best first.
     pub ranked: Vec<Cell<'a>>,
-    /// Whether none lacks a score.
+    /// True if no cell has failed.
     is_complete: bool,
 }
 
 pub struct Pair<'a> {
-    /// The better one first.
+    /// The better cell comes first.
     pub cells: [Cell<'a>; 2],
     pub difference: Difference,
-    /// The p-value and the strict one, each adjusted by Holm's method over the contest's pairs.
+    /// The p-value and the strict one, each adjusted by Holm's method over the comparison's pairs.
     pub adjusted: Option<f64>,
     pub strict: Option<f64>,
 }
 
 impl<'a> Selection<'a> {
-    /// The axes of a contest's point, and the contests with two scores or more, all in one unit.
-    pub fn contests(&self, among: &[&str]) -> (Vec<&'a str>, Vec<Contest<'a>>) {
+    /// The axes that rivals share, and the comparisons with two scores or more, all in one unit.
+    pub fn comparisons(&self, among: &[&str]) -> (Vec<&'a str>, Vec<Comparison<'a>>) {
         let mut shared = [self.cell_axes(), vec![METRIC]].concat();
         shared.retain(|axis| !among.contains(axis));
         let pivot = Pivot::new(&self.cells, &shared, among);
-        let contest = |point: &Point<'a>| {
+        let comparison = |point: &Point<'a>| {
             let cells = pivot.across(point);
             let scored = cells.iter().filter_map(|&cell| {
                 Some((Reverse(comparable(cell.metric.merit(cell.mean?))), cell))
             });
             let ranked = scored.sorted_by_key(|(lag, _)| *lag).map(|(_, cell)| cell).collect_vec();
             let is_complete = cells.iter().all(|cell| cell.status == Status::Ok);
-            (ranked.len() > 1 && share_unit(&ranked)).then(|| Contest {
+            (ranked.len() > 1 && share_unit(&ranked)).then(|| Comparison {
                 point: point.clone(),
                 ranked,
                 is_complete,
             })
         };
-        (shared, pivot.rows.iter().filter_map(contest).collect())
+        (shared, pivot.rows.iter().filter_map(comparison).collect())
     }
 }
 
-impl<'a> Contest<'a> {
+impl<'a> Comparison<'a> {
     /// The best cell's pairs come first. Pooled scores have none.
     pub fn pairs(&self) -> Vec<Pair<'a>> {
         if self.ranked.len() > MAX_RIVALS {
@@ -95,7 +95,7 @@ impl Pair<'_> {
     }
 }
 
-/// In words, what the rivals of a contest `among` some of the `compared` axes have in common.
+/// In words, what the rivals of a comparison `among` some of the `compared` axes have in common.
 pub fn family(compared: &[String], among: &[&str]) -> String {
     let model = (!among.contains(&MODEL)).then(|| MODEL.into());
     let shared = compared.iter().filter(|axis| !among.contains(&axis.as_str()));
