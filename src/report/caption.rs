@@ -113,12 +113,18 @@ pub fn scores(selection: &Selection, cells: &[Cell], spread: Spread) -> Vec<Stri
         });
         sentences.extend(classes.map(|of| format!("The {} is that of {of}.", metric_name(metric))));
     }
+    let leaves_out_several =
+        |c: Cell| c.data.leaves_one_out && !c.pooled && c.test_objects > Some(1.0);
     let mut add = |applies: &dyn Fn(Cell) -> bool, sentence: &str| {
         sentences.extend(cells.iter().copied().any(applies).then(|| sentence.into()));
     };
     add(
-        &|c| c.data.leaves_one_out && !c.pooled && c.test_objects > Some(1.0),
+        &|c| leaves_out_several(c) && c.data.design.has_groups,
         "Each group weighs the same, whatever its size.",
+    );
+    add(
+        &|c| leaves_out_several(c) && c.data.copies > 0,
+        "An object is left out together with its copies.",
     );
     add(
         &|c| {

@@ -248,9 +248,13 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
         caption::protocol(cells)
     )];
     if cells.iter().all(|cell| cell.data.design.is_stratified() && cell.data.classes > Some(1)) {
-        let has_groups =
-            cells.iter().any(|cell| cell.data.design.has_groups || cell.data.groups.is_some());
-        let limit = if has_groups { ", as far as whole groups allow" } else { "" };
+        let limit = if cells.iter().any(|cell| cell.data.design.has_groups) {
+            ", as far as whole groups allow"
+        } else if cells.iter().any(|cell| cell.data.copies > 0) {
+            ", as far as copies allow"
+        } else {
+            ""
+        };
         sentences.push(format!("The splits were stratified by class{limit}."));
     }
     sentences.extend(groups(cells));
@@ -294,13 +298,25 @@ fn validation(Record { spec, .. }: &Record, cells: &[Cell]) -> Vec<String> {
     sentences
 }
 
-/// What no split divided.
+/// Sentences on what no split divided: the spec's own groups, and copies of an object.
 fn groups(cells: &[Cell]) -> Vec<String> {
-    let datasets = cells.iter().map(|cell| cell.data).unique_by(|data| &data.hash);
-    let sentence = |data: &ResolvedDataset| {
-        let (name, source) = (&data.design.name, data.design.source_of_groups()?);
-        let count = data.groups.map(|count| format!(" {count}")).unwrap_or_default();
-        Some(format!("No split of {name} divided any of the{count} groups that {source} gives."))
+    let sentences = |data: &ResolvedDataset| {
+        let name = &data.design.name;
+        // Copies can join groups, and the count is then not the spec's.
+        let count = data.groups.filter(|_| data.copies == 0).map(|count| format!(" {count}"));
+        let own = data.design.source_of_groups().map(|source| {
+            format!(
+                "No split of {name} divided any of the{} groups that {source} gives.",
+                count.unwrap_or_default()
+            )
+        });
+        let copies = (data.copies > 0).then(|| {
+            format!(
+                "In {name}, {} repeated an earlier one, and no split separated such copies.",
+                counted(data.copies, "object")
+            )
+        });
+        own.into_iter().chain(copies)
     };
-    datasets.filter_map(sentence).collect()
+    cells.iter().map(|cell| cell.data).unique_by(|data| &data.hash).flat_map(sentences).collect()
 }

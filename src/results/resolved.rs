@@ -39,6 +39,9 @@ pub struct ResolvedDataset {
     pub classes: Option<usize>,
     /// The groups that no split divides, with those that copies form.
     pub groups: Option<usize>,
+    /// The objects that repeat an earlier one, and stay on its side of each split.
+    #[serde(default)]
+    pub copies: usize,
     /// The headings of a table's features.
     pub features: Option<Vec<String>>,
     pub leaves_one_out: bool,
@@ -60,6 +63,8 @@ pub struct Design {
     pub proximities: Vec<ResolvedProximity>,
     /// True if the spec names groups.
     pub has_groups: bool,
+    #[serde(default)]
+    independent_copies: bool,
     validation: Splitting,
     inner_folds: usize,
     pub positive: Option<String>,
@@ -193,6 +198,7 @@ impl ResolvedDataset {
             objects: data.map(|(data, _)| data.labels.len()),
             classes: data.map(|(data, _)| data.classes.len()),
             groups: data.and_then(|(data, _)| Some(data.groups.as_ref()?.iter().unique().count())),
+            copies: data.map_or(0, |(data, _)| data.copies),
             features: data.and_then(|(data, _)| data.features.clone()),
             leaves_one_out: data.is_some_and(|(_, scorer)| scorer.leaves_one_out),
             pilot: *is_pilot,
@@ -243,6 +249,7 @@ impl Design {
             measure: description.measurement.clone(),
             proximities: description.proximities.iter().map(proximity).collect(),
             has_groups: description.has_groups(),
+            independent_copies: !description.groups_copies,
             validation: match protocol.scheme {
                 Scheme::Folds { folds, repeats } => Splitting::Folds { folds, repeats },
                 Scheme::Holdout { test_fraction, repeats } => {

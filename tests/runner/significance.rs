@@ -158,3 +158,22 @@ fn the_methods_paragraph_names_only_what_was_used() {
     );
     assert!(paragraph("", "{ type = 'svm' }").contains("svm used a linear kernel."));
 }
+
+#[test]
+fn copies_are_no_new_observations_and_the_methods_paragraph_names_them() {
+    let workspace = Workspace::new(
+        "dataset = [{ name = 'v', kind = 'vectors', path = 'v.csv', label_column = 'class' }]
+         model = [{ type = 'knn' }]\nvalidation.folds = 5\ntable = [{ spread = 'interval' }]",
+    );
+    let rows = points(50, 2).into_iter().enumerate();
+    let rows =
+        rows.map(|(i, [x, y])| format!("{x},{},c{}\n", y + 9.0 * (i % 2) as f64, i % 2)).join("");
+    workspace.write("v.csv", format!("x,y,class\n{rows}{rows}"));
+    workspace.run(&[]).ok();
+    // Wilson's interval for 50 of 50.
+    assert!((workspace.numbers("tables/accuracy.csv", "knn low")[0] - 0.92865).abs() < 1e-5);
+    let page = workspace.read("results/spec/report.html");
+    assert!(page.contains("In v, 50 objects repeated an earlier one") && !page.contains("groups"));
+    let report = workspace.runner(&["report", "spec.toml", "--set=dataset.v.copies=independent"]);
+    assert!(report.ok().stderr.contains("the spec has changed"));
+}
