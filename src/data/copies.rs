@@ -106,7 +106,9 @@ fn of_sequences<T: bytemuck::NoUninit>(
         [0, 1].map(|half| pairs_in(&equal_sets(halves.iter().map(|both| both[half]))) - equal);
     // One more pair each keeps a few objects from making anything look impossible.
     let by_chance = (first + 1.0) * (second + 1.0) / (pairs(count) - equal);
-    if equal > SURPRISE * by_chance { sets } else { Vec::new() }
+    // At that ratio, one pair would be a coincidence in every twentieth data set.
+    let surprise = if equal == 1.0 { 5.0 * SURPRISE } else { SURPRISE };
+    if equal > surprise * by_chance { sets } else { Vec::new() }
 }
 
 /// The places of equal `values`, where there are two or more.
