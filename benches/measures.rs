@@ -7,8 +7,9 @@ use std::{fs, path::Path};
 
 use ndarray::ArrayView2;
 use proxlab::internals::proximity::{
-    edit::{EditCosts, edit_distances},
-    vectors::{Covariance, Measure, Vectors},
+    Strings,
+    measure::{Basis, Measurement},
+    vectors::Vectors,
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 use serde_json::json;
@@ -20,19 +21,24 @@ const VECTORS: [(usize, usize); 3] = [(150, 4), (4200, 20), (1500, 500)];
 const STRINGS: [(usize, usize, u8); 4] =
     [(150, 30, 20), (4200, 8, 26), (4200, 50, 4), (500, 1000, 20)];
 
-const MEASURES: [(&str, Measure); 11] = [
-    ("squared-euclidean", Measure::SquaredEuclidean),
-    ("euclidean", Measure::Euclidean),
-    ("manhattan", Measure::Manhattan),
-    ("cosine", Measure::Cosine),
-    ("mahalanobis", Measure::Mahalanobis(Covariance::Training)),
-    ("gaussian-dissimilarity", Measure::GaussianDissimilarity { sigma: 5.0 }),
-    ("sobolev", Measure::Sobolev { alpha: 0.5 }),
-    ("gamma", Measure::Gamma { gamma: 0.5 }),
-    ("linear", Measure::Linear),
-    ("polynomial", Measure::Polynomial { degree: 3, offset: 1.0 }),
-    ("gaussian", Measure::Gaussian { sigma: 5.0 }),
+/// Each measure with its options.
+const MEASURES: [(&str, &str); 11] = [
+    ("squared-euclidean", ""),
+    ("euclidean", ""),
+    ("manhattan", ""),
+    ("cosine", ""),
+    ("mahalanobis", ""),
+    ("gaussian-dissimilarity", "sigma = 5"),
+    ("sobolev", "alpha = 0.5"),
+    ("gamma", "gamma = 0.5"),
+    ("linear", ""),
+    ("polynomial", "degree = 3"),
+    ("gaussian", "sigma = 5"),
 ];
+
+fn measure(name: &str, options: &str) -> Result<Measurement, toml::de::Error> {
+    toml::from_str(&format!("type = '{name}'\n{options}"))
+}
 
 fn main() -> Outcome {
     in_bench_folder(time_measures)
@@ -49,9 +55,12 @@ fn time_measures(folder: &Path) -> Outcome {
             ArrayView2::from_shape((objects, features), vectors.values())?,
         );
         ndarray_npy::write_npy(folder.join(&input), &view)?;
-        for (name, measure) in MEASURES {
-            let ((matrix, seconds), output) =
-                (timed(|| measure.matrix(&vectors, &all)), format!("{name}_{input}"));
+        for (name, options) in MEASURES {
+            let measure = measure(name, options)?;
+            let ((matrix, seconds), output) = (
+                timed(|| measure.matrix(&vectors, Basis::unlabelled(&all))),
+                format!("{name}_{input}"),
+            );
             save(&matrix?, &folder.join(&output))?;
             of_vectors.push(
                 json!({ "measure": name, "input": input, "output": output, "seconds": seconds }),
@@ -65,8 +74,9 @@ fn time_measures(folder: &Path) -> Outcome {
         };
         let (strings, output) =
             (Vec::from_iter((0..objects).map(string)), format!("edit_{length}.npy"));
-        let (matrix, seconds) = timed(|| edit_distances(&strings, &EditCosts::default()));
-        save(&matrix, &folder.join(&output))?;
+        let (edit, objects) = (measure("edit", "")?, Strings(strings.clone()));
+        let (matrix, seconds) = timed(|| edit.matrix(&objects, Basis::unlabelled(&[])));
+        save(&matrix?, &folder.join(&output))?;
         of_strings.push(
             json!({ "strings": strings, "length": length, "output": output, "seconds": seconds }),
         );

@@ -6,10 +6,9 @@ mod timing;
 use std::{fs, hint::black_box, path::Path};
 
 use proxlab::internals::{
-    data::Objects,
     eval::{Population, Scheme},
     learn::{Learner, Setting, Training, Value, median::Method},
-    proximity::edit::edit_distances,
+    proximity::{Strings, measure::Basis},
     spec::Catalog,
 };
 use rand::{SeedableRng, rngs::ChaCha8Rng};
@@ -23,9 +22,13 @@ fn main() -> Outcome {
 }
 
 fn time_fits(folder: &Path) -> Outcome {
-    let data = Catalog::default().description("chromosomes")?.load(usize::MAX, &mut Vec::new())?;
-    let Objects::Strings(strings, costs) = &data.objects else { return Err("no strings".into()) };
-    let (matrix, edit_seconds) = timed(|| edit_distances(strings, costs));
+    let description = Catalog::default().description("chromosomes")?;
+    let data = description.load(usize::MAX, &mut Vec::new())?;
+    let (measure, objects) =
+        description.measurement.zip(data.objects.collection()).ok_or("no strings")?;
+    let (Strings(strings), (matrix, edit_seconds)) =
+        (objects.of_type(), timed(|| measure.matrix(objects, Basis::unlabelled(&[]))));
+    let matrix = matrix?;
     let size = strings.len();
     save(&matrix, &folder.join("matrix.npy"))?;
 
@@ -43,7 +46,7 @@ fn time_fits(folder: &Path) -> Outcome {
                 setting = setting.with("sigma", Value::Number(5.0));
             }
             let (model, seconds) = timed(|| learner.fit(&training, &setting, 0));
-            let (prototypes, median) = (model?.prototypes(), learner.configure(&setting));
+            let (prototypes, median) = (model?.summary().prototypes, learner.configure(&setting));
             // From its end, a climb is one sweep over the candidates that finds no swap.
             let [sweep, overhead] = [&objects[..], &[]].map(|candidates| {
                 let random = &mut ChaCha8Rng::seed_from_u64(0);

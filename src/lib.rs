@@ -25,15 +25,25 @@ mod system;
 
 mod lanes;
 
-mod dag;
+mod parameter;
 
 mod proximity;
 
+mod steps;
+
 mod metrics;
+
+mod learn;
+
+mod estimator;
+
+mod dag;
 
 mod data;
 
-mod learn;
+mod command;
+
+mod saved;
 
 mod eval;
 
@@ -60,8 +70,8 @@ pub use self::{
     dag::{Cancel, Estimate, Progress},
     data::Arrays,
     learn::{
-        Domain, Input, Learner, Model, Parameter, Prediction, Registry, Setting, Trace, Training,
-        Value,
+        Domain, Input, Learner, Model, Needs, Parameter, Prediction, Refusal, Registry, Setting,
+        Size, Summary, Trace, Training, Value,
     },
     problem::Problem,
     proximity::Matrix,
@@ -76,5 +86,5 @@ pub mod internals {
     macro_rules! open {
         ($($name:ident)*) => {$(pub mod $name { pub use crate::$name::*; })*};
     }
-    open!(problem dag proximity metrics data learn eval spec results pipeline report);
+    open!(problem dag proximity steps metrics learn estimator data saved eval spec results pipeline report);
 }

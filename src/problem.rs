@@ -7,6 +7,9 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 /// The result of anything that reads or writes the user's files.
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
+/// Why something can't be done, and the remedy. Whoever knows the place makes a [`Problem`] of it.
+pub type Refusal = [String; 2];
+
 /// A text that the user wrote: a spec, a descriptor or a command-line argument.
 #[derive(Debug)]
 pub struct Source {
@@ -22,6 +25,10 @@ pub struct Place {
 }
 
 impl Place {
+    pub fn refuse(&self, [cause, remedy]: Refusal) -> Problem {
+        self.problem(cause, remedy)
+    }
+
     /// The words as the user wrote them.
     pub fn text(&self) -> &str {
         &self.source.text[self.span.clone()]

@@ -73,3 +73,6 @@ pub fn on_interruption(stop: fn()) {
 /// Does nothing, since the console ends all its processes at once.
 #[cfg(not(unix))]
 pub fn on_interruption(_: fn()) {}
+
+/// Identifies the code that computes values; see `build.rs`.
+pub const FINGERPRINT: &str = env!("PROXLAB_FINGERPRINT");

@@ -10,13 +10,13 @@ use itertools::Itertools;
 
 use super::{FITS_FAILED, SpecArgs, choose, machine::Machine, print, say};
 use crate::{
-    data::Kind,
+    command::COMMAND,
     eval::selection::Select,
-    learn::{Registry, Setting, command::COMMAND},
-    pipeline::{Predictor, Trained, train},
-    problem::{Problem, Result, counted},
+    learn::{Registry, Setting},
+    pipeline::{Trained, train},
+    problem::{Problem, Result},
     report::plain_table,
-    results::{Header, SavedModel},
+    saved::{Header, SavedModel},
     spec::{Cell, Spec, exhibits::slug, shortened},
 };
 
@@ -81,10 +81,7 @@ impl Fit {
         }
         let earlier = if has_replaced { ", and the earlier one has .previous added" } else { "" };
         say(&format!("\nThe model is in {}{earlier}.", out.display()));
-        say(&format!(
-            "`runner predict` takes it with {}.",
-            input(&saved, Predictor::new(&saved, registry)?.needs_own_values())
-        ));
+        say(&format!("`runner predict` takes it with {}.", saved.takes()));
         Ok(ExitCode::SUCCESS)
     }
 
@@ -139,19 +136,4 @@ fn default_file(spec: &Spec) -> PathBuf {
     let dataset = &spec.datasets[0];
     let name = slug(&format!("{} {}", dataset.name, dataset.cells[0].model));
     Path::new("models").join(format!("{}.model", if name.is_empty() { "model" } else { &name }))
-}
-
-/// What the model takes of a new object.
-fn input(SavedModel { header, .. }: &SavedModel, needs_own_values: bool) -> String {
-    let objects = match header.kept.len() {
-        kept if kept < header.trained => format!("its {}", counted(kept, "prototype")),
-        kept => format!("all {kept} training objects"),
-    };
-    let own = if needs_own_values { ", and to itself in a last column `self`" } else { "" };
-    match header.kind {
-        Kind::Vectors | Kind::Categories => "a table of the new objects' features".into(),
-        Kind::Strings => "the new strings".into(),
-        Kind::Files => "a new file, or a folder of them".into(),
-        _ => format!("a row for each new object, with its proximities to {objects}{own}"),
-    }
 }

@@ -17,13 +17,14 @@ use super::{
 };
 use crate::{
     dag::Store,
-    data::{Dataset, Kind, Objects},
+    data::{Dataset, Description, Kind},
     eval::Population,
-    learn::Registry,
+    learn::{Registry, Setting, Value},
     pipeline::{Experiment, Inspected, MATRICES},
     problem::{Problem, Result, Source},
-    proximity::{correction::Correction, taxonomy::Property, vectors::Measure},
-    spec::{Preprocess, Spec},
+    proximity::{taxonomy::Property, vectors::Vectors},
+    spec::Spec,
+    steps::Correction,
 };
 
 /// The objects on which the matrix's nature is judged.
@@ -110,17 +111,34 @@ impl Init {
                 remedy,
             ));
         }
-        let standardize = matches!(&data.objects, Objects::Vectors(_, measure) if !matches!(measure, Measure::Gamma { .. }));
+        // A measure that takes no negative value can't take standardized features.
+        let description = &bare.datasets[0].description;
+        let negative =
+            Vectors::new(data.size(0).features.max(1), vec![-1.0; data.size(0).features]);
+        let standardize = description.kind == Kind::Vectors
+            && description
+                .measurement
+                .iter()
+                .all(|measure| measure.check(&negative, &|_| String::new()).is_ok());
         let is_large = data.labels.len() > TOO_MANY_OBJECTS || data.exceeds(memory / MATRICES);
-        let models = if is_large && !matches!(data.objects, Objects::Categories(_)) {
+        let models = if is_large {
             format!("{}{APPROXIMATE_MODELS}", if standardize { STANDARDIZE } else { "" })
         } else {
             let part =
-                data.select(&Population { labels: &data.labels, groups: None }.sample(SAMPLE, 0));
-            let (store, preprocess) =
-                (Store::nowhere(), Preprocess { standardize, ..Preprocess::default() });
+                data.select(&Population { labels: &data.labels, groups: None }.sample(SAMPLE, 0))?;
+            let (store, setting) = (
+                Store::nowhere(),
+                Setting::default().with("standardize", Value::Flag(standardize)),
+            );
+            let route =
+                description.route().preprocessed(&setting).expect("only vectors are standardized");
             let resources = runtime.resources(&store);
-            draft(data, &Inspected::new(&part, preprocess, SAMPLE, resources)?, standardize)?
+            draft(
+                data,
+                description,
+                &Inspected::new(&part, route, SAMPLE, resources)?,
+                standardize,
+            )?
         };
         let text = format!(
             "# A draft by `runner init`. Check the data set's lines, then give this file to `runner run`.\n\
@@ -151,7 +169,12 @@ fn write(out: &Path, text: &str, done: &str) -> Result<()> {
 }
 
 /// The draft's models and validation, which follow the data set's own lines.
-fn draft(data: &Dataset, inspected: &Inspected, standardize: bool) -> Result<String> {
+fn draft(
+    data: &Dataset,
+    description: &Description,
+    inspected: &Inspected,
+    standardize: bool,
+) -> Result<String> {
     let objects = data.labels.len();
     let units = data.groups.as_ref().map_or(objects, |groups| groups.iter().unique().count());
     // A class that one object or group holds is never both tested and trained on, so it sets no limit.
@@ -177,12 +200,17 @@ fn draft(data: &Dataset, inspected: &Inspected, standardize: bool) -> Result<Str
     };
 
     let (spectrum, verdicts) = (inspected.spectrum(None)?, inspected.verdicts());
-    let is_asymmetric = data.objects.asymmetric_measure().is_some()
-        || data
+    let is_asymmetric =
+        description.measurement.iter().any(|measure| !measure.properties().is_symmetric)
+            || data
+                .objects
+                .matrix()
+                .is_some_and(|matrix| matrix.asymmetry(&Vec::from_iter(0..objects)).is_some());
+    let is_negative = description.kind == Kind::Dissimilarity
+        && data
             .objects
             .matrix()
-            .is_some_and(|matrix| matrix.asymmetry(&Vec::from_iter(0..objects)).is_some());
-    let is_negative = matches!(&data.objects, Objects::Dissimilarities(matrix) if matrix.position(|value| value < 0.0).is_some());
+            .is_some_and(|matrix| matrix.position(|value| value < 0.0).is_some());
     let is_indefinite = spectrum.negative_share > 1e-3;
     let names = |corrections: &[Correction]| {
         corrections

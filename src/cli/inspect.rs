@@ -24,7 +24,7 @@ use crate::{
     proximity::taxonomy::Property,
     report::Inspection,
     run::{Runtime, prepare_folder},
-    spec::{Catalog, Preprocess, Spec},
+    spec::{Catalog, Spec},
 };
 
 /// A spec needs a model or a figure, and this one takes any data.
@@ -73,11 +73,10 @@ impl Inspect {
         let whole = data(&experiment)?;
         let part = whole.exceeds(memory).then(|| {
             say(&format!("note: the matrix has no room, so all that follows is about a sample of the {} objects", whole.labels.len()));
-            whole.select(&Population { labels: &whole.labels, groups: None }.sample(self.sample as usize, 0))
-        });
+            whole.select(&Population { labels: &whole.labels, groups: None }.sample(self.sample as usize, 0)) }).transpose()?;
         let inspected = Inspected::new(
             part.as_ref().unwrap_or(whole),
-            Preprocess::default(),
+            spec.datasets[0].description.route(),
             self.sample as usize,
             resources,
         )?;
@@ -89,7 +88,11 @@ impl Inspect {
                 format!("use at most {most}"),
             ));
         }
-        let measure = spec.datasets[0].description.measurement.describe();
+        let measure = spec.datasets[0]
+            .description
+            .measurement
+            .as_ref()
+            .map(|measure| measure.properties().title);
         let mut inspection = Inspection::new(&inspected, measure, k, self.tolerance)?;
 
         if let Some(path) = &self.against {
@@ -101,7 +104,8 @@ impl Inspect {
                 registry,
             )?;
             let second = runtime.load(&spec)?;
-            let other = Inspected::new(data(&second)?, Preprocess::default(), 0, resources)?;
+            let other =
+                Inspected::new(data(&second)?, spec.datasets[0].description.route(), 0, resources)?;
             let places = inspected.data.places_among(other.data).map_err(|cause| {
                 Problem::new(
                     format!("{}: {cause}", path.display()),

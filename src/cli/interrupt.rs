@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::say;
-use crate::{dag::Cancel, learn::command, system::on_interruption};
+use crate::{command, dag::Cancel, system::on_interruption};
 
 /// The status with which a shell reports Ctrl-C.
 const INTERRUPTED: i32 = 130;

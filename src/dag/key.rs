@@ -4,9 +4,6 @@ use std::{fmt, fs::File, io, path::Path};
 
 use serde::Serialize;
 
-/// Identifies the code that computes values; see `build.rs`.
-pub const FINGERPRINT: &str = env!("PROXLAB_FINGERPRINT");
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Key(pub(super) [u8; 32]);
 

@@ -12,9 +12,10 @@ mod store;
 mod timings;
 mod upkeep;
 
+pub use crate::system::FINGERPRINT;
 pub use cancel::Cancel;
 pub use graph::{Graph, Handle, Inputs, Label, NodeId, Stored, Task};
-pub use key::{FINGERPRINT, Key};
+pub use key::Key;
 pub use memory::Memory;
 pub use outcomes::{Failure, Origin, Outcomes};
 pub use scheduler::{Progress, Schedule};

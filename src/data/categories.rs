@@ -1,18 +1,75 @@
 //! Categorical features, one object a row.
 
+use std::{path::Path, sync::Arc};
+
 use itertools::Itertools;
 
 use super::{
-    File, Metadata, Reading,
+    ARRAY_KEYS, Description, File, Layout, Metadata, Reading, TABLE_KEYS,
     columns::ColumnRoles,
     format::libsvm,
     labels::{check_spelling, encode},
+    objects::Reader,
     vectors,
 };
-use crate::{problem::Result, proximity::vdm::Categories};
+use crate::{
+    problem::{Result, listed},
+    proximity::{Categories, Collection},
+};
+
+pub struct CategoryReader;
+
+impl Reader for CategoryReader {
+    fn keys(&self) -> Vec<&'static str> {
+        [&TABLE_KEYS[..], &ARRAY_KEYS, &["objects_in_columns"]].concat()
+    }
+
+    fn read(
+        &self,
+        description: &Description,
+        reading: &mut Reading,
+    ) -> Result<(Arc<dyn Collection>, Metadata)> {
+        let (features, content) =
+            read(&description.open_all(reading)?[0], description.exact_spelling, reading)?;
+        Ok((Arc::new(Categories::of_features(&features)), content))
+    }
+
+    fn read_new(
+        &self,
+        path: &Path,
+        layout: &Layout,
+        reading: &mut Reading,
+    ) -> Result<(Arc<dyn Collection>, Metadata)> {
+        let file = reading.open(path)?;
+        let (columns, content) = texts(&file, layout.features.as_deref(), reading)?;
+        layout.check_width(&file, columns.len())?;
+        let mut unseen = Vec::new();
+        let mut code = |value: &String, levels: &[String]| {
+            let place = levels.iter().position(|level| level == value);
+            place.unwrap_or_else(|| (unseen.push(value.clone()), levels.len()).1)
+        };
+        let coded = columns
+            .iter()
+            .zip(&layout.levels)
+            .map(|(column, all)| column.iter().map(|v| code(v, all)).collect());
+        let categories = Categories::of_features(&coded.collect_vec());
+        if !unseen.is_empty() {
+            let values = listed(&unseen.into_iter().unique().collect_vec());
+            reading.note(
+                &file,
+                format!("no training object had {values} there, so those say nothing of the class"),
+            );
+        }
+        Ok((Arc::new(categories), content))
+    }
+
+    fn takes(&self) -> &'static str {
+        "a table of the new objects' features"
+    }
+}
 
 /// Each feature's values as text. An empty field is a value like any other.
-pub fn texts(
+fn texts(
     file: &File,
     wanted: Option<&[String]>,
     reading: &mut Reading,
@@ -27,11 +84,12 @@ pub fn texts(
     Ok((features.into_iter().map(|place| table.texts(place)).collect(), content))
 }
 
-pub fn read(
+/// For each feature, the code of every object's value.
+fn read(
     file: &File,
     exact_spelling: bool,
     reading: &mut Reading,
-) -> Result<(Categories, Metadata)> {
+) -> Result<(Vec<Vec<usize>>, Metadata)> {
     let (columns, mut content) = texts(file, None, reading)?;
     let headings = content.features.take();
     let (mut features, mut kept) = (Vec::new(), Vec::new());
@@ -58,5 +116,5 @@ pub fn read(
         return Err(file.problem("the table has no feature", remedy));
     }
     content.features = headings.map(|_| kept.into_iter().collect_vec());
-    Ok((Categories { features }, content))
+    Ok((features, content))
 }

@@ -3,10 +3,7 @@
 use super::{File, Kind};
 use crate::{
     problem::{Result, counted},
-    proximity::{
-        MAX_OBJECTS, Matrix, ROUNDING,
-        vectors::{Measure, Vectors},
-    },
+    proximity::{MAX_OBJECTS, Matrix, ROUNDING},
 };
 
 pub const FILL_IN: &str = "fill it in, or leave out one of the two objects";
@@ -77,22 +74,6 @@ pub fn values(file: &File, matrix: &Matrix, names: Option<&[String]>) -> Result<
             [i.min(j), i.max(j)].map(|object| name(object).unwrap_or(format!("object {object}")));
         let why = if matrix.get(i, j).is_nan() { "" } else { ": it is not finite" };
         Err(file.problem(format!("no value for {a} and {b}{why}"), FILL_IN))
-    })
-}
-
-pub fn measurable(
-    file: &File,
-    vectors: &Vectors,
-    measure: &Measure,
-    name: impl Fn(usize) -> String,
-) -> Result<()> {
-    measure.objection(vectors).map_or(Ok(()), |(object, objection)| {
-        let cause = format!(
-            "object {} {objection}, so {} has no value for it",
-            name(object),
-            measure.describe()
-        );
-        Err(file.problem(cause, "mend it or leave it out, or choose another `measure`"))
     })
 }
 

@@ -8,17 +8,17 @@ use std::{collections::HashMap, hash::Hash};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{Dataset, Objects};
+use super::{Dataset, Objects, objects::hashed_halves};
 use crate::{
     dag::Key,
-    proximity::{Matrix, ROUNDING, blocks::Blocks},
+    proximity::{Collection, Matrix, ROUNDING, blocks::Blocks},
 };
 
 /// Copies are this many times more frequent than chance would make equal objects. On Voting,
 /// equal objects are 5 times more frequent than the estimate; on iris listed twice, 108 times.
 const SURPRISE: f64 = 20.0;
-/// Shorter strings, such as words, recur naturally.
-const LONG_STRING: usize = 8;
+/// Shorter objects, such as words, recur naturally. One number is this long.
+const LEAST_BYTES: usize = 8;
 /// The objects whose nearest neighbours tell whether a matrix has many ties.
 const SAMPLE: usize = 200;
 /// The columns of a matrix that one thread reads at a time.
@@ -54,29 +54,10 @@ impl Dataset {
 
 /// The sets of equal objects that can't be coincidence.
 fn copies(objects: &Objects) -> Result<Vec<Vec<usize>>, String> {
-    let count = objects.count();
-    let mut sets = match objects {
-        Objects::Dissimilarities(matrix)
-        | Objects::Similarities(matrix)
-        | Objects::Kernel(matrix) => of_matrix(&**matrix, count)?,
-        Objects::Mapped(matrix) => of_matrix(&**matrix, count)?,
-        // Adding 0 turns −0 into 0.
-        Objects::Vectors(vectors, _) => of_sequences(count, |i| {
-            vectors.row(i).iter().map(|value| (value + 0.0).to_bits()).collect()
-        }),
-        Objects::Categories(categories) => {
-            of_sequences(count, |i| categories.features.iter().map(|all| all[i]).collect())
-        }
-        Objects::Strings(strings, _) => {
-            let mut sets = of_sequences(count, |i| strings[i].chars().collect());
-            sets.retain(|set| strings[set[0]].chars().count() >= LONG_STRING);
-            sets
-        }
-        Objects::Bytes(contents) => {
-            let mut sets = of_sequences(count, |i| contents[i].clone());
-            sets.retain(|set| contents[set[0]].len() >= LONG_STRING);
-            sets
-        }
+    let count = objects.count;
+    let mut sets = match objects.collection() {
+        Some(objects) => of_objects(objects),
+        None => of_matrix(&*objects.data.blocks(), count)?,
     };
     // What over a tenth of all objects are, such as all zeros, is an ordinary value.
     sets.retain(|set| set.len() <= (count / 10).max(5));
@@ -85,17 +66,9 @@ fn copies(objects: &Objects) -> Result<Vec<Vec<usize>>, String> {
 
 /// Two objects are equal by chance about as often as their first halves are, times the chance that
 /// their second halves are. Both chances are counted among the pairs of different objects.
-fn of_sequences<T: bytemuck::NoUninit>(
-    count: usize,
-    object: impl Fn(usize) -> Vec<T> + Sync,
-) -> Vec<Vec<usize>> {
-    let halves = |number| {
-        let parts = object(number);
-        let (first, second) = parts.split_at(parts.len() / 2);
-        [first, second].map(|half| Key::of_bytes(bytemuck::cast_slice(half)))
-    };
-    let halves: Vec<_> = (0..count).into_par_iter().map(halves).collect();
-    let sets = equal_sets(&halves);
+fn of_objects(objects: &dyn Collection) -> Vec<Vec<usize>> {
+    let (count, halves) = (objects.count(), hashed_halves(objects));
+    let mut sets = equal_sets(&halves);
     if sets.is_empty() {
         return sets;
     }
@@ -108,7 +81,10 @@ fn of_sequences<T: bytemuck::NoUninit>(
     let by_chance = (first + 1.0) * (second + 1.0) / (pairs(count) - equal);
     // At that ratio, one pair would be a coincidence in every twentieth data set.
     let surprise = if equal == 1.0 { 5.0 * SURPRISE } else { SURPRISE };
-    if equal > surprise * by_chance { sets } else { Vec::new() }
+    sets.retain(|set| {
+        equal > surprise * by_chance && objects.halves(set[0]).concat().len() >= LEAST_BYTES
+    });
+    sets
 }
 
 /// The places of equal `values`, where there are two or more.

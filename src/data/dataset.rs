@@ -1,16 +1,14 @@
 //! Loads a described data set, and checks that it is what the description says.
 
 use super::{
-    Description, File, FileName, Kind, Measurement, Metadata, Objects, Reading, Within, annotation,
-    categories, checks, folder, labels, mapped::Mapped, matrix, strings, vectors,
+    Description, File, FileName, Metadata, Objects, Reading, Within, annotation, checks, labels,
+    mapped::Mapped, matrix, reader,
 };
 use crate::{
     dag::Key,
-    problem::{Result, counted},
-    proximity::{
-        Matrix,
-        vectors::{Covariance, Measure, Vectors},
-    },
+    problem::{Problem, Result, counted},
+    proximity::{Matrix, vectors::Vectors},
+    steps::{Data, Size},
 };
 
 type Encode = fn(&File, Vec<String>, labels::CountAndNames, bool) -> Result<labels::Encoded>;
@@ -33,12 +31,11 @@ pub struct Dataset {
     /// The headings of a table's features, and what the codes of categorical ones stand for.
     pub features: Option<Vec<String>>,
     pub levels: Vec<Vec<String>>,
-    /// If it has several proximities, a data set for each. Its own objects are then the first one's.
+    /// If it has several matrices, a data set for each. Its own objects are then the first one's.
     pub parts: Vec<Dataset>,
     /// By class and object: the true probabilities, if the data are generated.
     pub posteriors: Vec<Vec<f64>>,
-    /// Of the values, not of their spelling in the file.
-    pub objects_key: Key,
+
     /// Of the objects, their classes and their groups.
     pub key: Key,
 }
@@ -50,8 +47,7 @@ impl Dataset {
         classes: Vec<String>,
         groups: Option<Vec<usize>>,
     ) -> Self {
-        let objects_key = objects.key();
-        let key = Key::of("data", (objects_key, &labels, &groups));
+        let key = Key::of("data", (objects.key, &labels, &groups));
         Self {
             objects,
             labels,
@@ -63,13 +59,12 @@ impl Dataset {
             levels: Vec::new(),
             parts: Vec::new(),
             posteriors: Vec::new(),
-            objects_key,
             key,
         }
     }
 
     pub fn unlabelled(objects: Objects, groups: Option<Vec<usize>>) -> Self {
-        let labels = vec![0; objects.count()];
+        let labels = vec![0; objects.count];
         Self::new(objects, labels, vec![UNLABELLED.into()], groups)
     }
 
@@ -81,7 +76,7 @@ impl Dataset {
     /// The bytes that its own matrices take.
     pub fn memory(&self) -> usize {
         let matrices =
-            self.proximities(None).filter_map(|number| self.part(number).objects.matrix());
+            (0..self.parts.len().max(1)).filter_map(|number| self.part(number).objects.matrix());
         matrices.map(|matrix| size_of_val(matrix.values())).sum()
     }
 
@@ -89,12 +84,23 @@ impl Dataset {
     pub fn exceeds(&self, memory: usize) -> bool {
         let needs =
             if self.objects.matrix().is_some() { 0 } else { Matrix::memory(self.labels.len()) };
-        matches!(self.objects, Objects::Mapped(_)) || self.memory() + needs > memory
+        matches!(self.objects.data, Data::Blocks(_)) || self.memory() + needs > memory
     }
 
     /// These of its objects, under its first proximity.
-    pub fn select(&self, objects: &[usize]) -> Self {
-        self.of_some(self.objects.select(objects), objects)
+    pub fn select(&self, objects: &[usize]) -> Result<Self> {
+        let some =
+            self.objects.select(objects).map_err(|cause| Problem::new(cause, "run again"))?;
+        Ok(self.of_some(some, objects))
+    }
+
+    /// Its size for a fit on so many of its objects.
+    pub fn size(&self, training: usize) -> Size {
+        let (features, bytes) = self
+            .objects
+            .collection()
+            .map_or((0, 0), |objects| (objects.features(), objects.memory()));
+        Size { objects: self.labels.len(), training, classes: self.classes.len(), features, bytes }
     }
 
     /// With the labels and names of some `objects`, and their `proximities`.
@@ -125,11 +131,11 @@ impl Description {
         unmapped: usize,
         notices: &mut Vec<String>,
     ) -> Result<Dataset> {
-        if !self.proximities.is_empty() {
+        if self.kind.is_matrix() && !self.proximities.is_empty() {
             return self.load_several(memory, notices);
         }
         if let Some(generator) = &self.generator {
-            let data = generator.dataset(self.kind, &self.measurement);
+            let data = generator.dataset(self.kind);
             let file = File::new("the generated data", Vec::new());
             return self
                 .check(&file, &data, &mut Reading::new(&self.within, memory, notices))
@@ -151,7 +157,7 @@ impl Description {
         let (file, objects, mut content) =
             self.read(reading, unmapped).map_err(|problem| problem.at(place))?;
 
-        let (count, own) = (objects.count(), [content.labels.take(), content.groups.take()]);
+        let (count, own) = (objects.count, [content.labels.take(), content.groups.take()]);
         let mut annotated = |name: &Option<FileName>,
                              within,
                              own: Option<Vec<String>>,
@@ -217,59 +223,44 @@ impl Description {
         file.unpacked(reading.memory).map_err(|problem| problem.at(&name.place))
     }
 
+    /// The files with the objects. Only strings may have several.
+    pub(super) fn open_all(&self, reading: &mut Reading) -> Result<Vec<File>> {
+        self.paths.iter().map(|name| self.open(name, reading)).collect()
+    }
+
     /// With the first file, for messages.
     fn read(&self, reading: &mut Reading, unmapped: usize) -> Result<(File, Objects, Metadata)> {
-        if self.kind == Kind::Files {
-            let root = self.home.path(&self.paths[0].name);
-            let (contents, content) = folder::read(&root, reading.memory)?;
-            return Ok((
-                File::new(&root.display().to_string(), Vec::new()),
-                Objects::Bytes(contents),
-                content,
-            ));
-        }
-        if self.measurement == Measurement::Given
-            && self.home.arrays(&self.paths[0].name).is_none()
-            && let path = self.home.path(&self.paths[0].name)
+        let name = &self.paths[0].name;
+        let path = self.home.find(name).filter(|_| self.home.arrays(name).is_none());
+        let file = File::new(
+            &path.as_ref().map_or(name.clone(), |path| path.display().to_string()),
+            Vec::new(),
+        );
+        let (objects, mut content) = if let Some(reader) = reader(self.kind) {
+            reader
+                .read(self, reading)
+                .map(|(objects, content)| (Objects::new(self.kind, objects), content))?
+        } else if let Some(path) = path
             && let Some(matrix) = Mapped::open(&path, self.kind, unmapped, reading.notices)?
         {
-            let file = File::new(&path.display().to_string(), Vec::new());
             reading
                 .note(&file, "the matrix is too large for the memory, so it is read from the disk");
-            return Ok((file, Objects::Mapped(matrix.into()), Metadata::default()));
-        }
-        let files =
-            self.paths.iter().map(|name| self.open(name, reading)).collect::<Result<Vec<_>>>()?;
-        let file = &files[0];
-        let (objects, mut content) = match &self.measurement {
-            Measurement::Given => {
-                let (mut matrix, content) = matrix::read(file, self.kind, reading)?;
-                reading.notices.extend(checks::of_kind(file, &mut matrix, self.kind)?);
-                (Objects::of_matrix(self.kind, matrix), content)
-            }
-            Measurement::Vectors(measure) => {
-                let (vectors, content) = vectors::read(file, None, reading)?;
-                (Objects::Vectors(vectors, measure.clone()), content)
-            }
-            Measurement::ValueDifferences => {
-                let (categories, content) = categories::read(file, self.exact_spelling, reading)?;
-                (Objects::Categories(categories), content)
-            }
-            Measurement::Edit(costs) => {
-                let (strings, content) = strings::read(&files, self.format, Some(costs), reading)?;
-                (Objects::Strings(strings, costs.clone()), content)
-            }
-            Measurement::Compression => {
-                let (strings, content) = strings::read(&files, self.format, None, reading)?;
-                (Objects::Bytes(strings.into_iter().map(String::into_bytes).collect()), content)
-            }
+            (Objects::mapped(matrix), Metadata::default())
+        } else {
+            let (mut matrix, content) =
+                matrix::read(&self.open(&self.paths[0], reading)?, self.kind, reading)?;
+            reading.notices.extend(checks::of_kind(&file, &mut matrix, self.kind)?);
+            (Objects::of_matrix(self.kind, matrix), content)
         };
-        files.iter().flat_map(|file| &file.arrays).for_each(|arrays| arrays.annotate(&mut content));
-        if let Some(names) = content.names.as_ref().filter(|names| names.len() != objects.count()) {
-            let cause = format!("{} names for {} objects", names.len(), objects.count());
+        self.paths
+            .iter()
+            .filter_map(|path| self.home.arrays(&path.name))
+            .for_each(|arrays| arrays.annotate(&mut content));
+        if let Some(names) = content.names.as_ref().filter(|names| names.len() != objects.count) {
+            let cause = format!("{} names for {} objects", names.len(), objects.count);
             return Err(file.problem(cause, "give each object one name"));
         }
-        Ok((File::new(&file.name, Vec::new()), objects, content))
+        Ok((file, objects, content))
     }
 
     fn check(&self, file: &File, data: &Dataset, reading: &mut Reading) -> Result<()> {
@@ -284,31 +275,19 @@ impl Description {
                 "objects are farther from their own class than from the others; is `kind` right?",
             );
         }
-        let Objects::Vectors(vectors, measure) = &data.objects else { return Ok(()) };
-        if is_like_dissimilarities(vectors) {
+        if data
+            .objects
+            .collection()
+            .and_then(|objects| objects.downcast())
+            .is_some_and(is_like_dissimilarities)
+        {
             let cause = "this table is square and symmetric with a diagonal of 0";
             reading.note(
                 file,
                 format!("{cause}; if it holds distances, set `kind = \"dissimilarity\"`"),
             );
         }
-        match measure {
-            Measure::Mahalanobis(Covariance::Given(given)) if given.len() != vectors.features() => {
-                let cause = format!(
-                    "the objects have {} features, and the covariance {}",
-                    vectors.features(),
-                    given.len()
-                );
-                Err(file.problem(cause, "give the covariance a row and a column for each feature"))
-            }
-            Measure::Mahalanobis(Covariance::Class(label)) if !data.classes.contains(label) => {
-                Err(file.problem(
-                    format!("there is no class `{label}` for the covariance"),
-                    crate::problem::suggest(label, &data.classes),
-                ))
-            }
-            _ => checks::measurable(file, vectors, measure, |object| data.name(object)),
-        }
+        Ok(())
     }
 }
 

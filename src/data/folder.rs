@@ -3,20 +3,50 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use super::{File, Metadata, checks};
+use super::{Description, File, Layout, Metadata, Reading, checks, objects::Reader};
 use crate::{
     problem::{Problem, Result},
-    proximity::compression::MAX_BYTES,
+    proximity::{Collection, Files, MAX_BYTES},
 };
 
 /// Folders nested deeper than this are taken for a loop of links.
 const MAX_DEPTH: usize = 16;
 
+pub struct FileReader;
+
+impl Reader for FileReader {
+    fn keys(&self) -> Vec<&'static str> {
+        vec!["label_sheet", "label_column", "label_variable", "group_column"]
+    }
+
+    fn read(
+        &self,
+        description: &Description,
+        reading: &mut Reading,
+    ) -> Result<(Arc<dyn Collection>, Metadata)> {
+        read(&description.home.path(&description.paths[0].name), reading.memory)
+    }
+
+    fn read_new(
+        &self,
+        path: &Path,
+        _: &Layout,
+        reading: &mut Reading,
+    ) -> Result<(Arc<dyn Collection>, Metadata)> {
+        read(path, reading.memory)
+    }
+
+    fn takes(&self) -> &'static str {
+        "a new file, or a folder of them"
+    }
+}
+
 /// The contents of all files in and under `root`, by their paths' order. Each is named by its path,
 /// and labelled by the first folder on that; one that is in none gets an empty label.
-pub fn read(root: &Path, memory: usize) -> Result<(Vec<Vec<u8>>, Metadata)> {
+fn read(root: &Path, memory: usize) -> Result<(Arc<dyn Collection>, Metadata)> {
     let whole = File::new(&root.display().to_string(), Vec::new());
     let mut paths = Vec::new();
     list(root, 0, &whole, &mut paths)?;
@@ -36,7 +66,10 @@ pub fn read(root: &Path, memory: usize) -> Result<(Vec<Vec<u8>>, Metadata)> {
         labels.push(if parts.len() > 1 { parts[0].to_string() } else { String::new() });
         names.push(parts.join("/"));
     }
-    Ok((contents, Metadata { names: Some(names), labels: Some(labels), ..Metadata::default() }))
+    Ok((
+        Arc::new(Files(contents)),
+        Metadata { names: Some(names), labels: Some(labels), ..Metadata::default() },
+    ))
 }
 
 /// Leaves out what operating systems hide in folders.

@@ -1,12 +1,18 @@
 //! Data drawn at random: matrices for illustrations, Gaussian classes, and noisy strings.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
 
-use super::{Dataset, Gaussian, Kind, Measurement, Objects, gaussians};
+use super::{Dataset, Kind, Objects};
 use crate::{
     dag::Key,
     proximity::{Matrix, vectors::normal},
+};
+use crate::{
+    learn::gaussians::{self, Gaussian},
+    proximity::Strings,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,14 +66,14 @@ pub struct RandomMatrix {
 }
 
 impl Generator {
-    pub(super) fn dataset(&self, kind: Kind, measurement: &Measurement) -> Dataset {
+    pub(super) fn dataset(&self, kind: Kind) -> Dataset {
         let [mut values, noise] = ["generated values", "generated noise"].map(|name| {
             let mut stream = ChaCha8Rng::seed_from_u64(Key::of(name, self.seed).seed());
             stream.set_stream(self.draw - 1);
             stream
         });
-        match (&self.recipe, measurement) {
-            (Recipe::Gaussians(classes), Measurement::Vectors(measure)) => {
+        match &self.recipe {
+            Recipe::Gaussians(classes) => {
                 let vectors = gaussians::draw(classes, || normal(&mut values));
                 let (posteriors, _) = gaussians::posteriors(classes, &vectors.by_feature());
                 let labels = classes
@@ -75,22 +81,20 @@ impl Generator {
                     .zip(0..)
                     .flat_map(|(class, number)| vec![number; class.objects()]);
                 let names = (1..=classes.len()).map(|number| number.to_string()).collect();
-                let objects = Objects::Vectors(vectors, measure.clone());
+                let objects = Objects::new(kind, Arc::new(vectors));
                 Dataset { posteriors, ..Dataset::new(objects, labels.collect(), names, None) }
             }
-            (Recipe::Matrix(matrix), _) => {
+            Recipe::Matrix(matrix) => {
                 Dataset::unlabelled(Objects::of_matrix(kind, matrix.draw(values, noise)), None)
             }
-            (Recipe::Strings(recipe), _) => {
-                let objects = Objects::Strings(recipe.draw(values), Default::default())
-                    .measured_by(measurement);
+            Recipe::Strings(recipe) => {
+                let objects = Objects::new(kind, Arc::new(Strings(recipe.draw(values))));
                 let (labels, names) = (
                     (0..recipe.objects).map(|i| i % recipe.classes),
                     (1..=recipe.classes).map(|number| number.to_string()),
                 );
                 Dataset::new(objects, labels.collect(), names.collect(), None)
             }
-            _ => unreachable!("Gaussians are vectors"),
         }
     }
 

@@ -11,7 +11,7 @@ mod fetch;
 mod file;
 mod folder;
 pub(crate) mod format;
-mod gaussians;
+
 mod generator;
 mod guess;
 mod labels;
@@ -30,48 +30,29 @@ use std::{collections::BTreeMap, env, path::PathBuf, sync::Arc};
 pub use arrays::Arrays;
 pub use dataset::Dataset;
 pub use file::{File, Stamp};
-pub use gaussians::{Gaussian, posteriors};
+
 pub use generator::{Generator, RandomMatrix, RandomStrings, Recipe, Source};
 pub use guess::Guess;
 use itertools::Itertools;
 pub use labels::encode;
-pub use newcomers::Known;
-pub use objects::{Measurement, Objects};
-pub use reading::{Column, Metadata, Reading, Within};
-use serde::{Deserialize, Serialize};
+pub use newcomers::{Expected, Layout};
+pub use objects::{Objects, reader};
+pub use reading::{ARRAY_KEYS, Column, Metadata, Reading, TABLE_KEYS, Within};
+
 pub use strings::StringFormat;
 
-use crate::problem::{Place, Result};
+pub use crate::proximity::{Kind, measure::Measurement};
+use crate::{
+    parameter::Value,
+    problem::{Place, Result},
+    steps::Route,
+};
 
 /// The data files inside the program, by descriptor and file name.
 const SHIPPED: [(&str, &str, &[u8]); 2] = [
     ("spectra", "spectra.npz", include_bytes!("../../datasets/spectra/spectra.npz")),
     ("voting", "votes.csv", include_bytes!("../../datasets/voting/votes.csv")),
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    Dissimilarity,
-    Similarity,
-    Kernel,
-    Vectors,
-    Categories,
-    Strings,
-    Files,
-}
-
-impl Kind {
-    pub const NAMED: [(&str, Self); 7] = [
-        ("dissimilarity", Self::Dissimilarity),
-        ("similarity", Self::Similarity),
-        ("kernel", Self::Kernel),
-        ("vectors", Self::Vectors),
-        ("categories", Self::Categories),
-        ("strings", Self::Strings),
-        ("files", Self::Files),
-    ];
-}
 
 /// A file's name as a spec or a descriptor gives it.
 #[derive(Clone, Debug)]
@@ -98,7 +79,10 @@ pub struct Description {
     /// Whether copies of an object stay on one side of every split.
     pub groups_copies: bool,
     pub format: StringFormat,
-    pub measurement: Measurement,
+    /// The values that the spec gives the measure's parameters, and the measure with the first of each.
+    /// A matrix has neither.
+    pub measure_grid: Vec<(&'static str, Vec<Value>)>,
+    pub measurement: Option<Measurement>,
     /// If it has several: each with its name, and read as a data set of its own.
     pub proximities: Vec<(String, Description)>,
     pub about: About,
@@ -206,6 +190,11 @@ impl Description {
     /// Of its proximity with this number.
     pub fn part(&self, number: usize) -> &Self {
         self.proximities.get(number).map_or(self, |(_, part)| part)
+    }
+
+    /// Where every route on these data starts.
+    pub fn route(&self) -> Route {
+        Route::start(self.kind, self.measurement.clone())
     }
 
     /// Does this to its generator, if it has one.

@@ -1,4 +1,4 @@
-//! Data sets with several proximities on the same objects.
+//! Data sets with several matrices on the same objects.
 
 use itertools::Itertools;
 
@@ -22,7 +22,7 @@ impl Description {
                     "allow more with `--memory`, or make it a data set of its own",
                 ));
             }
-            if let Some(first) = parts.first().filter(|_| part.objects.matrix().is_some()) {
+            if let Some(first) = parts.first() {
                 let file = &description.paths[0];
                 let order = first.places_among(&part).map_err(|cause| {
                     let remedy = "give each proximity on the same objects";
@@ -34,7 +34,7 @@ impl Description {
                 let objects = if order.iter().copied().eq(0..part.labels.len()) {
                     part.objects
                 } else {
-                    part.objects.select(&order)
+                    part.select(&order)?.objects
                 };
                 part = Dataset {
                     names: first.names.clone(),
@@ -55,7 +55,7 @@ impl Description {
 
 impl Dataset {
     /// From data sets that differ only in their proximities.
-    pub fn of_parts(parts: Vec<Self>) -> Self {
+    fn of_parts(parts: Vec<Self>) -> Self {
         let key = Key::of("proximities", parts.iter().map(|part| part.key).collect_vec());
         Self { key, parts: parts.clone(), ..parts[0].clone() }
     }
@@ -63,11 +63,6 @@ impl Dataset {
     /// With only its proximity of this number.
     pub fn part(&self, number: usize) -> &Self {
         self.parts.get(number).unwrap_or(self)
-    }
-
-    /// The numbers of its proximities: the `chosen` one, or else all.
-    pub fn proximities(&self, chosen: Option<usize>) -> std::ops::Range<usize> {
-        chosen.map_or(0..self.parts.len().max(1), |number| number..number + 1)
     }
 
     /// Where each of its objects is among the other's: by name if both have names, or else by position.

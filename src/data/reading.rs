@@ -1,7 +1,7 @@
 //! What all readers share: where in a file things are, how much memory there is, and what the user
 //! should be told.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +10,11 @@ use super::{
     format::{self, Variables, xlsx},
 };
 use crate::problem::Result;
+
+/// The keys of a spec that name parts of a table, and those that name arrays.
+pub const TABLE_KEYS: [&str; 6] =
+    ["sheet", "label_sheet", "label_column", "name_column", "group_column", "ignore_columns"];
+pub const ARRAY_KEYS: [&str; 3] = ["variable", "label_variable", "name_variable"];
 
 /// The parts of a file that a data set names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -86,6 +91,11 @@ pub struct Reading<'a> {
 impl<'a> Reading<'a> {
     pub fn new(within: &'a Within, memory: usize, notices: &'a mut Vec<String>) -> Self {
         Self { within: Cow::Borrowed(within), memory, notices }
+    }
+
+    /// The file at `path`, unpacked.
+    pub fn open(&self, path: &Path) -> Result<File> {
+        File::read(path)?.unpacked(self.memory)
     }
 
     pub fn note(&mut self, file: &File, notice: impl fmt::Display) {

@@ -1,15 +1,22 @@
 //! Strings: one a line, a table's column, or FASTA's records.
 
+use std::{collections::BTreeSet, path::Path, sync::Arc};
+
 use super::{
-    Column, File, Metadata, Reading,
+    Column, Description, File, Layout, Metadata, Reading, TABLE_KEYS,
     columns::ColumnRoles,
     file::lines,
-    format::fasta::{self, SEQUENCE},
+    format::{
+        TextTable,
+        fasta::{self, SEQUENCE},
+    },
+    objects::Reader,
 };
-use crate::{problem::Result, proximity::edit::EditCosts};
+use crate::{
+    problem::Result,
+    proximity::{Collection, Strings},
+};
 
-/// The most symbols in a string. Comparing two such strings takes about a second.
-const MAX_LENGTH: usize = 100_000;
 const HEADINGS: [&str; 7] = ["sequence", "sequences", "seq", "string", "strings", "text", "smiles"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,20 +30,61 @@ impl StringFormat {
     pub const NAMED: [(&str, Self); 2] = [("lines", Self::Lines), ("copenhagen", Self::Copenhagen)];
 }
 
-/// Those of each file in turn. They must suit the edit distance's `costs`, if it is to measure them.
-pub fn read(
+pub struct StringReader;
+
+impl Reader for StringReader {
+    fn keys(&self) -> Vec<&'static str> {
+        [&TABLE_KEYS[..5], &["label_variable", "string_column", "format", "generate"]].concat()
+    }
+
+    fn read(
+        &self,
+        description: &Description,
+        reading: &mut Reading,
+    ) -> Result<(Arc<dyn Collection>, Metadata)> {
+        let (strings, content) =
+            read(&description.open_all(reading)?, description.format, reading)?;
+        Ok((Arc::new(Strings(strings)), content))
+    }
+
+    fn read_new(
+        &self,
+        path: &Path,
+        layout: &Layout,
+        reading: &mut Reading,
+    ) -> Result<(Arc<dyn Collection>, Metadata)> {
+        let files = [reading.open(path)?];
+        // Strings that came from a table may come in one again, or as plain lines.
+        if reading.within.string_column.is_none()
+            && let Some([heading]) = layout.features.as_deref()
+        {
+            let column =
+                heading.parse().map_or_else(|_| Column::Named(heading.clone()), Column::Number);
+            let is_there =
+                TextTable::read(&files[0], &reading.text(&files[0])?, &[&column], reading.memory)
+                    .is_ok();
+            reading.within.to_mut().string_column = is_there.then_some(column);
+        }
+        let (strings, content) = read(&files, StringFormat::Lines, reading)?;
+        check_symbols(&files[0], &strings, &layout.symbols)?;
+        Ok((Arc::new(Strings(strings)), content))
+    }
+
+    fn takes(&self) -> &'static str {
+        "the new strings"
+    }
+}
+
+/// The strings of each file in turn.
+fn read(
     files: &[File],
     format: StringFormat,
-    costs: Option<&EditCosts>,
     reading: &mut Reading,
 ) -> Result<(Vec<String>, Metadata)> {
     let (mut strings, mut content) = (Vec::new(), Metadata::default());
     for file in files {
         let (own, Metadata { names, labels, groups, .. }) = of_file(file, format, reading)?;
-        for (line, string) in own {
-            costs.map_or(Ok(()), |costs| check(file, line, &string, costs))?;
-            strings.push(string);
-        }
+        strings.extend(own);
         for (all, own) in [
             (&mut content.names, names),
             (&mut content.labels, labels),
@@ -53,11 +101,11 @@ fn of_file(
     file: &File,
     format: StringFormat,
     reading: &mut Reading,
-) -> Result<(Vec<(usize, String)>, Metadata)> {
+) -> Result<(Vec<String>, Metadata)> {
     if let Some(arrays) = &file.arrays {
         let no_strings = || file.problem("these are numbers", "give strings, or change `kind`");
         let strings = arrays.as_strings().ok_or_else(no_strings)?;
-        return Ok(((1..).zip(strings.iter().cloned()).collect(), Metadata::default()));
+        return Ok((strings.to_vec(), Metadata::default()));
     }
     let text = reading.text(file)?;
     let mut within = reading.within.clone().into_owned();
@@ -70,10 +118,7 @@ fn of_file(
         let ColumnRoles { table, content, .. } =
             ColumnRoles::read(file, &text, Some(&[]), reading)?;
         let place = table.place(file, column)?;
-        return Ok((
-            table.rows.iter().map(|(line, row)| (*line, row[place].to_string())).collect(),
-            content,
-        ));
+        return Ok((table.rows.iter().map(|(_, row)| row[place].to_string()).collect(), content));
     }
     if within.label_column.is_some() || file.bytes.starts_with(super::format::ZIP) {
         return Err(file
@@ -92,9 +137,9 @@ fn of_file(
                 return Err(file.problem_in(line, "this is no chromosome record", remedy));
             }
         };
-        strings.push((line, string.to_owned()));
+        strings.push(string.to_owned());
     }
-    if let [(_, first), _, ..] = &strings[..]
+    if let [first, _, ..] = &strings[..]
         && HEADINGS.contains(&&*first.trim_matches('"').to_lowercase())
     {
         reading.note(file, format!("`{first}` is taken for a heading"));
@@ -104,19 +149,26 @@ fn of_file(
     Ok((strings, Metadata { labels, ..Metadata::default() }))
 }
 
-fn check(file: &File, line: usize, string: &str, costs: &EditCosts) -> Result<()> {
-    if string.chars().count() > MAX_LENGTH {
-        let cause = format!("the string has more than {MAX_LENGTH} symbols");
-        return Err(file.problem_in(
-            line,
-            cause,
-            "give one string a line, or set `measure = \"ncd\"`",
-        ));
+/// Refuses strings that would be far from all of the `known` symbols only because of how they were saved.
+fn check_symbols(file: &File, strings: &[String], known: &BTreeSet<char>) -> Result<()> {
+    let is_foreign =
+        |sign: &char| !known.contains(sign) && strings.iter().all(|s| s.contains(*sign));
+    if strings.len() > 1 && [',', ';', '\t'].iter().any(is_foreign) {
+        return Err(
+            file.problem("this looks like a table", "name its strings with `--string-column`")
+        );
     }
-    let lacks_level =
-        |symbol: &char| costs.levels.as_ref().is_some_and(|all| !all.contains_key(symbol));
-    string.chars().find(lacks_level).map_or(Ok(()), |symbol| {
-        let cause = format!("the symbol `{symbol}` has no level");
-        Err(file.problem_in(line, cause, "add it to the measure's `levels`"))
-    })
+    let symbols = strings.iter().flat_map(|string| string.chars());
+    let is_in_other_case = |symbol: &char| {
+        !known.contains(symbol)
+            && symbol
+                .to_uppercase()
+                .chain(symbol.to_lowercase())
+                .any(|other| known.contains(&other))
+    };
+    if 2 * symbols.clone().filter(is_in_other_case).count() > symbols.count() {
+        let remedy = "write them as those are; FASTA is read in upper case";
+        return Err(file.problem("most letters are in another case than the model's", remedy));
+    }
+    Ok(())
 }

@@ -1,18 +1,66 @@
 //! Feature vectors from a table, an array or LIBSVM's lines, one object a row.
 
+use std::{path::Path, sync::Arc};
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{
-    File, Metadata, Reading, checks,
+    ARRAY_KEYS, Description, File, Layout, Metadata, Reading, TABLE_KEYS, checks,
     columns::ColumnRoles,
     format::{
         Values, Variable, Variables,
         delimited::{check_commas, is_missing, number},
         libsvm,
     },
+    objects::Reader,
 };
-use crate::{problem::Result, proximity::vectors::Vectors};
+use crate::{
+    problem::Result,
+    proximity::{Collection, vectors::Vectors},
+};
+
+pub struct VectorReader;
+
+impl Reader for VectorReader {
+    fn keys(&self) -> Vec<&'static str> {
+        [&TABLE_KEYS[..], &ARRAY_KEYS, &["objects_in_columns", "generate"]].concat()
+    }
+
+    fn read(
+        &self,
+        description: &Description,
+        reading: &mut Reading,
+    ) -> Result<(Arc<dyn Collection>, Metadata)> {
+        let (vectors, content) = read(&description.open_all(reading)?[0], None, reading)?;
+        Ok((Arc::new(vectors), content))
+    }
+
+    fn read_new(
+        &self,
+        path: &Path,
+        layout: &Layout,
+        reading: &mut Reading,
+    ) -> Result<(Arc<dyn Collection>, Metadata)> {
+        let file = reading.open(path)?;
+        let (vectors, content) = read(&file, layout.features.as_deref(), reading)?;
+        let vectors = of_one_object(vectors, &[layout.width]);
+        layout.check_width(&file, vectors.features())?;
+        Ok((Arc::new(vectors), content))
+    }
+
+    fn takes(&self) -> &'static str {
+        "a table of the new objects' features"
+    }
+}
+
+/// `numpy.savetxt` writes one object's values as a column. The model takes one of these `widths`.
+pub fn of_one_object(vectors: Vectors, widths: &[usize]) -> Vectors {
+    match vectors.features() == 1 && widths.contains(&vectors.objects()) {
+        true => Vectors::new(vectors.objects(), vectors.values().into()),
+        false => vectors,
+    }
+}
 
 /// With the `wanted` features in their order, if the file names its own.
 pub fn read(

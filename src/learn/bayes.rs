@@ -4,7 +4,7 @@ use super::{
     Input, Learner, Model, Parameter, Prediction, Setting, Training, class_count,
     decision::first_best,
 };
-use crate::{dag::FINGERPRINT, proximity::Matrix};
+use crate::{learn::FINGERPRINT, proximity::Matrix};
 
 pub struct Bayes;
 

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::{
-    Domain, Input, Learner, Model, Parameter, Prediction, Setting, Streaming, Sweep, Training,
-    Value, class_count, neighbour::Neighbour,
+    Abilities, Domain, Input, Learner, Model, Parameter, Prediction, Setting, Streaming, Sweep,
+    Training, Value, class_count, neighbour::Neighbour,
 };
 use crate::{
-    dag::FINGERPRINT,
+    learn::FINGERPRINT,
     proximity::{MAX_OBJECTS, Matrix},
 };
 
@@ -39,17 +39,14 @@ impl Learner for Knn {
         Input::Dissimilarities
     }
 
-    fn streaming(&self) -> Streaming {
-        Streaming::Exactly
-    }
-
     /// The neighbours for the largest `k` serve every other.
-    fn sweep(&self) -> Option<Sweep> {
-        Some(|training, settings, objects, pass_on| {
+    fn abilities(&self) -> Abilities {
+        let sweep: Sweep = |training, settings, objects, pass_on| {
             let ks = || settings.iter().map(|setting| setting.count("k"));
             let nearest = neighbourhoods(training, objects, ks().max().unwrap_or(1));
             ks().for_each(|k| pass_on(vote(&nearest, k, training.labels)));
-        })
+        };
+        Abilities { mixes: false, streaming: Streaming::Exactly, sweep: Some(sweep) }
     }
 
     fn restore(&self, saved: &Json) -> Option<Box<dyn Model>> {
@@ -83,16 +80,8 @@ impl Model for KnnModel {
         serde_json::to_value(self).ok()
     }
 
-    fn references(&self) -> Vec<usize> {
-        self.objects.clone()
-    }
-
-    fn condensed(&self) -> Option<Box<dyn Model>> {
-        Some(Box::new(Self {
-            k: self.k,
-            objects: (0..self.objects.len()).collect(),
-            labels: self.labels.clone(),
-        }))
+    fn columns(&self) -> Option<Vec<usize>> {
+        Some(self.objects.clone())
     }
 
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction> {

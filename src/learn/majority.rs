@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::{
     Input, Learner, Model, Parameter, Prediction, Setting, Training, class_count, restored,
 };
-use crate::{dag::FINGERPRINT, proximity::Matrix};
+use crate::{learn::FINGERPRINT, proximity::Matrix};
 
 pub struct Majority;
 
@@ -58,9 +58,5 @@ impl Model for Constant {
 
     fn save(&self) -> Option<Json> {
         Some(json!(self))
-    }
-
-    fn reads_diagonal(&self) -> bool {
-        false
     }
 }

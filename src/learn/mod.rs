@@ -1,40 +1,46 @@
 //! Classifiers: the traits [`Learner`] and [`Model`], and a module for each family.
 
+mod abilities;
 pub mod bayes;
-pub mod command;
 pub mod cost;
 mod decision;
 mod frame;
+pub mod gaussians;
 pub mod insight;
 pub mod knn;
 pub mod majority;
 pub mod median;
 mod neighbour;
-mod parameter;
+mod parameters;
 mod registry;
 pub mod relational;
-mod streaming;
 pub mod svm;
 mod trace;
 mod training;
 pub mod unsupervised;
 pub mod vector;
 
-use std::{borrow::Cow, sync::Arc};
-
-use insight::Insight;
-pub use parameter::{
-    ALL, APPROXIMATE, AUTO, Domain, LANDMARKS, MIXTURE, POSITIVE, Parameter, Setting, UNSET, Value,
-};
-pub use registry::Registry;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
-pub use streaming::Streaming;
-pub use trace::Trace;
-pub use training::{Training, class_count, members_by_class};
 
-pub use crate::metrics::Prediction;
-use crate::proximity::{Matrix, mixture::Mixture};
+use self::insight::Insight;
+pub use self::{
+    abilities::{Abilities, MIXTURE, Streaming, Sweep},
+    parameters::POSITIVE,
+    registry::Registry,
+    trace::Trace,
+    training::{Training, class_count, members_by_class},
+};
+pub use crate::{
+    metrics::Prediction,
+    parameter::{ALL, AUTO, Domain, Parameter, Setting, UNSET, Value},
+    problem::Refusal,
+    steps::{APPROXIMATE, LANDMARKS, Size},
+};
+use crate::{
+    proximity::{Matrix, mixture::Mixture},
+    system::FINGERPRINT,
+};
 
 /// What a learner takes. The data are converted to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -46,6 +52,8 @@ pub enum Input {
     SymmetricDissimilarities,
     /// Symmetric, but not always positive semi-definite. The origin of its space is arbitrary.
     Kernel,
+    /// The squared distances of such a kernel, of which an indefinite one makes some negative.
+    KernelDistances,
     /// Column `f` has each object's feature `f`.
     Features,
     /// Column `c` has each object's true probability of being of class `c`, as only generated data do.
@@ -61,15 +69,7 @@ impl Input {
     pub(crate) fn depends_on_objects(self) -> bool {
         !matches!(self, Self::Posteriors | Self::Labels)
     }
-
-    /// Equal for those that get the same matrix.
-    pub(crate) fn family(self) -> u8 {
-        (if self == Self::SymmetricDissimilarities { Self::Dissimilarities } else { self }) as u8
-    }
 }
-
-/// Passes on, for each of the settings in turn, what a fit would predict for the objects.
-pub type Sweep = fn(&Training, &[&Setting], &[usize], &mut dyn FnMut(Vec<Prediction>));
 
 /// A method that a spec can name as a model's `type`.
 pub trait Learner: Send + Sync {
@@ -84,40 +84,18 @@ pub trait Learner: Send + Sync {
     /// Checking a spec, cache keys and the manual's table all follow from this list.
     fn parameters(&self) -> Vec<Parameter>;
 
-    /// Those that it takes besides on a data set with several proximities, if it can mix them.
-    #[doc(hidden)]
-    fn mixture_parameters(&self) -> Vec<Parameter> {
-        Vec::new()
-    }
-
-    /// Whether it can do without a matrix.
-    #[doc(hidden)]
-    fn streaming(&self) -> Streaming {
-        Streaming::Never
-    }
-
-    /// Why these values don't go together, and the remedy.
-    fn objection(&self, _setting: &Setting) -> Option<[&'static str; 2]> {
-        None
-    }
-
     /// The matrix that it is to get.
     fn input(&self) -> Input;
 
-    /// False for a model of clusters.
-    fn needs_labels(&self, _setting: &Setting) -> bool {
-        true
+    /// What a fit with this setting needs on data of this size, or why there can be none. It is asked
+    /// before the first fit, and with a size of 0 before the data are read.
+    fn needs(&self, _setting: &Setting, _size: Size) -> Result<Needs, Refusal> {
+        Ok(Needs::default())
     }
 
-    /// The most bytes that a fit on this many objects takes, if they grow faster than the objects.
-    fn memory(&self, _objects: usize) -> usize {
-        0
-    }
-
-    /// A way to try a whole grid, where that costs little more than one setting does.
     #[doc(hidden)]
-    fn sweep(&self) -> Option<Sweep> {
-        None
+    fn abilities(&self) -> Abilities {
+        Abilities::default()
     }
 
     /// Must change whenever [`fit`](Self::fit) could return something else, or the cache would
@@ -138,47 +116,42 @@ pub trait Learner: Send + Sync {
     }
 }
 
+/// What a fit needs besides its input.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    /// False for a model of clusters, which can do without labels.
+    pub labels: bool,
+    /// The most bytes that it takes, if they grow faster than the objects.
+    pub memory: usize,
+}
+
+impl Default for Needs {
+    fn default() -> Self {
+        Self { labels: true, memory: 0 }
+    }
+}
+
 /// For [`Learner::restore`], where the model is saved by serde.
 fn restored<M: Model + DeserializeOwned + 'static>(saved: &Json) -> Option<Box<dyn Model>> {
     Some(Box::new(M::deserialize(saved).ok()?))
 }
 
 /// A fitted classifier.
-pub trait Model {
-    /// One prediction for each of `objects`, which are rows of the `matrix` that it was fitted on.
-    /// It must read only those rows, and of them the training objects' columns and the diagonal.
+pub trait Model: Send + Sync {
+    /// One prediction for each of `objects`, which are rows of the `matrix`. The training objects have
+    /// the columns that they had in training. It must read only those rows, and of them the
+    /// [`columns`](Self::columns) that it names.
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction>;
 
-    /// How it mixes the components that it was fitted on. It then predicts from the mixed matrix.
-    #[doc(hidden)]
-    fn mixture(&self) -> Option<&Mixture> {
+    /// The training objects whose columns it reads, such as its prototypes. Only these are computed for
+    /// new objects, and saved with the model. By default it reads all, and of a kernel the diagonal too.
+    fn columns(&self) -> Option<Vec<usize>> {
         None
     }
 
-    /// The objects that serve as prototypes, in rising order.
-    fn prototypes(&self) -> Vec<usize> {
-        Vec::new()
-    }
-
-    /// The number of prototypes, which need not be objects.
-    fn size(&self) -> usize {
-        self.prototypes().len()
-    }
-
-    /// What training maximised.
-    fn objective(&self) -> Option<f64> {
-        None
-    }
-
-    /// How training got to that.
-    fn trace(&self) -> Trace {
-        Trace::default()
-    }
-
-    /// Its `plane` is drawn only for one split.
-    #[doc(hidden)]
-    fn insight(&self, _training: &Training, _with_plane: bool) -> Insight {
-        Insight::default()
+    /// What the results show of it.
+    fn summary(&self) -> Summary {
+        Summary::default()
     }
 
     /// All that predictions need, for `runner fit`.
@@ -186,40 +159,61 @@ pub trait Model {
         None
     }
 
-    /// The objects whose columns it reads, if it can be [`condensed`](Self::condensed).
+    /// How it mixes the components that it was fitted on. It then predicts from the mixed matrix.
     #[doc(hidden)]
-    fn references(&self) -> Vec<usize> {
-        self.prototypes()
-    }
-
-    /// The same model on only the columns that it reads, such as its prototypes', in their order.
-    fn condensed(&self) -> Option<Box<dyn Model>> {
+    fn mixture(&self) -> Option<&Mixture> {
         None
     }
 
-    /// Whether a prediction depends on the object's own kernel value.
-    fn reads_diagonal(&self) -> bool {
-        true
-    }
-
-    /// False if training stopped at a limit before it was done.
-    fn converged(&self) -> bool {
-        true
-    }
-
-    /// The values that the fit gave to parameters left at `"auto"`.
-    fn derived(&self) -> Setting {
-        Setting::default()
+    /// What figures show of a model on vectors. The plane is drawn only for one split.
+    #[doc(hidden)]
+    fn insight(&self, _training: &Training, _with_plane: bool) -> Insight {
+        Insight::default()
     }
 }
 
-/// The matrix that `model` predicts from: the only one of the `components`, or their mixture.
-pub fn seen_by<'m>(
-    model: &dyn Model,
-    components: &'m [Arc<Matrix>],
-) -> Result<Cow<'m, Matrix>, String> {
-    let components = Vec::from_iter(components.iter().map(|matrix| &**matrix));
-    let Some(mixture) = model.mixture() else { return Ok(Cow::Borrowed(components[0])) };
-    let mut mixed = Matrix::zeros(components[0].size());
-    mixture.fill(&mut mixed, &components, &model.prototypes()).map(|()| Cow::Owned(mixed))
+/// What the results show of a fitted model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    /// The objects that serve as prototypes.
+    pub prototypes: Vec<usize>,
+    /// The number of prototypes, where they are no objects.
+    pub size: usize,
+    /// What training maximised.
+    pub objective: Option<f64>,
+    /// How training got to that.
+    pub trace: Trace,
+    /// False if training stopped at a limit before it was done.
+    pub converged: bool,
+    /// The values that the fit gave to parameters left at `"auto"`.
+    pub derived: Setting,
+}
+
+impl Default for Summary {
+    fn default() -> Self {
+        Self {
+            prototypes: Vec::new(),
+            size: 0,
+            objective: None,
+            trace: Trace::default(),
+            converged: true,
+            derived: Setting::default(),
+        }
+    }
+}
+
+impl Summary {
+    /// Of a model that training has led to the last objective of this `trace`.
+    fn after(trace: &Trace) -> Self {
+        Self {
+            objective: trace.0.last().map(|&(_, objective)| objective),
+            trace: trace.clone(),
+            ..Self::default()
+        }
+    }
+
+    fn with_sigma(self, sigma: Option<f64>) -> Self {
+        let with = |sigma| self.derived.clone().with("sigma", Value::Number(sigma));
+        Self { derived: sigma.map_or(self.derived.clone(), with), ..self }
+    }
 }

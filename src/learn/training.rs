@@ -8,7 +8,7 @@ use crate::proximity::{Matrix, blocks::Blocks};
 /// The training objects as a view of a matrix over all objects. It holds no other object's label.
 #[derive(Clone, Copy)]
 pub struct Training<'a> {
-    pub(super) matrix: &'a Matrix,
+    pub(crate) matrix: &'a Matrix,
     /// By object: its column, where the matrix has only some.
     pub(super) places: &'a [usize],
     /// In place of the matrix.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{
     checks,
-    stream::{MATRICES, can_stream},
+    route::{MATRICES, can_stream},
 };
 use crate::{
     data::{Dataset, Home},
@@ -42,6 +42,10 @@ impl Loaded {
         Self { data, splits: Vec::new(), positive: None, leaves_one_out: false }
     }
 
+    pub(super) fn largest_training_set(&self) -> usize {
+        checks::largest_training_set(&self.data, &self.splits)
+    }
+
     pub fn scorer(&self) -> Scorer<'_> {
         let Self { ref data, positive, leaves_one_out, .. } = *self;
         Scorer { labels: &data.labels, positive, leaves_one_out }
@@ -60,6 +64,12 @@ impl<'a> Experiment<'a> {
                 continue;
             };
             if dataset.cells.is_empty() {
+                checks::measurable(
+                    &dataset.description,
+                    &data,
+                    &dataset.description.route().measured(),
+                    &dataset.protocol.scheme_place,
+                )?;
                 experiment.datasets.push(Some(Loaded::unsplit(data)));
                 continue;
             }
@@ -74,7 +84,7 @@ impl<'a> Experiment<'a> {
                 positive.map(|named| checks::class(&dataset.name, &data, named)).transpose()?;
             let loaded = Loaded { data, splits, positive, leaves_one_out };
             let smallest = loaded.check_folds(dataset, spec.seed)?;
-            loaded.check_models(dataset)?;
+            checks::models(dataset, &loaded.data, &loaded.splits)?;
             experiment.notices.extend(loaded.notices(spec, dataset, &smallest));
             experiment.datasets.push(Some(loaded));
         }
@@ -124,8 +134,7 @@ impl<'a> Experiment<'a> {
         let users = self.spec.datasets.iter().filter(|d| Arc::ptr_eq(&d.description, description));
         let mut candidates =
             users.flat_map(|user| &user.cells).flat_map(|cell| &cell.candidates).peekable();
-        let all_stream = candidates.peek().is_some()
-            && candidates.all(|c| can_stream(&*c.learner, c.preprocess, description.kind));
+        let all_stream = candidates.peek().is_some() && candidates.all(can_stream);
         let unmapped = if all_stream { memory / MATRICES } else { memory };
         let data = description.load_or_map(memory, unmapped, &mut self.notices)?;
         let (objects, classes) = (data.labels.len(), data.classes.len());
@@ -151,7 +160,8 @@ impl Size {
     ) -> Result<()> {
         let add = |sum: &mut usize, a: usize, b| *sum = sum.saturating_add(a.saturating_mul(b));
         for Cell { candidates, select, .. } in &dataset.cells {
-            let batches = || candidates.iter().map(|c| (&c.model, c.preprocess)).dedup().count();
+            let batches =
+                || candidates.iter().map(|c| (&c.model, c.preprocess.key)).dedup().count();
             let (inner, outer) = match select {
                 Some(Select::Nested) => {
                     (candidates.len() * dataset.protocol.inner_folds, batches())

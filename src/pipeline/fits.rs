@@ -8,22 +8,23 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{
-    feed::{Fed, Feed, positive},
-    fold::{Fold, Sides},
-    route::Route,
+    fold::Fold,
+    route::{InputNodes, Planner, streams},
 };
 use crate::{
     dag::{Graph, Handle, Inputs, Key, Memory, Task},
     data::Dataset,
+    estimator::{Prepared, Sides},
     eval::{
         Scorer,
         selection::{Select, best},
     },
-    learn::{Model, Prediction, Training},
+    learn::{Model, Prediction, Summary, Training},
     metrics::Metric,
-    proximity::{conversion::Maxima, mixture::Mixture},
+    proximity::{blocks::stream_memory, mixture::Mixture},
     results::{Fit, InnerScore},
     spec::{Candidate, Cell},
+    steps::{FittedOn, Maxima, Route, Size},
 };
 
 /// Some candidates of a cell, with one learner and one preprocessing.
@@ -34,8 +35,14 @@ pub struct Batch<'a> {
     pub key: Key,
     train_size: Option<usize>,
     is_nested: bool,
-    /// The most bytes for matrices.
-    budget: usize,
+    /// True if it holds whole matrices.
+    holds: bool,
+    /// The most bytes that a fit takes besides its input.
+    memory: Memory,
+    /// Whether a step is fitted on the outer fold, and whether one is on each inner fold.
+    fitted_on: [bool; 2],
+    /// The nodes of its last input, with the folds that they were fitted on.
+    last_input: Option<([Option<Key>; 2], Arc<InputNodes>)>,
     pub members: Arc<[Member<'a>]>,
 }
 
@@ -51,15 +58,19 @@ pub struct Member<'a> {
 impl Member<'_> {
     /// The data's key does not say what the classes are called.
     fn key_on(&self, data: &Dataset) -> (Key, Option<usize>) {
-        (self.key, positive(self.candidate, data))
+        (self.key, self.candidate.positive_class(&data.classes))
     }
 }
 
 /// The batches of a data set's cells. Those on the same matrix come together, so it is soon freed.
-pub fn batches(cells: &[Cell], budget: usize) -> Vec<Batch<'_>> {
-    let matrix = |train_size, Candidate { preprocess, learner, .. }: &Candidate| {
-        Key::of("matrix", (train_size, format!("{preprocess:?}"), learner.input().family()))
-    };
+/// `training` is the most training objects in a split, and `budget` the most bytes for matrices.
+pub fn batches<'a>(
+    cells: &'a [Cell],
+    data: &Dataset,
+    training: usize,
+    budget: usize,
+) -> Vec<Batch<'a>> {
+    let matrix = |train_size, candidate: &Candidate| (train_size, candidate.preprocess.key);
     let mut batches = Vec::new();
     for (number, cell) in cells.iter().enumerate() {
         let (train_size, is_nested) = (cell.train_size(), cell.select == Some(Select::Nested));
@@ -72,7 +83,11 @@ pub fn batches(cells: &[Cell], budget: usize) -> Vec<Batch<'_>> {
         let batch_of = |Member { place, candidate, .. }: &Member| {
             (matrix(train_size, candidate), candidate.model.clone(), (!is_nested).then_some(*place))
         };
-        let batch = |members| Batch::new(number, train_size, is_nested, budget, members);
+        let size = data.size(train_size.unwrap_or(training));
+        let batch = |members: Vec<Member<'a>>| {
+            let holds = !streams(members[0].candidate, data, budget);
+            Batch::new(number, (train_size, is_nested), holds, size, members)
+        };
         batches.extend(grouped(members, batch_of).map(batch));
     }
     grouped(batches, |batch| matrix(batch.train_size, batch.members[0].candidate))
@@ -120,19 +135,45 @@ pub struct Nodes {
 impl<'a> Batch<'a> {
     fn new(
         cell: usize,
-        train_size: Option<usize>,
-        is_nested: bool,
-        budget: usize,
+        (train_size, is_nested): (Option<usize>, bool),
+        holds: bool,
+        size: Size,
         members: Vec<Member<'a>>,
     ) -> Self {
-        let preprocess = format!("{:?}", members[0].candidate.preprocess);
+        let preprocess = &members[0].candidate.preprocess;
         let keys = Vec::from_iter(members.iter().map(|member| member.key));
-        let key = Key::of("batch", (preprocess, train_size, is_nested, keys));
-        Self { cell, key, train_size, is_nested, budget, members: members.into() }
+        let key = Key::of("batch", (preprocess.key, train_size, is_nested, keys));
+        let of_blocks = if holds { 0 } else { 2 * stream_memory(size.objects) };
+        let needs = members.iter().filter_map(|member| member.candidate.needs(size).ok());
+        let memory = Memory {
+            kept: 0,
+            working: needs.map(|needs| needs.memory).fold(of_blocks, usize::max),
+        };
+        let bases = preprocess
+            .routes
+            .iter()
+            .flat_map(Route::declarations)
+            .map(|step| step.fitted_on)
+            .collect_vec();
+        let fitted_on = [
+            bases.contains(&FittedOn::Objects),
+            bases.iter().any(|on| matches!(on, FittedOn::Labels | FittedOn::Class(_))),
+        ];
+        Self {
+            cell,
+            key,
+            train_size,
+            is_nested,
+            holds,
+            memory,
+            fitted_on,
+            last_input: None,
+            members: members.into(),
+        }
     }
 
     pub fn add(
-        &self,
+        &mut self,
         graph: &mut Graph<'a>,
         split: &Fold<'a>,
         tuning: Tuning<'a>,
@@ -140,15 +181,15 @@ impl<'a> Batch<'a> {
     ) -> Nodes {
         let outer = split.with_train_size(self.train_size);
         let inner = self.add_tuning(graph, &outer, tuning, maxima);
-        let feed = self.add_feed(graph, [&outer, &outer], maxima);
-        let fit = self.add_outer(graph, outer, feed, (&inner, tuning.metric));
+        let input = self.add_input(graph, [&outer, &outer], maxima);
+        let fit = self.add_outer(graph, outer, input, (&inner, tuning.metric));
         graph.target(fit);
         Nodes { inner, fit }
     }
 
     /// The scores on the `outer` fold's inner ones, by member.
     pub fn add_tuning(
-        &self,
+        &mut self,
         graph: &mut Graph<'a>,
         outer: &Fold<'a>,
         tuning: Tuning<'a>,
@@ -156,51 +197,55 @@ impl<'a> Batch<'a> {
     ) -> Vec<Vec<Handle<InnerScore>>> {
         let mut inner = vec![Vec::new(); self.members.len()];
         for fold in outer.inner(if self.is_nested { tuning.folds } else { 0 }) {
-            let feed = self.add_feed(graph, [outer, &fold], maxima);
-            let scores = self.add_inner(graph, Arc::new(fold), feed, tuning);
+            let input = self.add_input(graph, [outer, &fold], maxima);
+            let scores = self.add_inner(graph, Arc::new(fold), input, tuning);
             inner.iter_mut().zip(scores).for_each(|(all, score)| all.push(score));
         }
         inner
     }
 
-    fn add_feed(
-        &self,
+    /// The graph would merge equal nodes too, but a plan can have millions of folds.
+    fn add_input(
+        &mut self,
         graph: &mut Graph<'a>,
         [outer, fold]: [&Fold<'a>; 2],
         maxima: Option<&Maxima<'a>>,
-    ) -> Feed {
-        let Candidate { preprocess, learner, .. } = self.first();
-        Feed::new(
-            Route { fold, maxima, ..Route::new(graph, outer, *preprocess) },
-            &**learner,
-            self.budget,
-        )
+    ) -> Arc<InputNodes> {
+        let folds = [self.fitted_on[0].then_some(outer.key), self.fitted_on[1].then_some(fold.key)];
+        let (candidate, holds) = (self.first(), self.holds);
+        self.last_input.take_if(|(known, _)| *known != folds);
+        let plan =
+            || (folds, Arc::new(Planner { graph, outer, fold, holds, maxima }.input(candidate)));
+        self.last_input.get_or_insert_with(plan).1.clone()
     }
 
     fn add_inner(
         &self,
         graph: &mut Graph<'a>,
         fold: Arc<Fold<'a>>,
-        feed: Feed,
+        input: Arc<InputNodes>,
         tuning: Tuning<'a>,
     ) -> Vec<Handle<InnerScore>> {
-        let (ids, memory) = (feed.ids(), self.memory(&feed, &fold));
+        let (ids, memory) = (input.ids(), self.memory);
         let common = Key::of("inner fit", (fold.seeded_key(), tuning.key()));
-        let sweep = self.first().learner.sweep().map(|sweep| {
+        let sweep = self.first().learner.abilities().sweep.map(|sweep| {
             let operation = Key::of("sweep", (common, self.key));
             let label = fold.label(format!("{} (all settings)", self.first().model));
             let task = Task::new(label, operation, &ids).memory(memory);
-            let (fold, members, feed) = (fold.clone(), self.members.clone(), feed.clone());
+            let (fold, members, input) = (fold.clone(), self.members.clone(), input.clone());
             graph.add(task, move |inputs| {
                 let (sides, mut all) = (fold.sides(), vec![Vec::new(); members.len()]);
                 let settings = members.iter().map(|m| &m.candidate.learner_setting).collect_vec();
-                feed.get(inputs).visit(&sides.test, &sides.training, |matrix, rows, columns| {
+                input.get(inputs).visit_all(&sides.test, &sides.training, |matrix, rows| {
                     let mut each = all.iter_mut();
-                    Training::new(matrix, columns, &sides.labels).shuffled(fold.seed, |training| {
-                        sweep(training, &settings, rows, &mut |predictions| {
-                            each.next().expect("one for each setting").extend(predictions);
-                        })
-                    });
+                    Training::new(matrix, &sides.training, &sides.labels).shuffled(
+                        fold.seed,
+                        |training| {
+                            sweep(training, &settings, rows, &mut |predictions| {
+                                each.next().expect("one for each setting").extend(predictions);
+                            })
+                        },
+                    );
                 })?;
                 Ok(all
                     .iter()
@@ -211,14 +256,14 @@ impl<'a> Batch<'a> {
         let add = |(place, member): (usize, &Member<'a>)| {
             let operation = Key::of("inner score", (common, member.key_on(fold.data)));
             let task = Task::new(fold.label(member.step.clone()), operation, &ids);
-            let (fold, candidate, feed) = (fold.clone(), member.candidate, feed.clone());
+            let (fold, candidate, input) = (fold.clone(), member.candidate, input.clone());
             let score = match sweep {
                 Some(all) => {
                     graph.add(task.helper(all.id()), move |inputs| Ok(inputs.get(all)[place]))
                 }
                 None => graph.add(task.memory(memory), move |inputs| {
                     let (_, Sides { test, .. }, predictions) =
-                        train_and_test(candidate, &fold, &feed.get(inputs))?;
+                        train_and_test(candidate, &fold, &input.get(inputs))?;
                     Ok(tuning.score(&test, &predictions))
                 }),
             };
@@ -232,18 +277,18 @@ impl<'a> Batch<'a> {
         &self,
         graph: &mut Graph<'a>,
         fold: Fold<'a>,
-        feed: Feed,
+        input: Arc<InputNodes>,
         (inner, metric): (&[Vec<Handle<InnerScore>>], Metric),
     ) -> Handle<Fit> {
-        let ids = feed.ids();
+        let ids = input.ids();
         let operation =
             |member: &Member| Key::of("fit", (fold.seeded_key(), member.key_on(fold.data)));
-        let memory = self.memory(&feed, &fold);
+        let memory = self.memory;
         if let [member] = &self.members[..] {
             let task = Task::new(fold.label(member.step.clone()), operation(member), &ids);
             let candidate = member.candidate;
             return graph
-                .add(task.memory(memory), move |inputs| fit(candidate, &fold, &feed.get(inputs)));
+                .add(task.memory(memory), move |inputs| fit(candidate, &fold, &input.get(inputs)));
         }
 
         let inputs = inner.iter().flatten().map(|score| score.id()).chain(ids.iter().copied());
@@ -258,33 +303,28 @@ impl<'a> Batch<'a> {
         let (members, chosen) = (self.members.clone(), choose.clone());
         let task = task.memory(memory).alias(move |inputs| keys[chosen(inputs)]);
         graph.add(task, move |inputs| {
-            fit(members[choose(inputs)].candidate, &fold, &feed.get(inputs))
+            fit(members[choose(inputs)].candidate, &fold, &input.get(inputs))
         })
     }
 
     fn first(&self) -> &'a Candidate {
         self.members[0].candidate
     }
-
-    fn memory(&self, feed: &Feed, fold: &Fold) -> Memory {
-        let each = self.members.iter().map(|member| feed.working_memory(member.candidate, fold));
-        Memory { kept: 0, working: each.max().unwrap_or(0) }
-    }
 }
 
-fn fit(candidate: &Candidate, fold: &Fold, fed: &Fed) -> Result<Fit, String> {
-    let (model, sides, predictions) = train_and_test(candidate, fold, fed)?;
-    let training = fed.training(&sides);
-    let (prototypes, size, objective) = (model.prototypes(), model.size(), model.objective());
+fn fit(candidate: &Candidate, fold: &Fold, data: &Prepared) -> Result<Fit, String> {
+    let (model, sides, predictions) = train_and_test(candidate, fold, data)?;
+    let Summary { mut prototypes, size, objective, trace, converged, derived } = model.summary();
+    prototypes.sort_unstable();
     Ok(Fit {
         predictions,
+        size: size.max(prototypes.len()),
         prototypes,
-        size,
         objective,
-        trace: model.trace(),
-        converged: model.converged(),
-        derived: model.derived(),
-        insight: model.insight(&training, fold.is_first()),
+        trace,
+        converged,
+        derived,
+        insight: model.insight(&data.training(&sides), fold.is_first()),
         weights: model.mixture().map(Mixture::weights).unwrap_or_default(),
     })
 }
@@ -292,18 +332,23 @@ fn fit(candidate: &Candidate, fold: &Fold, fed: &Fed) -> Result<Fit, String> {
 type Tested = (Box<dyn Model>, Sides, Vec<Prediction>);
 
 /// The model, the objects, and its predictions for the test objects.
-fn train_and_test(candidate: &Candidate, fold: &Fold, fed: &Fed) -> Result<Tested, String> {
+fn train_and_test(candidate: &Candidate, fold: &Fold, data: &Prepared) -> Result<Tested, String> {
     let sides = fold.sides();
-    let model = fed.train(candidate, fold, &sides)?;
-    let predictions = fed.predict(&*model, &sides.test, |_, _, _| ())?;
-    if predictions.len() != sides.test.len() {
-        return Err("the model did not give one prediction per test object".into());
-    }
+    let model = train(candidate, fold, data, &sides)?;
+    let predictions = data.predict(&*model, &sides.test, &sides.training, |_, _| ())?;
     if predictions.iter().any(|prediction| prediction.class >= fold.data.classes.len()) {
         return Err("the model predicted an unknown class".into());
     }
-    if predictions.iter().flat_map(|prediction| &prediction.scores).any(|score| score.is_nan()) {
-        return Err("the model gave a score that is no number".into());
-    }
     Ok((model, sides, predictions))
+}
+
+/// `sides` are those of the `fold`.
+pub fn train(
+    candidate: &Candidate,
+    fold: &Fold,
+    data: &Prepared,
+    sides: &Sides,
+) -> Result<Box<dyn Model>, String> {
+    let positive = candidate.positive_class(&fold.data.classes);
+    data.fit(&*candidate.learner, &candidate.learner_setting, sides, positive, fold.seed)
 }

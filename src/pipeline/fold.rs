@@ -7,8 +7,10 @@ use std::sync::Arc;
 use crate::{
     dag::{Key, Label},
     data::Dataset,
+    estimator::Sides,
     eval::{Population, Scheme, Split},
     problem::Result,
+    proximity::pick,
 };
 
 /// One split of one data set, or an inner fold of its training objects. The lists of objects are
@@ -26,14 +28,6 @@ pub struct Fold<'a> {
     /// From the spec's seed and the split's numbers, the same for every model.
     pub seed: u64,
     place: Arc<str>,
-}
-
-/// The objects of a fold, in rising order.
-pub struct Sides {
-    pub training: Vec<usize>,
-    /// Of the training objects.
-    pub labels: Vec<usize>,
-    pub test: Vec<usize>,
 }
 
 impl<'a> Fold<'a> {
@@ -62,11 +56,6 @@ impl<'a> Fold<'a> {
         let key = Key::of("sample", (self.seeded_key(), size));
         let place = format!("{}, train_size {size}", self.place).into();
         Self { train_size, key, place, ..self.clone() }
-    }
-
-    /// The same fold on one of the data's proximities.
-    pub fn on(&self, proximity: usize) -> Self {
-        Self { data: self.data.part(proximity), ..self.clone() }
     }
 
     /// The folds of a cross-validation on this one's training objects.
@@ -139,9 +128,4 @@ impl<'a> Fold<'a> {
     pub fn place(&self) -> String {
         format!("{}: {}", self.name, self.place)
     }
-}
-
-/// The `values` at these `places`.
-pub fn pick(values: &[usize], places: &[usize]) -> Vec<usize> {
-    places.iter().map(|&place| values[place]).collect()
 }

@@ -5,24 +5,19 @@ use std::sync::Arc;
 use faer::Mat;
 use itertools::Itertools;
 
-use super::{
-    Resources,
-    feed::{Fed, Feed},
-    fold::Fold,
-    route::Route,
-};
+use super::{Resources, fold::Fold};
 use crate::{
     data::{Dataset, Kind, Objects},
     eval::Population,
+    learn::{Setting, Value},
     problem::{Problem, Result},
     proximity::{
         Matrix,
-        correction::Correction,
         eigen::{Eigen, Signature},
         ranks::{near_rank_error, rank_changes, rank_error, ranks},
         taxonomy::{Verdict, verdicts},
     },
-    spec::Preprocess,
+    steps::{Correction, Form, Route},
 };
 
 /// A data set's proximities, with a stratified sample for whatever takes cubic time.
@@ -53,16 +48,17 @@ pub struct RankErrors {
 }
 
 impl<'a> Inspected<'a> {
-    /// After `preprocess`, which sees all objects. The sample has at most `size` objects.
+    /// After the `route`, which sees all objects. The sample has at most `size` objects.
     pub fn new(
         data: &'a Dataset,
-        preprocess: Preprocess,
+        mut route: Route,
         size: usize,
         resources: Resources<'a>,
     ) -> Result<Self> {
-        let kind = data.objects.gives();
+        route.convert_to_proximities("");
+        let kind = route.sense;
         let sample = Population { labels: &data.labels, groups: None }.sample(size, 0);
-        let matrix = matrix(resources, data, preprocess, |route| route.into_proximities())?;
+        let matrix = matrix(resources, data, &route)?;
         Ok(Self { data, matrix, kind, sample, resources })
     }
 
@@ -78,19 +74,16 @@ impl<'a> Inspected<'a> {
 
     /// The proximities of these objects, as a data set of their own.
     pub fn part(&self, objects: &[usize]) -> Dataset {
-        self.data
-            .of_some(Objects::of_matrix(self.kind, self.matrix.clone()).select(objects), objects)
+        let block = Matrix::from_fn(objects.len(), |i, j| self.matrix.get(objects[i], objects[j]));
+        self.data.of_some(Objects::of_matrix(self.kind, block), objects)
     }
 
     /// Of the sample's symmetric part, double-centred if it is a dissimilarity. Without a
     /// `tolerance`, only rounding counts as zero.
     pub fn spectrum(&self, tolerance: Option<f64>) -> Result<Spectrum> {
-        let kernel = matrix(
-            self.resources,
-            &self.part(&self.sample),
-            symmetric(Correction::None),
-            |route| route.into_kernel(),
-        )?;
+        let mut route = self.symmetric("none");
+        route.convert(Form::Kernel, "");
+        let kernel = matrix(self.resources, &self.part(&self.sample), &route)?;
         let size = kernel.size();
         let block = Mat::from_fn(size, size, |i, j| f64::from(kernel.get(i, j)));
         let (tolerance, mean) = (
@@ -113,20 +106,26 @@ impl<'a> Inspected<'a> {
     pub fn corrections(&self, k: usize) -> Result<Vec<(&'static str, RankErrors)>> {
         let sample = self.part(&self.sample);
         let after = |correction| {
-            matrix(self.resources, &sample, symmetric(correction), |route| route.into_proximities())
+            let mut route = self.symmetric(correction);
+            route.convert_to_proximities("");
+            matrix(self.resources, &sample, &route)
         };
-        let reference = ranks(&*after(Correction::None)?, self.larger_is_closer());
-        let errors = |&(name, correction): &(_, _)| {
+        let reference = ranks(&*after("none")?, self.larger_is_closer());
+        let errors = |&(name, _): &(_, _)| {
             Ok((
                 name,
-                RankErrors::of(
-                    &reference,
-                    &ranks(&*after(correction)?, self.larger_is_closer()),
-                    k,
-                ),
+                RankErrors::of(&reference, &ranks(&*after(name)?, self.larger_is_closer()), k),
             ))
         };
         Correction::NAMED[1..].iter().map(errors).try_collect()
+    }
+
+    /// The route to the symmetric part of its matrix, after the correction of this name.
+    fn symmetric(&self, correction: &str) -> Route {
+        let setting = Setting::default()
+            .with("symmetrize", Value::Flag(true))
+            .with(Correction::KEY, correction.into());
+        Route::start(self.kind, None).preprocessed(&setting).expect("steps for any matrix")
     }
 
     /// How the ranks of `other` differ, on all objects. `places` are those of ours among its own.
@@ -147,23 +146,18 @@ impl RankErrors {
     }
 }
 
-fn symmetric(correction: Correction) -> Preprocess {
-    Preprocess { symmetrize: true, correction, ..Preprocess::default() }
-}
-
-fn matrix<'d>(
-    resources: Resources,
-    data: &'d Dataset,
-    preprocess: Preprocess,
-    end: impl for<'r> FnOnce(Route<'r, 'd>) -> super::route::MatrixNode,
-) -> Result<Arc<Matrix>> {
-    let fed = resources.fed(&Fold::whole("the data", data, 0), preprocess, |route| {
-        Feed::Matrices([end(route)].into())
-    })?;
-    let Fed::Matrices(mut matrices) = fed.map_err(failed)? else {
-        unreachable!("it is fed a matrix")
-    };
-    Ok(matrices.remove(0))
+/// What a route makes of all objects.
+fn matrix(resources: Resources, data: &Dataset, route: &Route) -> Result<Arc<Matrix>> {
+    let sides = Fold::whole("", data, 0).sides();
+    let applied = resources.pool.install(|| {
+        route.fit(
+            data.objects.data.clone(),
+            data.labels.len(),
+            &|on| sides.basis(on, &data.classes),
+            true,
+        )
+    });
+    Ok(applied.map_err(failed)?.output.matrix().clone())
 }
 
 fn failed(failure: String) -> Problem {

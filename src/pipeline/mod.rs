@@ -1,18 +1,14 @@
-//! Turns a spec into a graph: the only place where the executor meets the science.
+//! Turns a spec into a graph. It schedules the steps and fits of estimators, and holds no formula.
 
 mod checks;
 mod collect;
 mod experiment;
-mod feed;
 mod fits;
 mod fold;
 mod inspect;
-mod measure;
 mod plan;
-mod predict;
 mod resources;
 mod route;
-mod stream;
 mod train;
 mod views;
 
@@ -21,8 +17,8 @@ pub use experiment::{Experiment, Loaded};
 pub use fold::Fold;
 pub use inspect::{Inspected, RankErrors};
 pub use plan::{CellPlan, Explanation, Extent, Plan};
-pub use predict::{Predictor, Verdict};
+
 pub use resources::Resources;
-pub use stream::MATRICES;
-pub use train::{Trained, train};
+pub use route::MATRICES;
+pub use train::{Trained, fit_in_place, train};
 pub use views::Views;

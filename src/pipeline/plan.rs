@@ -14,12 +14,12 @@ use super::{
 };
 use crate::{
     dag::{Graph, Key, Outcomes, Progress, Schedule, Store},
-    data::Objects,
+    data::Kind,
     learn::Streaming,
     problem::Result,
-    proximity::conversion::Maxima,
     results::Wanted,
     spec::{Cell, DatasetSpec},
+    steps::Maxima,
 };
 
 /// Which of an experiment's splits a plan covers.
@@ -84,16 +84,22 @@ impl<'a> Plan<'a> {
         let mut waiting: Vec<_> =
             datasets.iter().enumerate().filter_map(|(row, d)| Some((row, d.as_ref()?))).collect();
         while let Some(&(_, Loaded { data, .. })) = waiting.first() {
-            let maxima = match &data.objects {
-                Objects::Similarities(matrix) => Some(Maxima::new(matrix)),
-                _ => None,
-            };
+            let maxima = data
+                .objects
+                .matrix()
+                .filter(|_| data.objects.kind == Kind::Similarity)
+                .map(Maxima::new);
             // Rows on the same data advance together, so that each split's matrix is soon freed.
             let mut turns = Vec::new();
             for (number, loaded) in waiting.extract_if(.., |(_, d)| Arc::ptr_eq(&d.data, data)) {
                 let row = &mut plan.rows[number];
                 row.data_key = Some(data.key);
-                row.batches = batches(&spec.datasets[number].cells, experiment.budget);
+                row.batches = batches(
+                    &spec.datasets[number].cells,
+                    data,
+                    loaded.largest_training_set(),
+                    experiment.budget,
+                );
                 let on_data = |batch: &Batch| Key::of("batch on data", (data.key, batch.key));
                 row.batch_keys = row.batches.iter().map(on_data).collect();
                 let splits = loaded.splits.iter().take(if is_pilot { 1 } else { usize::MAX });
@@ -110,9 +116,10 @@ impl<'a> Plan<'a> {
                 let fold = Fold::new(&dataset.name, data, split, spec.seed);
                 let (folds, metric) = (dataset.protocol.inner_folds, spec.metrics[0]);
                 let tuning = Tuning { folds, metric, scorer };
-                let add =
-                    |batch: &Batch<'a>| batch.add(&mut plan.graph, &fold, tuning, maxima.as_ref());
-                row.nodes.push(row.batches.iter().map(add).collect());
+                let add = |batch: &mut Batch<'a>| {
+                    batch.add(&mut plan.graph, &fold, tuning, maxima.as_ref())
+                };
+                row.nodes.push(row.batches.iter_mut().map(add).collect());
                 row.split_keys.push(fold.seeded_key());
             }
         }
@@ -189,15 +196,16 @@ impl<'a> Plan<'a> {
     fn demand(&self) -> Demand {
         let all = || self.experiment.spec.cells().flat_map(|cell| &cell.candidates);
         let (approximate, exact): (Vec<_>, Vec<_>) =
-            all().partition(|c| c.preprocess.landmarks.is_some());
+            all().partition(|c| c.preprocess.is_approximate());
         let usual = Demand::of(self.experiment.memory());
-        let saving = if exact.iter().any(|c| c.learner.streaming() == Streaming::InPatches) {
-            "give median models `approximate = true`"
-        } else if approximate.is_empty() {
-            usual.saving
-        } else {
-            "use fewer objects, fewer `landmarks` or a smaller `patch`"
-        };
+        let saving =
+            if exact.iter().any(|c| c.learner.abilities().streaming == Streaming::InPatches) {
+                "give median models `approximate = true`"
+            } else if approximate.is_empty() {
+                usual.saving
+            } else {
+                "use fewer objects, fewer `landmarks` or a smaller `patch`"
+            };
         Demand { saving, ..usual }
     }
 }

@@ -2,15 +2,9 @@
 
 use bytesize::ByteSize;
 
-use super::{
-    feed::{Fed, Feed},
-    fold::Fold,
-    route::Route,
-};
 use crate::{
-    dag::{Graph, Key, Outcomes, Progress, Schedule, Store, Task},
+    dag::{Graph, Outcomes, Progress, Schedule, Store},
     problem::{Problem, Result},
-    spec::Preprocess,
 };
 
 #[derive(Clone, Copy)]
@@ -34,22 +28,6 @@ impl Resources<'_> {
         demand.afford(&schedule, memory)?;
         (schedule.run(pool, memory - demand.of_data, report))
             .map_err(|error| Problem::io("write to the cache", store.folder(), error))
-    }
-
-    /// What is at the `end` of one fold's route. The inner result is a failed step.
-    pub(super) fn fed<'a>(
-        self,
-        fold: &Fold<'a>,
-        preprocess: Preprocess,
-        end: impl FnOnce(Route<'_, 'a>) -> Feed,
-    ) -> Result<Result<Fed, String>> {
-        let mut graph = Graph::default();
-        let feed = end(Route::new(&mut graph, fold, preprocess));
-        let task = Task::new(fold.label("feed"), Key::of("feed", ()), &feed.ids());
-        let fed = graph.add(task, move |inputs| Ok(feed.get(inputs)));
-        graph.ask_for(fed);
-        let demand = Demand::of(fold.data.memory());
-        Ok(self.run(&graph, demand, |_| ())?.get(fed).cloned().map_err(String::clone))
     }
 }
 

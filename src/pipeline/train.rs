@@ -3,23 +3,22 @@
 use itertools::Itertools;
 
 use super::{
-    Experiment, Resources,
-    feed::Feed,
-    fits::{Tuning, batches},
+    Experiment, Resources, checks,
+    fits::{self, Tuning, batches},
     fold::Fold,
     resources::Demand,
+    route::{Planner, RouteNodes, streams},
 };
 use crate::{
     dag::Graph,
-    data::{Kind, Measurement, Objects},
+    data::{Dataset, Kind, Layout},
+    estimator::{Estimator, Prepared},
     eval::{Scorer, selection::best},
+    learn::Summary,
     problem::{Problem, Result},
-    proximity::{
-        blocks::{Source, diagonal, largest, symmetrized},
-        correction::Correction,
-    },
-    results::{Header, KeptObject, SavedModel},
-    spec::{Candidate, Cell, Embed, Preprocess},
+    saved::{GivenMatrix, Header, KeptObject, SavedModel},
+    spec::{Candidate, Cell, DatasetSpec},
+    steps::{Applied, Route},
 };
 
 pub struct Trained {
@@ -48,81 +47,141 @@ pub fn train(experiment: &Experiment, resources: Resources) -> Result<Result<Tra
             Some(Ok((place, score))) => (place, Some(score)),
             None => (0, None),
         };
-    let candidate @ Candidate { learner, preprocess, setting, .. } = &cell.candidates[place];
-    let (whole, used) = (data, data.proximities(preprocess.proximity));
-    let (data, description) = (whole.part(used.start), dataset.description.part(used.start));
-    if preprocess.proximity.is_none() && data.objects.matrix().is_some() {
-        let remedy =
-            "name one `proximity`; mixtures of measures on vectors or strings can be saved";
-        return Err(candidate.place.problem("a mixture of given matrices can't be saved", remedy));
-    }
-    let fed = resources
-        .fed(&fold, *preprocess, |route| Feed::new(route, &**learner, resources.memory))?;
-    Ok(fed.and_then(|fed| {
-        let sides = fold.sides();
-        let model = fed.train(candidate, &fold, &sides)?;
-        let needs_all = used
-            .clone()
-            .any(|number| is_fitted(*preprocess, &dataset.description.part(number).measurement));
-        let (prototypes, converged, derived) =
-            (model.prototypes(), model.converged(), model.derived());
-        let (kept, model) = match model.condensed().filter(|_| !needs_all && !prototypes.is_empty())
-        {
-            Some(condensed) => (model.references(), condensed),
-            None => (sides.training, model),
-        };
-        let describe = |&number: &usize| KeptObject {
-            name: data.names.as_ref().map(|names| names[number].clone()),
-            class: data.labels[number],
-            is_prototype: prototypes.binary_search(&number).is_ok(),
-            number,
-        };
-        let given: Option<Source> = match &data.objects {
-            Objects::Dissimilarities(matrix)
-            | Objects::Similarities(matrix)
-            | Objects::Kernel(matrix) => Some(matrix.clone()),
-            Objects::Mapped(_) if kept.len() == data.labels.len() => {
-                return Err(
-                    "the model would have to keep the whole matrix, which is too large".into()
-                );
-            }
-            Objects::Mapped(matrix) => Some(matrix.clone()),
-            _ => None,
-        };
-        let diagonal =
-            given.as_ref().map(|matrix| diagonal(&**matrix, data.labels.len())).transpose()?;
-        let similarities = given.filter(|_| description.kind == Kind::Similarity);
-        let similarities =
-            similarities.map(|all| if preprocess.symmetrize { symmetrized(all) } else { all });
-        let header = Header {
-            dataset: dataset.name.clone(),
-            model: cell.model.clone(),
-            r#type: learner.name().into(),
-            setting: setting.clone().merged(&derived),
-            kind: description.kind,
-            measure: description.measurement.clone(),
-            further_measures: used
-                .skip(1)
-                .map(|number| dataset.description.part(number).measurement.clone())
-                .collect(),
-            classes: data.classes.clone(),
-            trained: data.labels.len(),
-            kept: kept.iter().map(describe).collect(),
-            features: match &dataset.description.within.string_column {
-                Some(column) => Some(vec![column.to_string()]),
-                None => data.features.clone(),
-            },
-            levels: data.levels.clone(),
-            objects_in_columns: dataset.description.within.objects_in_columns,
-            largest: similarities.map(|all| largest(&*all, &fold.sides().training)).transpose()?,
-            diagonal: diagonal.and_then(|all| all.into_iter().all_equal_value().ok()),
-            state: model
-                .save()
-                .ok_or(format!("a model of type {} can't be saved", learner.name()))?,
-        };
-        let saved = SavedModel { header, objects: data.objects.select(&kept) };
-        Ok(Trained { saved, chosen: score.map(|score| (cell.describe(place), score)), converged })
+
+    let candidate = &cell.candidates[place];
+    let applied = apply_routes(candidate, &fold, resources)?;
+    Ok(applied.and_then(|applied| {
+        let estimator = estimator(candidate, &fold, applied)?;
+        let summary = estimator.model.summary();
+        let header = header(dataset, data, candidate, &estimator, &summary)?;
+        let chosen = score.map(|score| (cell.describe(place), score));
+        Ok(Trained {
+            saved: SavedModel::new(header, estimator),
+            chosen,
+            converged: summary.converged,
+        })
     }))
+}
+
+/// Checks and fits a data set's only candidate on this thread, without a cache.
+pub fn fit_in_place(dataset: &DatasetSpec, data: &Dataset, seed: u64) -> Result<Estimator> {
+    checks::room(dataset, data, usize::MAX)?;
+    checks::models(dataset, data, &[])?;
+    let (candidate, fold) =
+        (&dataset.cells[0].candidates[0], Fold::whole(&dataset.name, data, seed));
+    let (sides, holds) = (fold.sides(), !candidate.preprocess.is_approximate());
+    let apply = |route: &Route| {
+        route.fit(
+            data.objects.data.clone(),
+            fold.objects(),
+            &|on| sides.basis(on, &data.classes),
+            holds,
+        )
+    };
+    let applied = candidate.preprocess.routes.iter().map(apply).try_collect();
+    applied
+        .and_then(|applied| estimator(candidate, &fold, applied))
+        .map_err(|why| Problem::new("the fit failed", why))
+}
+
+/// Through a graph, which keeps to the memory and finds costly matrices in the cache.
+fn apply_routes(
+    candidate: &Candidate,
+    fold: &Fold,
+    resources: Resources,
+) -> Result<Result<Vec<Applied>, String>> {
+    let (mut graph, routes) = (Graph::default(), &candidate.preprocess.routes);
+    let mut planner = Planner {
+        holds: !streams(candidate, fold.data, resources.memory),
+        ..Planner::new(&mut graph, fold)
+    };
+    let nodes = routes.iter().map(|route| planner.route(route)).collect_vec();
+    for RouteNodes { fitted, output, .. } in &nodes {
+        fitted.iter().for_each(|&step| graph.ask_for(step));
+        graph.ask_for(*output);
+    }
+    let outcomes = resources.run(&graph, Demand::of(fold.data.memory()), |_| ())?;
+    let applied = |(route, nodes): (&Route, RouteNodes)| {
+        let steps = nodes.fitted.iter().map(|&step| outcomes.get(step).cloned()).try_collect()?;
+        Ok(Applied {
+            input: fold.data.part(route.proximity).objects.data.clone(),
+            steps,
+            output: outcomes.get(nodes.output)?.clone(),
+        })
+    };
+    Ok(routes.iter().zip(nodes).map(applied).collect::<Result<_, &String>>().map_err(String::clone))
+}
+
+fn estimator(
+    candidate: &Candidate,
+    fold: &Fold,
+    applied: Vec<Applied>,
+) -> Result<Estimator, String> {
+    let (routes, input) = (&candidate.preprocess.routes, candidate.learner.input());
+    let data = Prepared {
+        data: applied.iter().map(|route| route.output.clone()).collect(),
+        input,
+        can_be_negative: false,
+    };
+    Estimator::new(
+        routes,
+        applied,
+        input,
+        fits::train(candidate, fold, &data, &fold.sides())?,
+        fold.objects(),
+    )
+}
+
+fn header(
+    dataset: &DatasetSpec,
+    data: &Dataset,
+    candidate: &Candidate,
+    estimator: &Estimator,
+    summary: &Summary,
+) -> Result<Header, String> {
+    let (description, learner) = (&dataset.description, &candidate.learner);
+    let read = estimator.pipeline.chains.iter().flat_map(|chain| chain.reads.objects.clone());
+    let kept =
+        read.chain(summary.prototypes.clone()).chain(estimator.model.columns().unwrap_or_default());
+    let prototypes = summary.prototypes.iter().sorted().collect_vec();
+    let describe = |number: usize| KeptObject {
+        name: data.names.as_ref().map(|names| names[number].clone()),
+        class: data.labels[number],
+        is_prototype: prototypes.binary_search(&&number).is_ok(),
+        number,
+    };
+    let matrix = |number: usize| {
+        let objects = &data.part(number).objects;
+        let has_negative =
+            objects.matrix().is_some_and(|matrix| matrix.position(|value| value < 0.0).is_some());
+        let name = description.proximities.get(number).map(|(name, _)| name.clone());
+        GivenMatrix { name, is_non_negative: objects.kind == Kind::Dissimilarity && !has_negative }
+    };
+    let proximities =
+        candidate.preprocess.routes.iter().map(|route| route.proximity).pad_using(1, |_| 0);
+    let column = description.within.string_column.as_ref().map(|column| vec![column.to_string()]);
+    let layout = Layout {
+        features: column.or(data.features.clone()),
+        levels: data.levels.clone(),
+        objects_in_columns: description.within.objects_in_columns,
+        ..Layout::default()
+    };
+    Ok(Header {
+        dataset: dataset.name.clone(),
+        model: dataset.cells[0].model.clone(),
+        r#type: learner.name().into(),
+        setting: candidate.setting.clone().merged(&summary.derived),
+        kind: description.kind,
+        matrices: proximities.filter(|_| description.kind.is_matrix()).map(matrix).collect(),
+        classes: data.classes.clone(),
+        trained: data.labels.len(),
+        kept: kept.sorted().dedup().map(describe).collect(),
+        layout: layout.of(data.objects.collection()),
+        state: estimator
+            .model
+            .save()
+            .ok_or(format!("a model of type {} can't be saved", learner.name()))?,
+    })
 }
 
 /// The candidate that does best on inner folds of all objects, and its mean score there.
@@ -133,7 +192,7 @@ fn choose<'a>(
     resources: Resources,
 ) -> Result<Result<(usize, f64), String>> {
     let (mut graph, mut nodes) = (Graph::default(), vec![Vec::new(); cell.candidates.len()]);
-    for batch in batches(std::slice::from_ref(cell), resources.memory) {
+    for mut batch in batches(std::slice::from_ref(cell), fold.data, fold.size(), resources.memory) {
         let inner = batch.add_tuning(&mut graph, fold, tuning, None);
         batch.members.iter().zip(inner).for_each(|(member, scores)| nodes[member.place] = scores);
     }
@@ -149,16 +208,4 @@ fn choose<'a>(
             defined => Ok((place, defined.iter().copied().sum::<f64>() / defined.len() as f64)),
         }
     }))
-}
-
-/// Whether a new object's way to the learner depends on other objects than the prototypes.
-fn is_fitted(
-    Preprocess { noise_features, standardize, embedding, correction, .. }: Preprocess,
-    measure: &Measurement,
-) -> bool {
-    measure.is_estimated()
-        || noise_features > 0
-        || standardize
-        || embedding != Embed::None
-        || correction != Correction::None
 }

@@ -3,26 +3,20 @@
 
 use itertools::Itertools;
 
-use super::{
-    Experiment, Resources,
-    fold::Fold,
-    resources::Demand,
-    route::{MatrixNode, Route},
-};
+use super::{Experiment, Resources, fold::Fold, resources::Demand, route::Planner};
 use crate::{
     dag::{Graph, Handle, Inputs, Key, Memory, NodeId, Schedule, Store, Task},
-    data::{Dataset, Objects},
-    learn::{Input, members_by_class},
+    data::{Dataset, Kind},
+    learn::members_by_class,
     problem::Result,
     proximity::{
         Matrix,
-        conversion::dissimilarity_to_kernel,
         eigen::Eigen,
-        embedding::Embedding,
         ranks::{rank_changes, rank_error, ranks},
     },
     results::{LANDMARKS, PICTURE_SIDE, View, ViewData, ViewName, Wanted, class_order},
     spec::exhibits::{Aspect, Subject},
+    steps::{Axes, Data, Form, Route},
 };
 
 pub struct Views<'a> {
@@ -42,10 +36,7 @@ impl<'a> Views<'a> {
     pub fn new(experiment: &'a Experiment<'a>, wanted: impl Iterator<Item = Wanted<'a>>) -> Self {
         let seen = |subject: &'a Subject| {
             let data = experiment.data_of(&subject.dataset)?;
-            Some(Seen {
-                subject,
-                fold: Fold::whole(&subject.dataset, data, 0).on(subject.preprocess.proximity?),
-            })
+            Some(Seen { subject, fold: Fold::whole(&subject.dataset, data, 0) })
         };
         let mut graph = Graph::default();
         let nodes = wanted.unique_by(|wanted| wanted.name()).filter_map(|wanted| {
@@ -73,6 +64,25 @@ impl<'a> Views<'a> {
     }
 }
 
+/// The route to the data from which an `aspect` of the `subject` is drawn.
+pub(super) fn route(subject: &Subject, aspect: Aspect) -> Route {
+    const USER: &str = "this figure";
+    let mut route = subject.route.clone();
+    match aspect {
+        Aspect::Features => {}
+        Aspect::KernelDistances => route.convert(Form::Kernel, USER),
+        Aspect::Spectrum => [Form::Kernel, Form::Embedded(Axes::ALL)]
+            .into_iter()
+            .for_each(|form| route.convert(form, USER)),
+        Aspect::Embedding => {
+            route.convert(Form::Dissimilarities, USER);
+            route.expect_symmetry(USER);
+        }
+        _ => route.convert_to_proximities(USER),
+    }
+    route
+}
+
 impl<'a> Seen<'a> {
     fn view(
         &self,
@@ -81,20 +91,17 @@ impl<'a> Seen<'a> {
         first: Option<Self>,
     ) -> Option<Handle<ViewData>> {
         let data = self.fold.data;
-        let of_matrix = |graph: &mut Graph<'a>, matrix: MatrixNode| {
-            self.add(graph, "picture", &[matrix.id()], 0, move |inputs| {
-                let matrix = inputs.get(matrix);
-                Ok(picture(data, |i, j| matrix.get(i, j), None))
-            })
-        };
         Some(match aspect {
-            Aspect::Matrix => {
-                let matrix = self.route(graph).into_proximities();
-                of_matrix(graph, matrix)
-            }
-            Aspect::Ranks => {
-                let ranks = self.ranks(graph);
-                of_matrix(graph, ranks)
+            Aspect::Matrix | Aspect::Ranks => {
+                let node = if aspect == Aspect::Ranks {
+                    self.ranks(graph)
+                } else {
+                    self.data(graph, aspect).0
+                };
+                self.add(graph, "picture", &[node.id()], 0, move |inputs| {
+                    let matrix = inputs.get(node).matrix().clone();
+                    Ok(picture(data, |i, j| matrix.get(i, j), None))
+                })
             }
             Aspect::RankChanges | Aspect::RankErrors => {
                 let (before, after) = (first?.ranks(graph), self.ranks(graph));
@@ -106,7 +113,8 @@ impl<'a> Seen<'a> {
                     &[before.id(), after.id()],
                     memory,
                     move |inputs| {
-                        let changes = rank_changes(&inputs.get(before), &inputs.get(after));
+                        let changes =
+                            rank_changes(inputs.get(before).matrix(), inputs.get(after).matrix());
                         let error = rank_error(&changes);
                         Ok(if is_drawn {
                             picture(data, |i, j| changes.get(i, j), Some(error))
@@ -117,21 +125,21 @@ impl<'a> Seen<'a> {
                 )
             }
             Aspect::KernelDistances => {
-                let kernel = self.route(graph).into_kernel();
+                let (kernel, _) = self.data(graph, aspect);
                 self.add(graph, "implied distances", &[kernel.id()], 0, move |inputs| {
-                    let k = inputs.get(kernel);
+                    let k = inputs.get(kernel).matrix().clone();
                     Ok(picture(data, |i, j| k.get(i, i) - 2.0 * k.get(i, j) + k.get(j, j), None))
                 })
             }
             Aspect::Spectrum => {
-                let embedding = self.route(graph).into_spectrum();
-                self.add(graph, "spectrum", &[embedding.id()], 0, move |inputs| {
-                    Ok(ViewData::Eigenvalues(inputs.get(embedding).spectrum()))
+                let (embedding, alive) = self.data(graph, aspect);
+                self.add(graph, "spectrum", &alive, 0, move |inputs| {
+                    Ok(ViewData::Eigenvalues(inputs.get(embedding).embedded().spectrum()))
                 })
             }
             Aspect::Embedding => self.plane(graph),
             Aspect::Features => {
-                let Objects::Vectors(vectors, _) = &data.objects else { return None };
+                let vectors = data.objects.data.vectors();
                 self.add(graph, "features", &[], 0, |_| {
                     Ok(ViewData::Points(vectors.rows().map(|row| [row[0], row[1]]).collect()))
                 })
@@ -139,30 +147,39 @@ impl<'a> Seen<'a> {
         })
     }
 
-    fn route<'r>(&'r self, graph: &'r mut Graph<'a>) -> Route<'r, 'a> {
-        Route::new(graph, &self.fold, self.subject.preprocess)
+    /// The node of the data for an `aspect`, and all that it keeps alive.
+    fn data(&self, graph: &mut Graph<'a>, aspect: Aspect) -> (Handle<Data>, Vec<NodeId>) {
+        let nodes = Planner::new(graph, &self.fold).route(&route(self.subject, aspect));
+        (nodes.output, nodes.alive)
     }
 
-    fn ranks(&self, graph: &mut Graph<'a>) -> MatrixNode {
-        let (matrix, sense) =
-            (self.route(graph).into_proximities(), self.fold.data.objects.larger_is_closer());
+    fn ranks(&self, graph: &mut Graph<'a>) -> Handle<Data> {
+        let ((matrix, _), sense) =
+            (self.data(graph, Aspect::Ranks), self.subject.route.sense != Kind::Dissimilarity);
         let task =
             Task::new(self.fold.shared_label("ranks"), Key::of("ranks", sense), &[matrix.id()]);
         let memory = Memory { kept: Matrix::memory(self.fold.objects()), working: 0 };
-        graph.add(task.memory(memory), move |inputs| Ok(ranks(&inputs.get(matrix), sense).into()))
+        graph.add(task.memory(memory), move |inputs| {
+            Ok(Data::Matrix(ranks(inputs.get(matrix).matrix(), sense).into()))
+        })
     }
 
     /// Classical scaling of the dissimilarities that a median model would get.
     fn plane(&self, graph: &mut Graph<'a>) -> Handle<ViewData> {
-        let (matrix, objects) = (self.route(graph).to(Input::Dissimilarities), self.fold.objects());
+        let ((matrix, _), objects) = (self.data(graph, Aspect::Embedding), self.fold.objects());
         let landmarks = self.fold.with_train_size(Some(objects.min(LANDMARKS)));
         let size = landmarks.size();
-        let memory =
-            Matrix::memory(objects) + 2 * Embedding::memory(objects, size) + Eigen::memory(size);
+        let memory = 2 * objects * size * size_of::<f64>() + Eigen::memory(size);
         self.add(graph, "plane", &[matrix.id()], memory, move |inputs| {
-            let landmarks = landmarks.sides().training;
-            let kernel = dissimilarity_to_kernel(&inputs.get(matrix), &landmarks)?;
-            Ok(ViewData::Points(Embedding::pseudo_euclidean(&kernel, &landmarks)?.plane()))
+            let (mut scaling, sides) = (Route::start(Kind::Dissimilarity, None), landmarks.sides());
+            scaling.convert(Form::Embedded(Axes::ALL), "");
+            let scaled = scaling.fit(
+                Data::clone(&inputs.get(matrix)),
+                objects,
+                &|on| sides.basis(on, &[]),
+                false,
+            )?;
+            Ok(ViewData::Points(scaled.output.embedded().plane()))
         })
     }
 

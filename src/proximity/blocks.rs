@@ -2,26 +2,33 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::Matrix;
 
 /// The entries in a block of a stream, unless that leaves too few rows to be worth a call.
 const ENTRIES: usize = 1 << 22;
 const LEAST_ROWS: usize = 64;
+/// The columns in a strip, which mostly stays in the processor's cache.
+const STRIP: usize = 64;
 
+/// The proximities of some objects, the rows, to the training objects, the columns. The provided
+/// methods suit a source whose rows and columns number the same objects.
 pub trait Blocks: Send + Sync {
-    /// The entries of the whole matrix in these rows and columns, of which there are some.
+    /// The entries in these rows and columns, of which there are some.
     fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String>;
+
+    /// Each row's proximity to itself.
+    fn own(&self, rows: &[usize]) -> Result<Vec<f32>, String> {
+        rows.iter().map(|&row| Ok(self.block(&[row], &[row])?.get(0, 0))).collect()
+    }
+
+    /// As [`block`](Self::block), with each proximity taken from the column's object to the row's.
+    fn reversed(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
+        let block = self.block(columns, rows)?;
+        Ok(Matrix::of_objects(rows.len(), columns.len(), |i, j| block.get(j, i)))
+    }
 }
 
 pub type Source = Arc<dyn Blocks>;
-
-impl<F: Fn(&[usize], &[usize]) -> Result<Matrix, String> + Send + Sync> Blocks for F {
-    fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
-        self(rows, columns)
-    }
-}
 
 impl Blocks for Matrix {
     fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
@@ -36,6 +43,10 @@ impl Blocks for Matrix {
         }
         Ok(block)
     }
+
+    fn own(&self, rows: &[usize]) -> Result<Vec<f32>, String> {
+        Ok(rows.iter().map(|&row| self.get(row, row)).collect())
+    }
 }
 
 /// The blocks of all `rows`, a few at a time.
@@ -47,7 +58,8 @@ pub fn stream<'a>(
     rows.chunks(stream_rows(columns.len())).map(|rows| source.block(rows, columns))
 }
 
-fn stream_rows(columns: usize) -> usize {
+/// The rows in a block of a stream.
+pub fn stream_rows(columns: usize) -> usize {
     (ENTRIES / columns).max(LEAST_ROWS)
 }
 
@@ -56,38 +68,53 @@ pub fn stream_memory(objects: usize) -> usize {
     Matrix::memory(objects).min(stream_rows(objects) * objects * size_of::<f32>())
 }
 
-/// With `change(row, column, value)` for each value.
-pub fn changed(
-    source: Source,
-    change: impl Fn(usize, usize, f32) -> f32 + Send + Sync + 'static,
+/// A source from two functions, for [`Blocks::block`] and [`Blocks::own`].
+pub fn source(
+    block: impl Fn(&[usize], &[usize]) -> Result<Matrix, String> + Send + Sync + 'static,
+    own: impl Fn(&[usize]) -> Result<Vec<f32>, String> + Send + Sync + 'static,
 ) -> Source {
-    Arc::new(move |rows: &[usize], columns: &[usize]| {
-        let mut block = source.block(rows, columns)?;
-        for (column, &j) in block.values_mut().chunks_mut(rows.len()).zip(columns) {
-            column.iter_mut().zip(rows).for_each(|(value, &i)| *value = change(i, j, *value));
-        }
-        block.finite_among("dissimilarity", |i, j| [rows[i], columns[j]])
-    })
+    Arc::new(Functions(block, own))
 }
 
-pub fn symmetrized(source: Source) -> Source {
-    Arc::new(move |rows: &[usize], columns: &[usize]| {
-        let (there, back) = (source.block(rows, columns)?, source.block(columns, rows)?);
-        Ok(Matrix::of_objects(rows.len(), columns.len(), |i, j| {
-            there.get(i, j).midpoint(back.get(j, i))
-        }))
-    })
+struct Functions<B, O>(B, O);
+
+impl<B, O> Blocks for Functions<B, O>
+where
+    B: Fn(&[usize], &[usize]) -> Result<Matrix, String> + Send + Sync,
+    O: Fn(&[usize]) -> Result<Vec<f32>, String> + Send + Sync,
+{
+    fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
+        self.0(rows, columns)
+    }
+
+    fn own(&self, rows: &[usize]) -> Result<Vec<f32>, String> {
+        self.1(rows)
+    }
+
+    fn reversed(&self, _: &[usize], _: &[usize]) -> Result<Matrix, String> {
+        Err("only the data's own proximities have two directions".into())
+    }
+}
+
+/// Calls `visit` with each of the `columns` in turn, and its entries in these `rows`.
+pub fn strips(
+    source: &dyn Blocks,
+    rows: &[usize],
+    columns: &[usize],
+    mut visit: impl FnMut(usize, &[f32]),
+) -> Result<(), String> {
+    for strip in columns.chunks(STRIP) {
+        let block = source.block(rows, strip)?;
+        strip.iter().enumerate().for_each(|(place, &column)| visit(column, block.column(place)));
+    }
+    Ok(())
 }
 
 /// The largest entry among these objects.
 pub fn largest(source: &dyn Blocks, objects: &[usize]) -> Result<f32, String> {
-    stream(source, objects, objects)
-        .fold_ok(f32::MIN, |most, block| block.values().iter().copied().fold(most, f32::max))
-}
-
-pub fn diagonal(source: &dyn Blocks, objects: usize) -> Result<Vec<f32>, String> {
-    let of_some = |some: &[usize]| {
-        source.block(some, some).map(|block| (0..some.len()).map(move |i| block.get(i, i)))
-    };
-    (0..objects).collect_vec().chunks(LEAST_ROWS).map(of_some).flatten_ok().collect()
+    let mut most = f32::MIN;
+    strips(source, objects, objects, |_, column| {
+        most = column.iter().copied().fold(most, f32::max)
+    })?;
+    Ok(most)
 }

@@ -1,10 +1,8 @@
 //! Matrices in single precision, stored so that a prototype's column is contiguous.
 
-use std::mem;
+use std::{iter::repeat_n, mem};
 
 use itertools::iproduct;
-
-use crate::dag::Stored;
 
 /// The most objects in a data set.
 pub const MAX_OBJECTS: usize = 1_000_000;
@@ -17,15 +15,26 @@ const TILE: usize = 64;
 
 /// Entry `(i, j)` is the proximity of object `i` to prototype object `j`. It need not be symmetric.
 ///
-/// A step that is fitted on some objects fills only their columns and the diagonal.
+/// A model's matrix may have only the columns that the model reads, and the diagonal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Matrix {
     size: usize,
     values: Vec<f32>,
+    /// Where each object's column starts in `values`, if only some objects have one.
+    starts: Vec<usize>,
+    /// Stands in for every absent column, of which only the entry on the diagonal may be read.
+    diagonal: Vec<f32>,
 }
 
+/// The start of a column that a matrix does not have.
+const ABSENT: usize = usize::MAX;
+
 impl Matrix {
-    pub(crate) const EMPTY: &Self = &Self { size: 0, values: Vec::new() };
+    pub(crate) const EMPTY: &Self = &Self::of_values(0, Vec::new());
+
+    const fn of_values(size: usize, values: Vec<f32>) -> Self {
+        Self { size, values, starts: Vec::new(), diagonal: Vec::new() }
+    }
 
     /// Of this many objects.
     pub fn zeros(size: usize) -> Self {
@@ -33,7 +42,7 @@ impl Matrix {
     }
 
     pub(crate) fn blank(rows: usize, columns: usize) -> Self {
-        Self { size: rows, values: crate::system::zeros(rows * columns) }
+        Self::of_values(rows, crate::system::zeros(rows * columns))
     }
 
     /// From the entry at each row and column.
@@ -46,7 +55,7 @@ impl Matrix {
     pub fn of_objects(size: usize, columns: usize, entry: impl Fn(usize, usize) -> f32) -> Self {
         let mut values = Vec::with_capacity(size * columns);
         (0..columns).for_each(|j| values.extend((0..size).map(|i| entry(i, j))));
-        Self { size, values }
+        Self::of_values(size, values)
     }
 
     /// How many there are: as many as objects, unless they are features or only some.
@@ -57,7 +66,7 @@ impl Matrix {
     /// From the values column after column.
     pub fn from_columns(size: usize, values: Vec<f32>) -> Self {
         assert_eq!(values.len(), size * size, "a matrix is square");
-        Self { size, values }
+        Self::of_values(size, values)
     }
 
     /// From the values row after row.
@@ -88,7 +97,38 @@ impl Matrix {
 
     /// Each object's proximity to one, or its value of one feature.
     pub fn column(&self, column: usize) -> &[f32] {
-        &self.values[column * self.size..][..self.size]
+        match self.starts.get(column).copied().unwrap_or(column * self.size) {
+            ABSENT => &self.diagonal,
+            start => &self.values[start..][..self.size],
+        }
+    }
+
+    /// This block as a part of a square matrix, in which it has the rows from `first_row` on and these
+    /// `columns`. `own` has each row's entry on the diagonal.
+    pub(crate) fn placed(mut self, first_row: usize, columns: &[usize], mut own: Vec<f32>) -> Self {
+        let size = first_row + self.size;
+        let mut starts = vec![ABSENT; size];
+        columns.iter().enumerate().for_each(|(place, &column)| starts[column] = place * self.size);
+        // Nothing reads the rows before the first, so each column shares them with the columns before it.
+        self.values.splice(..0, repeat_n(0.0, first_row));
+        own.splice(..0, repeat_n(0.0, first_row));
+        Self { size, values: self.values, starts, diagonal: own }
+    }
+
+    /// The objects that have a column, in rising order.
+    pub(crate) fn present_columns(&self) -> Vec<usize> {
+        (0..self.size).filter(|&column| self.starts.get(column) != Some(&ABSENT)).collect()
+    }
+
+    /// Adds to each row of a block what it takes to have no negative value, which keeps the row's order.
+    pub(crate) fn raise_rows(&mut self) {
+        let mut least = vec![0f32; self.size];
+        for column in self.values.chunks(self.size) {
+            least.iter_mut().zip(column).for_each(|(least, &value)| *least = least.min(value));
+        }
+        for column in self.values.chunks_mut(self.size) {
+            column.iter_mut().zip(&least).for_each(|(value, least)| *value -= least);
+        }
     }
 
     /// All values, column after column.
@@ -112,18 +152,15 @@ impl Matrix {
         Some((self.column(column).iter().position(|&value| test(value))?, column))
     }
 
-    /// This matrix, unless computing it overflowed. `entry` says what an entry is.
-    pub(super) fn finite(self, entry: &str) -> Result<Self, String> {
-        self.finite_among(entry, |i, j| [i, j])
-    }
-
-    /// The same for a block, which has these `objects` in a row and a column.
-    pub(super) fn finite_among(
+    /// This block with these `rows` and `columns`, unless computing it overflowed. `entry` says what an
+    /// entry is.
+    pub(crate) fn finite(
         self,
         entry: &str,
-        objects: impl Fn(usize, usize) -> [usize; 2],
+        rows: &[usize],
+        columns: &[usize],
     ) -> Result<Self, String> {
-        match self.position(|value| !value.is_finite()).map(|(i, j)| objects(i, j)) {
+        match self.position(|value| !value.is_finite()).map(|(i, j)| [rows[i], columns[j]]) {
             Some([i, j]) => {
                 Err(format!("the {entry} of objects {i} and {j} is beyond single precision"))
             }
@@ -131,15 +168,15 @@ impl Matrix {
         }
     }
 
-    /// This matrix of a measure, unless its values are too large or too small for their precision.
-    pub(crate) fn measured(self, entry: &str) -> Result<Self, String> {
+    /// This matrix, unless all its values are too small for their precision.
+    pub(crate) fn resolved(self, entry: &str) -> Result<Self, String> {
         let least = f32::MIN_POSITIVE / f32::EPSILON;
         if self.position(|value| value.abs() >= least).is_none()
             && self.position(|v| v != 0.0).is_some()
         {
             return Err(format!("each {entry} is too small for single precision"));
         }
-        self.finite(entry)
+        Ok(self)
     }
 
     /// Two of `objects`, which are in rising order, whose entries `(i, j)` and `(j, i)` differ by
@@ -171,16 +208,5 @@ impl Matrix {
                 }
             }
         }
-    }
-}
-
-impl Stored for Matrix {
-    fn encode(&self) -> Vec<u8> {
-        bytemuck::cast_slice(self.values()).to_vec()
-    }
-
-    fn decode(bytes: &[u8]) -> Option<Self> {
-        let values: Vec<f32> = bytemuck::pod_collect_to_vec(bytes);
-        Some(Self::from_columns(values.len().isqrt(), values))
     }
 }

@@ -66,7 +66,7 @@ impl Mixture {
         }
     }
 
-    /// Fills only these `columns` of `mixed`.
+    /// Fills only these `columns` of `mixed`, which has the shape of the `components`.
     pub fn fill(
         &self,
         mixed: &mut Matrix,

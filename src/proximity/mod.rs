@@ -1,18 +1,18 @@
-//! Proximity matrices, the measures that make them, and their conversions and corrections.
+//! Objects, the measures that compare them, and matrices of proximities.
 
 pub mod blocks;
-pub mod compression;
-pub mod conversion;
-pub mod correction;
+mod compression;
 pub mod edit;
 pub mod eigen;
-pub mod embedding;
 mod matrix;
+pub mod measure;
 pub mod mixture;
-pub mod nystroem;
+mod objects;
 pub mod ranks;
 pub mod taxonomy;
-pub mod vdm;
+mod vdm;
 pub mod vectors;
 
+pub use compression::MAX_BYTES;
 pub use matrix::{MAX_OBJECTS, Matrix, ROUNDING};
+pub use objects::{Categories, Collection, Files, Kind, Strings, pick};

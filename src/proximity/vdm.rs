@@ -1,55 +1,111 @@
-//! The value difference metric (Stanfill and Waltz, 1986) on categorical features.
+//! The value difference metric (Stanfill and Waltz, 1986) on categorical features:
+//! `Σ_feature Σ_class (P(class | x_f) − P(class | y_f))²`.
 
-use ndarray::{Array2, Axis};
+use std::{collections::HashMap, sync::Arc};
+
+use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
-use super::Matrix;
+use super::{
+    Categories, Collection, Kind, Matrix,
+    blocks::{Blocks, Source},
+    measure::{Basis, FittedMeasure, FittedOn, Measure, Properties},
+};
+use crate::{parameter::Setting, problem::Refusal};
 
-/// For each feature, the value of every object, coded from 0.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Categories {
-    pub features: Vec<Vec<usize>>,
+pub struct Vdm;
+
+impl Measure for Vdm {
+    fn name(&self) -> &'static str {
+        "vdm"
+    }
+
+    fn kinds(&self) -> &'static [Kind] {
+        &[Kind::Categories]
+    }
+
+    fn properties(&self, _: &Setting) -> Result<Properties, Refusal> {
+        Ok(Properties {
+            fitted_on: FittedOn::Labels,
+            ..Properties::titled("the value difference metric")
+        })
+    }
+
+    fn fit(
+        &self,
+        _: &Setting,
+        objects: &dyn Collection,
+        basis: Basis,
+    ) -> Result<Box<dyn FittedMeasure>, String> {
+        let Categories(rows) = objects.of_type();
+        // In order of appearance, so that no sum depends on the classes' names.
+        let classes = basis.labels.iter().unique().collect_vec();
+        let places = izip!(&classes, 0..).collect::<HashMap<_, usize>>();
+        let places = basis.labels.iter().map(|label| places[&label]).collect_vec();
+        let of_feature = |feature: usize| {
+            let values = basis.objects.iter().map(|&object| rows[object][feature]);
+            let unseen = values.clone().max().map_or(0, |last| last + 1);
+            let mut counts = vec![vec![0.0; classes.len()]; unseen + 1];
+            for (value, &class) in izip!(values, &places) {
+                counts[value][class] += 1.0;
+                counts[unseen][class] += 1.0;
+            }
+            let shares = |own: &Vec<f64>| {
+                let known =
+                    if own.iter().any(|&count| count > 0.0) { own } else { &counts[unseen] };
+                let total: f64 = known.iter().sum();
+                known.iter().map(|count| count / total).collect()
+            };
+            counts.iter().map(shares).collect()
+        };
+        Ok(Box::new(ClassShares((0..objects.features()).map(of_feature).collect())))
+    }
 }
 
-/// `Σ_feature Σ_class (P(class | x_f) − P(class | y_f))²`.
-///
-/// The metric reads labels, so it gets `members`: the training objects of each class, and no others.
-pub fn value_differences(categories: &Categories, members: &[Vec<usize>]) -> Matrix {
-    let features = &categories.features;
-    let shares: Vec<_> = features.iter().map(|f| class_shares(f, members)).collect();
-    let mut matrix = Matrix::zeros(features[0].len());
-    let mut sums = vec![0.0; matrix.size()];
-    let mut by_value = Vec::new();
-    for j in 0..matrix.size() {
-        sums.fill(0.0);
-        for (values, shares) in features.iter().zip(&shares) {
-            let own = shares.row(values[j]);
-            by_value.clear();
-            by_value.extend(
-                shares.rows().into_iter().map(|other| {
-                    own.iter().zip(other).map(|(p, q)| (p - q) * (p - q)).sum::<f64>()
-                }),
-            );
-            sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += by_value[value]);
-        }
-        matrix.column_mut(j).iter_mut().zip(&sums).for_each(|(entry, &sum)| *entry = sum as f32);
+/// `P(class | value)` by feature, value and class. A value that no training object has gets the class
+/// priors, as the last of each feature does.
+#[derive(Clone, Serialize, Deserialize)]
+struct ClassShares(Vec<Vec<Vec<f64>>>);
+
+#[typetag::serde]
+impl FittedMeasure for ClassShares {
+    fn among(&self, objects: &dyn Collection) -> Result<Source, String> {
+        let Categories(rows) = objects.of_type();
+        let column = |(feature, shares): (usize, &Vec<_>)| {
+            rows.iter().map(|row| row[feature].min(shares.len() - 1)).collect()
+        };
+        Ok(Arc::new(Coded {
+            values: self.0.iter().enumerate().map(column).collect(),
+            shares: self.clone(),
+        }))
     }
-    matrix
 }
 
-/// `P(class | value)`, a row per value. A value that no training object has gets the class priors.
-fn class_shares(values: &[usize], members: &[Vec<usize>]) -> Array2<f64> {
-    let distinct = values.iter().max().map_or(0, |last| last + 1);
-    let mut shares = Array2::zeros((distinct, members.len()));
-    for (class, members) in members.iter().enumerate() {
-        members.iter().for_each(|&object| shares[(values[object], class)] += 1.0);
-    }
-    let class_sizes = shares.sum_axis(Axis(0));
-    for mut row in shares.rows_mut() {
-        if row.sum() == 0.0 {
-            row.assign(&class_sizes);
+struct Coded {
+    shares: ClassShares,
+    /// By feature, then by object.
+    values: Vec<Vec<usize>>,
+}
+
+impl Blocks for Coded {
+    fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
+        let of_rows = self.values.iter().map(|values| super::pick(values, rows)).collect_vec();
+        let mut block = Matrix::blank(rows.len(), columns.len());
+        let (mut sums, mut by_value) = (vec![0.0; rows.len()], Vec::new());
+        for (place, &j) in columns.iter().enumerate() {
+            sums.fill(0.0);
+            for (values, of_rows, shares) in izip!(&self.values, &of_rows, &self.shares.0) {
+                let own = &shares[values[j]];
+                by_value.clear();
+                by_value.extend(
+                    shares.iter().map(|other| {
+                        izip!(own, other).map(|(p, q)| (p - q) * (p - q)).sum::<f64>()
+                    }),
+                );
+                izip!(&mut sums, of_rows).for_each(|(sum, &value)| *sum += by_value[value]);
+            }
+            izip!(block.column_mut(place), &sums).for_each(|(entry, &sum)| *entry = sum as f32);
         }
-        row /= row.sum();
+        Ok(block)
     }
-    shares
 }

@@ -13,9 +13,10 @@ use crate::{
     learn::{APPROXIMATE, AUTO, Input, LANDMARKS, Setting, Value},
     metrics::Metric,
     problem::{counted, name_of},
-    proximity::vectors::Measure,
+    proximity::measure::MEASURE,
     results::{Approximation, Design, Record, ResolvedCandidate, ResolvedDataset},
-    spec::{PROXIMITY, Preprocess, TRAIN_SIZE, shortened},
+    spec::{PROXIMITY, TRAIN_SIZE, shortened},
+    steps,
 };
 
 /// More values than this are given by their ends.
@@ -80,7 +81,11 @@ pub fn dataset(rows: &[&ResolvedDataset]) -> String {
             rows.iter().flat_map(|row| row.design.cells.iter().map(|cell| (&row.design, cell)));
         cells.flat_map(|(design, cell)| cell.candidates.iter().map(move |c| (design, c)))
     };
-    let users = || candidates().filter(|(design, c)| uses_measure(design, c)).map(|(_, c)| c);
+    let users = || {
+        candidates()
+            .filter(|(design, c)| uses_measure(design, c) && c.setting.get(MEASURE).is_none())
+            .map(|(_, c)| c)
+    };
     // Without models, a spec draws the proximities themselves.
     let is_drawn = candidates().next().is_none();
     let is_used = |name: &str| {
@@ -89,17 +94,17 @@ pub fn dataset(rows: &[&ResolvedDataset]) -> String {
         is_drawn || users().any(takes_it)
     };
     let matrix = |kind| format!("a {} matrix", name_of(&Kind::NAMED, kind));
+    let title = |measure: &Option<Measurement>| Some(measure.as_ref()?.properties().title);
     let measures = match &design.proximities[..] {
-        [] => design.measure.describe().filter(|_| is_drawn || users().next().is_some()),
+        [] => title(&design.measure).filter(|_| is_drawn || users().next().is_some()),
         parts => {
             let used = parts.iter().filter(|part| is_used(&part.name)).map(|part| {
-                format!("{} ({})", part.measure.describe().unwrap_or(matrix(part.kind)), part.name)
+                format!("{} ({})", title(&part.measure).unwrap_or(matrix(part.kind)), part.name)
             });
             Some(and(used)).filter(|all| !all.is_empty())
         }
     };
-    let (kind, is_given) =
-        (name_of(&Kind::NAMED, design.kind), design.measure == Measurement::Given);
+    let (kind, is_given) = (name_of(&Kind::NAMED, design.kind), design.kind.is_matrix());
     let under = measures.as_ref().map(|measures| format!(" under {measures}")).unwrap_or_default();
     let proximities = match (&design.generated, measures) {
         (Some(generated), None) if is_given => format!("generated {generated}, taken as a {kind}"),
@@ -132,25 +137,43 @@ fn inputs(cells: &[Cell]) -> Vec<String> {
         let (design, setting) = (&cell.data.design, &candidate.setting);
         let (kind, measure) =
             design.proximity(setting.get(PROXIMITY).map(Value::to_string).as_deref());
-        let is_linear = match (measure, setting.number("power")) {
-            (Measurement::Vectors(Measure::Linear), _) => true,
-            (Measurement::Vectors(Measure::SquaredEuclidean), power) => power == Some(1.0),
-            (Measurement::Vectors(Measure::Euclidean), power) => power == Some(2.0),
-            _ => false,
-        };
+        let own = Measurement::new(setting).ok();
+        let measure = own.as_ref().or(measure);
+        let is_linear = matches!(
+            (measure.map(|measure| measure.measure().name()), setting.number("power")),
+            (Some("linear"), _)
+                | (Some("squared-euclidean"), Some(1.0))
+                | (Some("euclidean"), Some(2.0))
+        );
+        // A model's own measure is named here, unless its options stand among the parameters.
+        let has_options =
+            setting.iter().any(|(name, _)| name != MEASURE && name.starts_with(MEASURE));
+        if let (Some(Input::Kernel), Some(own), false) =
+            (candidate.input, own.as_ref().map(Measurement::properties), has_options)
+            && own.gives == Kind::Kernel
+            && candidate.is_direct()
+        {
+            return Some(own.title);
+        }
         let takes_rows = setting.get("embedding") == Some(&"rows".into())
             || setting.get("correction") == Some(&"square".into());
-        Some(match candidate.input? {
+        let is_kernel = matches!(candidate.input?, Input::Kernel | Input::KernelDistances);
+        Some(String::from(match candidate.input? {
             Input::Features if !uses_measure(design, candidate) => "the features themselves",
+            Input::Features if candidate.is_direct() => {
+                "the proximities to the training objects as features"
+            }
             Input::Features => "an embedding of the proximities as features",
-            Input::Kernel if takes_rows => "a linear kernel on the rows of proximities",
-            Input::Kernel if is_linear => "a linear kernel",
-            Input::Kernel if measure.gives(kind) == Kind::Dissimilarity => {
+            _ if !is_kernel => return None,
+            _ if takes_rows => "a linear kernel on the rows of proximities",
+            _ if is_linear => "a linear kernel",
+            _ if measure.map_or(kind, |measure| measure.properties().gives)
+                == Kind::Dissimilarity =>
+            {
                 "the double-centred dissimilarities as a kernel"
             }
-            Input::Kernel => "the proximities as a kernel",
-            _ => return None,
-        })
+            _ => "the proximities as a kernel",
+        }))
     };
     let inputs = candidates(cells)
         .filter_map(|(cell, c)| Some((&c.model, (cell.dataset, input((cell, c))?))));
@@ -197,7 +220,7 @@ fn has_effect(cell: Cell, candidate: &ResolvedCandidate, name: &str) -> bool {
 
 /// Models that agree on some parameters share a sentence. Preprocessing that does nothing has none.
 fn parameters(cells: &[Cell]) -> Vec<String> {
-    let idle = Setting::defaults(&Preprocess::parameters());
+    let idle = Setting::defaults(&steps::parameters());
     let values = candidates(cells).flat_map(|(cell, candidate)| {
         let values =
             candidate.setting.iter().filter(move |(name, _)| has_effect(cell, candidate, name));

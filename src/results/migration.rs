@@ -11,16 +11,22 @@ use crate::{
     eval::{Scorer, Split},
     learn::Registry,
     metrics::Metric,
+    saved::format1::with_embedding,
 };
 
 impl Results {
     /// True if a score has changed.
     pub(super) fn migrate(&mut self) -> bool {
         let registry = Registry::default();
-        let cells = self.record.spec.datasets.iter_mut().flat_map(|d| &mut d.design.cells);
-        for candidate in cells.flat_map(|cell| &mut cell.candidates) {
-            let learner = registry.learners().iter().find(|l| l.name() == candidate.r#type);
-            candidate.input = learner.map(|learner| learner.input());
+        for design in self.record.spec.datasets.iter_mut().map(|dataset| &mut dataset.design) {
+            for candidate in design.cells.iter_mut().flat_map(|cell| &mut cell.candidates) {
+                let learner = registry.learners().iter().find(|l| l.name() == candidate.r#type);
+                candidate.input = learner.map(|learner| learner.input());
+                if let Some(input) = candidate.input {
+                    candidate.setting =
+                        with_embedding(candidate.setting.clone(), design.kind, input);
+                }
+            }
         }
 
         let (cells, metrics) = (self.cells(), self.record.spec.metrics.len());

@@ -5,7 +5,6 @@ mod cell;
 mod csv;
 mod folder;
 mod migration;
-mod model;
 mod record;
 mod resolved;
 mod stored;
@@ -20,7 +19,6 @@ pub use self::{
     cell::ScoredCell,
     csv::to_csv,
     folder::{Folder, Output, SetAside},
-    model::{Header, KeptObject, SavedModel},
     record::{Counts, Record},
     resolved::{Approximation, Design, Resolved, ResolvedCandidate, ResolvedCell, ResolvedDataset},
     stored::{Results, Rows},

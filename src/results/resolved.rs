@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::DatasetOutcome;
 use crate::{
+    dag::Key,
     data::{Description, Generator, Kind, Measurement, Within},
     eval::{Scheme, selection::Select},
     learn::{APPROXIMATE, Input, Setting, Value},
     metrics::Metric,
+    saved::format1,
     spec::{Candidate, Cell, DatasetSpec, Spec},
 };
 
@@ -58,7 +60,8 @@ pub struct Design {
     files: Vec<String>,
     pub generated: Option<String>,
     within: Within,
-    pub measure: Measurement,
+    #[serde(deserialize_with = "format1::measurement")]
+    pub measure: Option<Measurement>,
     /// The data set's proximities, if it has several. Its kind and measure are then the first one's.
     pub proximities: Vec<ResolvedProximity>,
     /// True if the spec names groups.
@@ -76,7 +79,8 @@ pub struct ResolvedProximity {
     pub name: String,
     pub kind: Kind,
     within: Within,
-    pub measure: Measurement,
+    #[serde(deserialize_with = "format1::measurement")]
+    pub measure: Option<Measurement>,
 }
 
 /// A [`Scheme`] by the keys of a spec. A file of splits is only named, so that it can move.
@@ -194,7 +198,13 @@ impl ResolvedDataset {
             summary: about.summary,
             credit: about.credit,
             licence: about.licence,
-            hash: data.map(|(data, _)| data.named_key().to_string()),
+            hash: data.map(|(data, _)| {
+                Key::of(
+                    "measured data",
+                    (data.named_key(), format!("{:?}", spec.description.measurement)),
+                )
+                .to_string()
+            }),
             objects: data.map(|(data, _)| data.labels.len()),
             classes: data.map(|(data, _)| data.classes.len()),
             groups: data.and_then(|(data, _)| Some(data.groups.as_ref()?.iter().unique().count())),
@@ -213,9 +223,9 @@ impl Design {
     }
 
     /// The kind and the measure of the proximity with this `name`, or else the data set's own.
-    pub fn proximity(&self, name: Option<&str>) -> (Kind, &Measurement) {
+    pub fn proximity(&self, name: Option<&str>) -> (Kind, Option<&Measurement>) {
         let part = self.proximities.iter().find(|part| Some(&*part.name) == name);
-        part.map_or((self.kind, &self.measure), |part| (part.kind, &part.measure))
+        part.map_or((self.kind, self.measure.as_ref()), |part| (part.kind, part.measure.as_ref()))
     }
 
     /// The column or the file that gives the spec's groups, in words.
@@ -238,7 +248,7 @@ impl Design {
         let mut spaces = HashMap::new();
         let mut space = |candidate: &Candidate| {
             let next = spaces.len();
-            *spaces.entry(candidate.space(description)).or_insert(next)
+            *spaces.entry(candidate.space()).or_insert(next)
         };
         Self {
             name: name.clone(),

@@ -15,9 +15,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::RunResults;
 use crate::{
+    command,
     dag::{Cancel, Origin, Outcomes, Progress, Store},
     data::Description,
-    learn::command,
     pipeline::{Experiment, Extent, Plan, Resources, Views},
     problem::{Problem, Result},
     results::{Counts, Results, View, Wanted},

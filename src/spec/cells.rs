@@ -1,15 +1,21 @@
 //! The cells of the table: a model on a data set at one point of the compared axes, with the
 //! candidates among which it chooses.
 
-use std::sync::Arc;
+use std::{
+    collections::{
+        HashMap,
+        hash_map::Entry::{Occupied, Vacant},
+    },
+    sync::Arc,
+};
 
 use itertools::Itertools;
 
 use super::{
-    Preprocess, Published, Scope,
+    Preprocess, Published,
     datasets::Entry,
+    measure,
     model::{Method, Model, Shared},
-    preprocess::Embed,
     proximities::PROXIMITY,
     tree::Item,
     validation::{BUDGET, SELECT, TRAIN_SIZE, train_size_parameter},
@@ -17,12 +23,12 @@ use super::{
 };
 use crate::{
     dag::Key,
-    data::{Description, Kind, Measurement},
     eval::{Grid, selection::Select},
-    learn::{ALL, Domain, Input, Learner, MIXTURE, POSITIVE, Parameter, Setting, Value},
+    learn::{ALL, Domain, Input, Learner, Needs, POSITIVE, Parameter, Setting, Size, Value},
     metrics::Metric,
-    problem::{Place, Result, name_of, suggest},
-    proximity::vectors::Measure,
+    problem::{Place, Result, suggest},
+    proximity::measure::MEASURE,
+    steps::{self, Link, PSEUDO_EUCLIDEAN, Route},
 };
 
 /// The most candidates, over all data sets, models and compared values.
@@ -46,7 +52,7 @@ pub struct Candidate {
     pub model: String,
     pub place: Place,
     pub learner: Arc<dyn Learner>,
-    pub preprocess: Preprocess,
+    pub preprocess: Arc<Preprocess>,
     /// A value for each parameter of the preprocessing and of the learner.
     pub setting: Setting,
     /// Those of the learner.
@@ -59,19 +65,40 @@ pub struct Candidate {
 
 impl Candidate {
     /// A quantization error or a likelihood has a unit, and compares only with those in the same space.
-    pub fn space(&self, data: &Description) -> Key {
-        let Self { preprocess, ref learner, .. } = *self;
-        let is_squared = preprocess.is_direct()
-            && preprocess.power == 1.0
-            && data.part(preprocess.proximity.unwrap_or(0)).measurement
-                == Measurement::Vectors(Measure::SquaredEuclidean);
-        let has_own_measure = learner.input() != Input::Features && !is_squared;
-        Key::of("space", (format!("{preprocess:?}"), has_own_measure))
+    pub fn space(&self) -> Key {
+        // Clusters of features have their errors in squared Euclidean distances.
+        let is_plain = |link: &&Link| {
+            !["features", "squared-euclidean"].contains(&link.step.declaration().name)
+        };
+        let steps = |route: &Route| {
+            format!(
+                "{:?}",
+                (
+                    route.proximity * usize::from(route.measurement.is_none()),
+                    route.links.iter().filter(is_plain).collect_vec()
+                )
+            )
+        };
+        Key::of("space", self.preprocess.routes.iter().map(steps).collect_vec())
     }
 
     /// The label of the class that its learner sets against the rest, if it does so.
     pub fn positive(&self) -> Option<String> {
         self.learner_setting.get(POSITIVE).map(Value::to_string)
+    }
+
+    /// The number of that class among these `classes`.
+    pub fn positive_class(&self, classes: &[String]) -> Option<usize> {
+        let label = self.positive()?;
+        classes.iter().position(|class| *class == label)
+    }
+
+    /// What its learner needs, on what its steps make of a data set of this `size`.
+    pub fn needs(&self, size: Size) -> Result<Needs> {
+        let size = self.preprocess.routes.first().map_or(size, |route| route.size(size));
+        self.learner.needs(&self.learner_setting, size).map_err(|[cause, remedy]| {
+            self.place.problem(format!("model `{}`: {cause}", self.model), remedy)
+        })
     }
 }
 
@@ -83,15 +110,18 @@ impl Cell {
 
     /// Whether test objects have a part in some candidate's preprocessing.
     pub fn has_scope_all(&self) -> bool {
-        self.candidates.iter().any(|candidate| candidate.preprocess.scope == Scope::All)
+        self.candidates
+            .iter()
+            .flat_map(|candidate| &candidate.preprocess.routes)
+            .any(|route| route.fits_on_all)
     }
 
     /// Refuses a choice that the `criterion` would make for a reason other than merit.
-    pub(super) fn check_choice(&self, criterion: Metric, data: &Description) -> Result<()> {
+    pub(super) fn check_choice(&self, criterion: Metric) -> Result<()> {
         let all = || self.candidates.iter();
         let cause = match criterion {
             _ if criterion.needs_labels() => return Ok(()),
-            _ if !all().map(|candidate| candidate.space(data)).all_equal() => {
+            _ if !all().map(Candidate::space).all_equal() => {
                 "among settings in which it has different units"
             }
             Metric::QuantizationError if !all().map(|c| c.setting.get("clusters")).all_equal() => {
@@ -151,66 +181,91 @@ impl Builder<'_> {
 
     fn points(&mut self, model: &Model, learner: &Arc<dyn Learner>) -> Result<Vec<Point>> {
         let budget = model.search(&self.dataset.lineage, self.shared)?.limit(BUDGET);
-        let (compared, others) = self.grids(model, budget.is_some())?;
+        let (compared, others) = self.grids(model, learner.input(), budget.is_some())?;
         let budget = budget.unwrap_or(usize::MAX);
         self.take(compared.size().saturating_mul(others.size().min(budget)), model)?;
 
-        let own = names(
-            &[learner.parameters(), learner.mixture_parameters(), learner.streaming().parameters()]
-                .concat(),
-        );
-        let proximities = &self.dataset.description.proximities;
+        let (of_learner, abilities) = (names(&learner.parameters()), learner.abilities());
+        let own = [
+            names(&abilities.mixture_parameters()),
+            names(&abilities.streaming.parameters()),
+            of_learner.clone(),
+        ]
+        .concat();
         let is_tuned = |name: &str| others.0.iter().any(|(n, all)| *n == name && all.len() > 1);
-        let settings = others.sample(budget, self.shared.seed);
-        let point = |coordinates: Setting| {
-            let candidate = |setting: &Setting| {
-                let setting = coordinates.only(|name| name != TRAIN_SIZE).merged(setting);
-                let is_named =
-                    |(name, _): &(String, _)| setting.get(PROXIMITY) == Some(&name.as_str().into());
-                let proximity = setting
-                    .get(MIXTURE)
-                    .is_none()
-                    .then(|| proximities.iter().position(is_named).unwrap_or(0));
-                Candidate {
-                    model: model.name.into(),
-                    place: model.item.place.clone(),
-                    learner: learner.clone(),
-                    preprocess: Preprocess { proximity, ..Preprocess::new(&setting) },
-                    learner_setting: setting.only(|name| own.contains(&name)),
-                    tuned: setting.only(is_tuned),
-                    is_drawn: budget < others.size(),
-                    setting,
+        let (settings, place) = (others.sample(budget, self.shared.seed), &model.item.place);
+        // Most settings differ only in the learner's own parameters, and share their routes.
+        let mut routes = HashMap::new();
+        let mut candidate = |setting: Setting| {
+            let of_steps = setting.only(|name| !of_learner.contains(&name));
+            let preprocess = match routes.entry(of_steps.to_string()) {
+                Occupied(known) => known.into_mut(),
+                Vacant(new) => {
+                    new.insert(Arc::new(self.preprocess(model, learner.input(), &of_steps)?))
                 }
             };
-            let candidates = settings.iter().map(candidate).collect();
-            (coordinates, candidates)
+            let candidate = Candidate {
+                model: model.name.into(),
+                place: place.clone(),
+                learner: learner.clone(),
+                preprocess: preprocess.clone(),
+                learner_setting: setting.only(|name| own.contains(&name)),
+                tuned: setting.only(is_tuned),
+                is_drawn: budget < others.size(),
+                setting,
+            };
+            candidate.needs(Size::default()).map(|_| candidate)
         };
-        let points: Vec<Point> = compared.settings().into_iter().map(point).collect();
-        let mut candidates = points.iter().flat_map(|(_, candidates)| candidates);
-        let is_idle =
-            |c: &Candidate| c.setting.get(PROXIMITY).is_some() && c.preprocess.is_direct();
-        if learner.input() == Input::Features
-            && self.dataset.description.kind == Kind::Vectors
-            && candidates.clone().all(is_idle)
-        {
-            return Err(model.item.place.problem(
-                format!(
-                    "model `{}` takes the features, so `proximity` would have no effect",
-                    model.name
-                ),
-                "remove it, or embed that proximity with `preprocess.embedding`",
-            ));
+        let point = |coordinates: Setting| {
+            let whole = |setting| coordinates.only(|name| name != TRAIN_SIZE).merged(setting);
+            Ok((
+                coordinates.clone(),
+                settings.iter().map(whole).map(&mut candidate).collect::<Result<_>>()?,
+            ))
+        };
+        compared.settings().into_iter().map(point).collect()
+    }
+
+    fn preprocess(&self, model: &Model, input: Input, setting: &Setting) -> Result<Preprocess> {
+        Preprocess::new(&self.dataset.description, setting, input, model.name)
+            .map_err(|refusal| model.item.place.refuse(refusal))
+    }
+
+    /// The axes of the model's own measure, or of the data set's if that has several values. A model that
+    /// never gets proximities has none. `axes` are its others.
+    fn measure_axes(&self, model: &Model, input: Input, axes: &Grid) -> Result<Grid> {
+        let (data, own) = (&self.dataset.description, model.measure(self.dataset));
+        let grid = own.map_or(Ok(Grid(data.measure_grid.clone())), |item| {
+            measure::read(Some(item), data.kind)
+        })?;
+        let keys = names(&steps::parameters());
+        let of_steps =
+            Grid(axes.0.iter().filter(|(name, _)| keys.contains(name)).cloned().collect());
+        let has_proximities = |setting: &Setting| {
+            self.preprocess(model, input, setting).is_ok_and(|all| all.has_proximities())
+        };
+        if of_steps.sample(MAX_CANDIDATES, 0).iter().any(has_proximities) {
+            return Ok(if own.is_some() || grid.size() > 1 { grid } else { Grid(Vec::new()) });
         }
-        match candidates.find_map(|candidate| learner.objection(&candidate.learner_setting)) {
-            Some([cause, remedy]) => {
-                Err(model.item.place.problem(format!("model `{}`: {cause}", model.name), remedy))
-            }
-            None => Ok(points),
-        }
+        let named = own.map(|_| MEASURE).or(axes
+            .0
+            .iter()
+            .map(|(name, _)| *name)
+            .find(|&name| name == PROXIMITY));
+        named.filter(|_| input == Input::Features).map_or(Ok(Grid(Vec::new())), |key| {
+            let cause = format!(
+                "model `{}` takes the features, so `{key}` would have no effect",
+                model.name
+            );
+            Err(model
+                .item
+                .place
+                .problem(cause, "remove it, or embed that proximity with `preprocess.embedding`"))
+        })
     }
 
     /// The compared axes in the order of `compare`, and the other parameters.
-    fn grids(&self, model: &Model, has_budget: bool) -> Result<(Grid, Grid)> {
+    fn grids(&self, model: &Model, input: Input, has_budget: bool) -> Result<(Grid, Grid)> {
         let Self { dataset, shared, .. } = self;
         let mut sources = model.sources(dataset, shared)?;
         check_dimensions(&sources)?;
@@ -230,6 +285,16 @@ impl Builder<'_> {
             } else {
                 sort(&mut values, &parameter.domain);
                 others.push((parameter.name, values));
+            }
+        }
+        for (name, mut values) in
+            self.measure_axes(model, input, &Grid([&compared[..], &others].concat()))?.0
+        {
+            if shared.compare.contains(&name) {
+                compared.push((name, values));
+            } else {
+                sort(&mut values, &Domain::Any);
+                others.push((name, values));
             }
         }
         compared.sort_by_key(|(name, _)| shared.compare.iter().position(|axis| axis == name));
@@ -310,7 +375,7 @@ fn check_dimensions(sources: &[(Parameter, Option<&Item>)]) -> Result<()> {
     else {
         return Ok(());
     };
-    let needed = name_of(&Embed::NAMED, Embed::PseudoEuclidean);
+    let needed = PSEUDO_EUCLIDEAN;
     if values_or_default(embedding, *item)?.contains(&needed.into()) {
         return Ok(());
     }

@@ -7,13 +7,12 @@ use std::{
 
 use itertools::Itertools;
 
-use super::{Preprocess, TRAIN_SIZE, section::FOR, tree::Item};
+use super::{TRAIN_SIZE, section::FOR, tree::Item};
 use crate::{
-    learn::{
-        APPROXIMATE, Domain, Input, MIXTURE, POSITIVE, Parameter, UNSET,
-        command::{COMMAND, Command, Invocation},
-    },
+    command::{COMMAND, Command, Invocation},
+    learn::{APPROXIMATE, Domain, Input, MIXTURE, POSITIVE, Parameter, UNSET},
     problem::{Problem, Result},
+    steps,
 };
 
 pub const KEYS: [&str; 5] = [COMMAND, "takes", "files", "timeout", "reuse"];
@@ -80,7 +79,7 @@ fn parameters(item: &Item, known: &[&str]) -> Result<Vec<Parameter>> {
     let items = table.0.iter().chain(by_dataset.flat_map(|one| &one.0));
     let own = items.filter(|item| !known.contains(&&*item.key) && item.key != FOR);
     let parameter = |Item { key, key_place, .. }: &Item| {
-        if Preprocess::parameters().iter().any(|step| step.name == key) {
+        if steps::parameters().iter().any(|step| step.name == key) {
             let remedy = format!("write `preprocess.{key}`, or rename the program's parameter");
             return Err(
                 key_place.problem(format!("`{key}` is a step of the preprocessing"), remedy)

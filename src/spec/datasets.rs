@@ -2,10 +2,11 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{Catalog, Preprocess, description, preprocess::PREPROCESS, tree::Item, values::names};
+use super::{Catalog, description, preprocess::PREPROCESS, tree::Item, values::names};
 use crate::{
     data::{Description, Home, NamedArrays},
     problem::Result,
+    steps,
 };
 
 const DRAW: &str = "draw";
@@ -76,7 +77,7 @@ pub fn read(items: &[Item], folder: &Path, seed: u64, arrays: &NamedArrays) -> R
         entry.lineage.insert(0, name.name()?.into());
         entry.preprocess.splice(..0, table.get(PREPROCESS).cloned());
         for item in &entry.preprocess {
-            item.table()?.allow_only(&names(&Preprocess::parameters()), "`preprocess`")?;
+            item.table()?.allow_only(&names(&steps::parameters()), "`preprocess`")?;
         }
         entries.push(entry);
     }

@@ -12,11 +12,11 @@ use super::{
 };
 use crate::{
     data::{
-        About, Column, Description, Download, FileName, Home, Kind, Measurement, StringFormat,
-        Within,
+        ARRAY_KEYS, About, Column, Description, Download, FileName, Home, Kind, StringFormat,
+        TABLE_KEYS, Within, reader,
     },
     problem::Result,
-    proximity::edit::EditCosts,
+    proximity::measure::MEASURE,
 };
 
 const COPIES: [(&str, bool); 2] = [("grouped", true), ("independent", false)];
@@ -36,24 +36,9 @@ const KEYS: [&str; 12] = [
 ];
 
 fn keys_of(kind: Kind) -> Vec<&'static str> {
-    let of_tables =
-        ["sheet", "label_sheet", "label_column", "name_column", "group_column", "ignore_columns"];
-    let of_arrays = ["variable", "label_variable", "name_variable"];
-    match kind {
-        Kind::Dissimilarity | Kind::Similarity | Kind::Kernel => {
-            [&of_tables[..], &of_arrays, &[GENERATE]].concat()
-        }
-        Kind::Vectors => [keys_of(Kind::Categories), vec![GENERATE]].concat(),
-        Kind::Categories => {
-            [&of_tables[..], &of_arrays, &["objects_in_columns", "measure"]].concat()
-        }
-        Kind::Strings => {
-            [&of_tables[..5], &["label_variable", "string_column", "format", "measure", GENERATE]]
-                .concat()
-        }
-        Kind::Files => {
-            vec!["label_sheet", "label_column", "label_variable", "group_column", "measure"]
-        }
+    match reader(kind) {
+        Some(reader) => [reader.keys(), vec![MEASURE]].concat(),
+        None => [&TABLE_KEYS[..], &ARRAY_KEYS, &[GENERATE]].concat(),
     }
 }
 
@@ -72,7 +57,7 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
     table.allow_only(&[&KEYS, &keys_of(kind)[..], download_key].concat(), &owner)?;
 
     let generator = table.read(GENERATE, |item| generate::read(item, kind))?;
-    let is_matrix = measure::read(None, kind)? == Measurement::Given;
+    let (is_matrix, measures) = (kind.is_matrix(), measure::read(table.get(MEASURE), kind)?);
     let paths = match generator {
         Some(_) => {
             let keys = [
@@ -120,7 +105,8 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
             .read("copies", |item| item.choice(&COPIES))?
             .is_none_or(|(_, groups)| groups),
         format: format.map_or(StringFormat::Lines, |(_, format)| format),
-        measurement: measure::read(table.get("measure"), kind)?,
+        measurement: measure::first(&measures),
+        measure_grid: measures.0,
         proximities: Vec::new(),
         about: About {
             summary: table.owned_text("summary")?,
@@ -129,14 +115,7 @@ pub fn read(item: &Item, home: Home) -> Result<Description> {
         },
         download: None,
     };
-    if let (Some(_), Measurement::Edit(EditCosts { levels: Some(levels), .. })) =
-        (&description.generator, &description.measurement)
-        && "ACGT".chars().any(|symbol| !levels.contains_key(&symbol))
-    {
-        return Err(item
-            .place
-            .problem("generated strings have the symbols A, C, G and T", "give each a level"));
-    }
+
     table.get(PROXIMITIES).map_or(Ok(()), |item| proximities::read(item, &mut description))?;
     description.download = table.read("download", |item| download(item, &description))?;
     description

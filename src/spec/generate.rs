@@ -1,10 +1,11 @@
 //! `generate`: data that are drawn at random instead of read.
 
-use super::{measure::covariance, tree::Item};
+use super::{tree::Item, values::nested};
 use crate::{
-    data::{Gaussian, Generator, Kind, RandomMatrix, RandomStrings, Recipe, Source},
+    data::{Generator, Kind, RandomMatrix, RandomStrings, Recipe, Source},
+    learn::gaussians::Gaussian,
     problem::Result,
-    proximity::MAX_OBJECTS,
+    proximity::{MAX_OBJECTS, vectors::is_covariance},
 };
 
 pub const GENERATE: &str = "generate";
@@ -85,13 +86,15 @@ fn gaussian(item: &Item) -> Result<Gaussian> {
     }
     let identity =
         || (0..mean.len()).map(|i| (0..mean.len()).map(|j| f64::from(i == j)).collect()).collect();
-    let rows = item.table()?.read("covariance", covariance)?.unwrap_or_else(identity);
-    (rows.len() == mean.len())
+    let given = item.table()?.read("covariance", |rows| nested(rows, 2))?;
+    let rows: Vec<Vec<f64>> =
+        given.and_then(|rows| serde_json::from_value(rows).ok()).unwrap_or_else(identity);
+    (rows.len() == mean.len() && is_covariance(&rows))
         .then(|| Gaussian::new(objects as f64, mean, |i, j| rows[i][j]))
         .flatten()
         .ok_or_else(|| {
             item.place.problem(
-                "this covariance is not positive definite, or not as large as the mean",
+                "this covariance is not symmetric and positive definite, or not as large as the mean",
                 "write it like `[[2, 1], [1, 3]]`",
             )
         })

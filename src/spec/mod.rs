@@ -24,8 +24,7 @@ use std::{path::Path, sync::Arc};
 pub use self::{
     catalog::Catalog,
     cells::{Candidate, Cell},
-    model::one_model,
-    preprocess::{Embed, Preprocess, Scope},
+    preprocess::Preprocess,
     proximities::PROXIMITY,
     schema::schema,
     slurm::Slurm,
@@ -46,6 +45,7 @@ use crate::{
     learn::{Domain, Registry},
     metrics::Metric,
     problem::{Result, Source},
+    steps,
 };
 
 const KEYS: [&str; 11] = [
@@ -140,13 +140,13 @@ impl Spec {
         let models = tables(&root, "model", "type = \"mglvq1\"", figures.is_empty())?;
         let models = read_models(models, registry, &datasets, folder)?;
         let validation = Validation::read(table.get("validation"), &datasets)?;
-        let mut in_use = Preprocess::parameters();
-        in_use.extend(models.iter().flat_map(Model::parameters));
+        let mut in_use = steps::parameters();
+        in_use.extend(models.iter().flat_map(Model::parameters).chain(measure::parameters()));
         let compare = validation.compare(&names(&in_use))?;
         let mut known: Vec<_> = registry
             .learners()
             .iter()
-            .flat_map(|l| [l.parameters(), l.streaming().parameters()].concat())
+            .flat_map(|l| [l.parameters(), l.abilities().streaming.parameters()].concat())
             .collect();
         known.extend(
             models
@@ -161,7 +161,7 @@ impl Spec {
                 (&known, &[]),
                 &datasets,
             )?,
-            preprocess: Preprocess::section(table.get(PREPROCESS), &datasets)?,
+            preprocess: preprocess::section(table.get(PREPROCESS), &datasets)?,
             validation: &validation,
             compare: &compare,
             seed,
@@ -175,7 +175,7 @@ impl Spec {
             let cells =
                 Builder { dataset: entry, models: &models, shared: &shared, room: &mut room }
                     .cells()?;
-            cells.iter().try_for_each(|cell| cell.check_choice(metrics[0], &entry.description))?;
+            cells.iter().try_for_each(|cell| cell.check_choice(metrics[0]))?;
             datasets.push(DatasetSpec {
                 name: entry.lineage[0].clone(),
                 description: entry.description.clone(),

@@ -5,7 +5,8 @@ use std::{path::Path, sync::Arc};
 use super::{
     Preprocess, Published, command,
     datasets::Entry,
-    preprocess::PREPROCESS,
+    measure,
+    preprocess::{self, PREPROCESS},
     proximities::{self, PROXIMITY},
     section::{Section, per_dataset},
     tree::Item,
@@ -13,12 +14,11 @@ use super::{
     values::{names, parameter_section, value},
 };
 use crate::{
-    data::Kind,
-    learn::{
-        APPROXIMATE, Input, Learner, MIXTURE, POSITIVE, Parameter, Registry, Setting,
-        command::COMMAND,
-    },
-    problem::{Result, Source, listed},
+    command::COMMAND,
+    learn::{APPROXIMATE, Learner, MIXTURE, POSITIVE, Parameter, Registry, Setting},
+    problem::{Result, listed},
+    proximity::measure::MEASURE,
+    steps,
 };
 
 pub const BEST_OF: &str = "best_of";
@@ -51,34 +51,13 @@ pub struct Model<'a> {
     published: &'a [Item],
 }
 
-/// The learner and the one setting that the inside of an inline table names.
-pub fn one_model(keys: &str, registry: &Registry) -> Result<(Arc<dyn Learner>, Setting)> {
-    let root =
-        Item::parse(Source { name: "the model".into(), text: format!("model = {{ {keys} }}") })?;
-    let item = root.required("model", "")?;
-    let known =
-        Vec::from_iter(registry.learners().iter().map(|learner| (learner.name(), learner.clone())));
-    let (name, learner) = item.required("type", "\"mglvq1\"")?.choice(&known)?;
-    let (table, parameters) = (item.table()?, learner.parameters());
-    table.allow_only(&[names(&parameters), vec!["type"]].concat(), name)?;
-    let mut setting = Setting::defaults(&parameters);
-    for parameter in &parameters {
-        if let Some(given) = table.read(parameter.name, |item| value(parameter, item))? {
-            setting = setting.with(parameter.name, given);
-        }
-    }
-    learner
-        .objection(&setting)
-        .map_or(Ok((learner, setting)), |[cause, remedy]| Err(item.place.problem(cause, remedy)))
-}
-
 /// On any data set.
 pub fn parameters_of(learner: &dyn Learner) -> Vec<Parameter> {
     [
         learner.parameters(),
-        vec![proximities::parameter()],
-        learner.mixture_parameters(),
-        learner.streaming().parameters(),
+        vec![proximities::parameter(), measure::parameter()],
+        learner.abilities().mixture_parameters(),
+        learner.abilities().streaming.parameters(),
     ]
     .concat()
 }
@@ -116,7 +95,8 @@ impl<'a> Model<'a> {
                     Some(learner) => learner,
                     None => {
                         keys.extend(command::KEYS);
-                        let known = [&keys[..], &names(&parameters), &[PROXIMITY]].concat();
+                        let known =
+                            [&keys[..], &names(&parameters), &[PROXIMITY, MEASURE]].concat();
                         Arc::new(command::read(item, &known, folder)?)
                     }
                 };
@@ -129,7 +109,7 @@ impl<'a> Model<'a> {
             name: name.name()?,
             parameters: parameter_section(Some(item), &owner, (&parameters, &keys), datasets)?,
             show: table.read("show", Item::flag)?.unwrap_or(true),
-            preprocess: Preprocess::section(table.get(PREPROCESS), datasets)?,
+            preprocess: preprocess::section(table.get(PREPROCESS), datasets)?,
             published: per_dataset(table.get("published"), datasets)?,
             method,
             item,
@@ -154,7 +134,7 @@ impl<'a> Model<'a> {
         let lineage = &dataset.lineage;
         let mut sources = Vec::new();
         let Method::Learner(learner) = &self.method else { return Ok(sources) };
-        for parameter in Preprocess::parameters() {
+        for parameter in steps::parameters() {
             let name = parameter.name;
             let of_dataset = dataset.preprocessing(name);
             let of_model = self.preprocess.get(name, lineage);
@@ -183,7 +163,7 @@ impl<'a> Model<'a> {
             }
             sources.push((parameter, item));
         }
-        let streaming = learner.streaming().parameters();
+        let streaming = learner.abilities().streaming.parameters();
         let get = |name| self.parameters.get(name, lineage).or(shared.defaults.get(name, lineage));
         if get(APPROXIMATE).is_some() {
             sources.extend(
@@ -210,14 +190,22 @@ impl<'a> Model<'a> {
         let Entry { lineage, description, .. } = dataset;
         let (name, names) =
             (&lineage[0], Vec::from_iter(description.proximities.iter().map(|(name, _)| name)));
-        let is_vectors = description.kind == Kind::Vectors;
-        let needs_none = !learner.input().depends_on_objects()
-            || learner.input() == Input::Features && is_vectors;
-        let mixing = learner.mixture_parameters();
+        let needs_none =
+            !Preprocess::new(description, &Setting::default(), learner.input(), self.name)
+                .is_ok_and(|plain| plain.has_proximities());
+        let mixing = learner.abilities().mixture_parameters();
         let get = |key| self.parameters.get(key, lineage);
         let of_mixture = mixing.iter().find_map(|parameter| get(parameter.name));
         match (get(PROXIMITY), of_mixture) {
-            (None, None) if names.is_empty() || needs_none => Ok(Vec::new()),
+            (None, None) if names.is_empty() || needs_none || get(MEASURE).is_some() => {
+                Ok(Vec::new())
+            }
+            (Some(item), _) | (_, Some(item)) if get(MEASURE).is_some() => {
+                Err(item.key_place.problem(
+                    format!("model `{}` has a `measure` of its own", self.name),
+                    "remove one of the two",
+                ))
+            }
             (Some(item), _) | (_, Some(item)) if names.is_empty() => Err(item.key_place.problem(
                 format!("data set `{name}` has one proximity"),
                 "give it `proximities`, or set this only `for` the data sets that have them",
@@ -241,6 +229,11 @@ impl<'a> Model<'a> {
                 ),
             )),
         }
+    }
+
+    /// The line that gives it a measure of its own on one data set.
+    pub fn measure(&self, dataset: &Entry) -> Option<&Item> {
+        self.parameters.get(MEASURE, &dataset.lineage)
     }
 
     /// How its grid is searched on one data set: `select` and `budget`, its own or the validation's.

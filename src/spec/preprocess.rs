@@ -1,125 +1,82 @@
-//! `preprocess`: what is done to the proximities before a model gets them.
+//! `preprocess`: what is done to the data before a model gets them.
 
-use super::{section::Section, tree::Item, values::parameter_section};
+use super::{proximities::PROXIMITY, section::Section, tree::Item, values::parameter_section};
 use crate::{
-    learn::{APPROXIMATE, Domain, LANDMARKS, Parameter, Setting, Value},
+    dag::Key,
+    data::{Description, Measurement},
+    estimator::route_to,
+    learn::{Input, MIXTURE, Refusal, Setting},
     problem::Result,
-    proximity::{MAX_OBJECTS, correction::Correction},
+    proximity::measure::MEASURE,
+    steps::{self, Route},
 };
 
 pub const PREPROCESS: &str = "preprocess";
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+pub fn section<'a>(item: Option<&'a Item>, datasets: &[&str]) -> Result<Section<'a>> {
+    parameter_section(item, "`preprocess`", (&steps::parameters(), &[]), datasets)
+}
+
+/// The steps from a data set to one learner, under one setting.
 pub struct Preprocess {
-    /// The number of the data set's proximity that it starts from, or `None` for each of them.
-    pub proximity: Option<usize>,
-    pub noise_features: usize,
-    pub standardize: bool,
-    pub symmetrize: bool,
-    pub power: f64,
-    pub embedding: Embed,
-    pub dimensions: Option<usize>,
-    pub correction: Correction,
-    pub scope: Scope,
-    /// If the model is approximate: the objects from which a correction is.
-    pub landmarks: Option<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Embed {
-    None,
-    PseudoEuclidean,
-    Rows,
-}
-
-impl Embed {
-    pub(super) const NAMED: [(&str, Self); 3] =
-        [("none", Self::None), ("pseudo-euclidean", Self::PseudoEuclidean), ("rows", Self::Rows)];
-}
-
-/// The objects on which the steps that read no labels are fitted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    Training,
-    All,
-}
-
-impl Scope {
-    const NAMED: [(&str, Self); 2] = [("training", Self::Training), ("all", Self::All)];
-}
-
-impl Default for Preprocess {
-    /// It changes nothing.
-    fn default() -> Self {
-        Self::new(&Setting::defaults(&Self::parameters()))
-    }
+    /// One, but one for each proximity of a mixture, and none for a learner that ignores the objects.
+    pub routes: Vec<Route>,
+    /// Equal for those that give the same.
+    pub key: Key,
 }
 
 impl Preprocess {
-    /// In the order of the steps.
-    pub fn parameters() -> Vec<Parameter> {
-        vec![
-            Parameter {
-                name: "noise_features",
-                domain: Domain::Count { min: 0, max: 10_000 },
-                default: Value::Count(0),
-                help: "adds so many features of standard normal noise to vectors",
-            },
-            Parameter {
-                name: "standardize",
-                domain: Domain::Flag,
-                default: Value::Flag(false),
-                help: "gives each feature of vectors the mean 0 and the deviation 1",
-            },
-            Parameter {
-                name: "symmetrize",
-                domain: Domain::Flag,
-                default: Value::Flag(false),
-                help: "takes the mean of `(i, j)` and `(j, i)`",
-            },
-            Parameter {
-                name: "power",
-                domain: Domain::Above(0.0),
-                default: Value::Number(1.0),
-                help: "exponent for the first dissimilarities on the way to the model",
-            },
-            Parameter::choice("embedding", &Embed::NAMED, "turns the objects into vectors"),
-            Parameter::limit(
-                "dimensions",
-                MAX_OBJECTS,
-                "the axes of the pseudo-Euclidean embedding to keep, largest first",
-            ),
-            Parameter::choice(
-                "correction",
-                &Correction::NAMED,
-                "makes the kernel positive semi-definite",
-            ),
-            Parameter::choice("scope", &Scope::NAMED, "the objects that these steps are fitted on"),
-        ]
-    }
-
-    pub fn new(setting: &Setting) -> Self {
-        Self {
-            proximity: Some(0),
-            noise_features: setting.count("noise_features"),
-            standardize: setting.flag("standardize"),
-            symmetrize: setting.flag("symmetrize"),
-            power: setting.number("power").expect("`power` takes no word"),
-            embedding: setting.choice("embedding", &Embed::NAMED),
-            dimensions: setting.limit("dimensions"),
-            correction: setting.choice("correction", &Correction::NAMED),
-            scope: setting.choice("scope", &Scope::NAMED),
-            landmarks: (setting.get(APPROXIMATE) == Some(&Value::Flag(true)))
-                .then(|| setting.count(LANDMARKS)),
+    /// `model` is the name of the one that takes this `input`.
+    pub fn new(
+        data: &Description,
+        setting: &Setting,
+        input: Input,
+        model: &str,
+    ) -> Result<Self, Refusal> {
+        let is_named =
+            |(name, _): &(String, _)| setting.get(PROXIMITY) == Some(&name.as_str().into());
+        let numbers = match setting.get(MIXTURE) {
+            Some(_) => (0..data.proximities.len()).collect(),
+            None => vec![data.proximities.iter().position(is_named).unwrap_or(0)],
+        };
+        let mut routes = Vec::new();
+        for number in numbers {
+            routes.extend(route_to(input, &format!("model `{model}`"), || {
+                route(data, number, setting)
+            })?);
         }
+        let texts = routes.iter().map(|route| {
+            format!("{:?}", (route.proximity, &route.links, route.fits_on_all, route.landmarks))
+        });
+        Ok(Self {
+            key: Key::of("routes", (Vec::from_iter(texts), input == Input::Posteriors)),
+            routes,
+        })
     }
 
-    /// Whether it has no embedding and no correction, so that each value is changed on its own.
-    pub fn is_direct(self) -> bool {
-        (self.embedding, self.correction) == (Embed::None, Correction::None)
+    pub fn is_mixture(&self) -> bool {
+        self.routes.len() > 1
     }
 
-    pub(super) fn section<'a>(item: Option<&'a Item>, datasets: &[&str]) -> Result<Section<'a>> {
-        parameter_section(item, "`preprocess`", (&Self::parameters(), &[]), datasets)
+    pub fn is_approximate(&self) -> bool {
+        self.routes.iter().any(|route| route.landmarks.is_some())
     }
+
+    /// False if the learner gets the objects' own features, or nothing of them.
+    pub fn has_proximities(&self) -> bool {
+        self.routes
+            .iter()
+            .any(|route| route.measurement.is_none() || route.measure_place().is_some())
+    }
+}
+
+/// The steps that `setting` asks for, from the data set's proximity of this `number` or from a measure
+/// that the setting names.
+pub fn route(data: &Description, number: usize, setting: &Setting) -> Result<Route, Refusal> {
+    let mut start = match setting.get(MEASURE) {
+        Some(_) => Route::start(data.kind, Some(Measurement::new(setting)?)),
+        None => data.part(number).route(),
+    };
+    start.proximity = number;
+    start.preprocessed(setting)
 }

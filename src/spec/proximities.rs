@@ -2,7 +2,7 @@
 
 use super::{description::file_name, measure, tree::Item};
 use crate::{
-    data::{Description, Kind, Measurement, Within},
+    data::{Description, Kind, Within},
     learn::{Domain, Parameter},
     problem::{Result, suggest},
     proximity::mixture::MAX_COMPONENTS,
@@ -25,17 +25,31 @@ pub fn read(item: &Item, whole: &mut Description) -> Result<()> {
         if item.key.trim().is_empty() || item.key.contains(char::is_control) {
             return Err(item.key_place.problem("this is no name", "write one line of text"));
         }
-        let part = match whole.measurement {
-            Measurement::Given => matrix(item, whole, number == 0)?,
-            _ => {
-                Description { measurement: measure::read(Some(item), whole.kind)?, ..whole.clone() }
-            }
+        let part = if whole.kind.is_matrix() {
+            matrix(item, whole, number == 0)?
+        } else {
+            measured(item, whole)?
         };
         Ok((item.key.clone(), part))
     };
     let proximities: Vec<_> = items.iter().enumerate().map(part).collect::<Result<_>>()?;
     *whole = Description { proximities: proximities.clone(), ..proximities[0].1.clone() };
     Ok(())
+}
+
+fn measured(item: &Item, whole: &Description) -> Result<Description> {
+    let measures = measure::read(Some(item), whole.kind)?;
+    if measures.size() > 1 {
+        return Err(item.place.problem(
+            "a named proximity is one measure",
+            "tune a measure as a model's own `measure`",
+        ));
+    }
+    Ok(Description {
+        measurement: measure::first(&measures),
+        measure_grid: measures.0,
+        ..whole.clone()
+    })
 }
 
 /// A file's name, or a table of what differs from the data set's own keys. Only the first has labels.

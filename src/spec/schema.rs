@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value as Json, json};
 
 use super::{
-    KEYS, Preprocess, command, datasets, description, exhibits, measure,
+    KEYS, command, datasets, description, exhibits,
     model::{self, BEST_OF, parameters_of},
     preprocess::PREPROCESS,
     section::FOR,
@@ -15,27 +15,23 @@ use super::{
     values::{SPACINGS, STEPS, names},
 };
 use crate::{
+    command::COMMAND,
     data::Kind,
-    learn::{Domain, Parameter, Registry, Value, command::COMMAND},
+    learn::{Domain, Parameter, Registry, Value},
     metrics::Metric,
+    proximity::measure::{MEASURE, Measure, measures, option},
+    steps,
 };
 
 pub fn schema(registry: &Registry) -> Json {
-    let preprocess = section(&Preprocess::parameters(), &[], &[]);
+    let preprocess = section(&steps::parameters(), &[], &[]);
     let of_learners =
         Vec::from_iter(registry.learners().iter().flat_map(|learner| parameters_of(&**learner)));
     let kinds = Kind::NAMED.map(|(name, _)| name);
-    let measures = Kind::NAMED
-        .iter()
-        .flat_map(|&(_, kind)| measure::measures_of(kind))
-        .map(|(name, _)| *name)
-        .filter(|name| !name.is_empty());
+
     let dataset = [
         ("kind", json!({ "enum": kinds })),
-        (
-            "measure",
-            json!({ "anyOf": [{ "enum": BTreeSet::from_iter(measures) }, { "type": "object", "required": ["type"] }] }),
-        ),
+        (MEASURE, reference(MEASURE)),
         (PREPROCESS, reference(PREPROCESS)),
     ];
     let metrics = json!({ "anyOf": [{ "enum": Metric::NAMED.map(|(name, _)| name) }, { "type": "string", "pattern": "^f[0-9.]+$" }] });
@@ -66,8 +62,18 @@ pub fn schema(registry: &Registry) -> Json {
     // It has a program's parameters too.
     root["properties"]["defaults"]["additionalProperties"] = true.into();
     root["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-    root["definitions"] = json!({ PREPROCESS: preprocess });
+    root["definitions"] = json!({ PREPROCESS: preprocess, MEASURE: measure() });
     root
+}
+
+fn measure() -> Json {
+    let names = one_or_more(json!({ "enum": Vec::from_iter(measures().map(Measure::name)) }));
+    let options = measures()
+        .flat_map(Measure::parameters)
+        .map(|parameter| (option(parameter.name), values(&parameter)));
+    let mut with_options = table(&[], options.chain([(option(MEASURE), names.clone())]));
+    with_options["required"] = json!([option(MEASURE)]);
+    json!({ "anyOf": [names, with_options] })
 }
 
 fn models(registry: &Registry) -> Json {
@@ -76,7 +82,7 @@ fn models(registry: &Registry) -> Json {
             .into_iter()
             .chain(["type"])
             .map(|key| (key, json!({})))
-            .chain([(PREPROCESS, reference(PREPROCESS))]),
+            .chain([PREPROCESS, MEASURE].map(|key| (key, reference(key)))),
     );
     let with = |own: Vec<Parameter>, keys: &[&str]| {
         section(&[own, vec![select_parameter(), budget_parameter()]].concat(), keys, &fixed)
@@ -117,11 +123,15 @@ fn values(Parameter { domain, default, help, .. }: &Parameter) -> Json {
     let mut ways = vec![match domain {
         Domain::Count { min, max } => json!({ "type": "integer", "minimum": min, "maximum": max }),
         Domain::Above(limit) => json!({ "type": "number", "exclusiveMinimum": limit }),
+        Domain::Between(least, most) => {
+            json!({ "type": "number", "minimum": least, "maximum": most })
+        }
+        Domain::Nested(_) => json!({ "type": ["object", "array"] }),
         Domain::Choice(words) => json!({ "enum": words }),
         Domain::Flag => json!({ "type": "boolean" }),
         Domain::Name | Domain::Any => json!({ "type": ["string", "number", "boolean"] }),
     }];
-    let is_number = matches!(domain, Domain::Count { .. } | Domain::Above(_));
+    let is_number = matches!(domain, Domain::Count { .. } | Domain::Above(_) | Domain::Between(..));
     ways.extend(
         (is_number && matches!(default, Value::Word(_)))
             .then(|| json!({ "const": default.json() })),

@@ -1,6 +1,9 @@
 //! The values that a line gives a parameter: one, a list, or a range.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
+use serde_json::{Value as Json, json};
 
 use super::{
     section::Section,
@@ -10,6 +13,7 @@ use crate::{
     eval::Spacing,
     learn::{Domain, Parameter, Value},
     problem::Result,
+    proximity::measure::MEASURE,
 };
 
 const MAX_VALUES: usize = 10_000;
@@ -30,7 +34,8 @@ pub fn parameter_section<'a>(
     datasets: &[&str],
 ) -> Result<Section<'a>> {
     let section = Section::read(item, owner, (&names(parameters), other_keys), datasets)?;
-    for item in section.items() {
+    // A measure is checked once the kind of data is known.
+    for item in section.items().filter(|item| item.key != MEASURE) {
         // Learners may give one name different domains.
         let namesakes = parameters.iter().filter(|parameter| parameter.name == item.key);
         namesakes.map(|parameter| values(parameter, item)).reduce(Result::or).transpose()?;
@@ -40,8 +45,12 @@ pub fn parameter_section<'a>(
 
 pub fn values(parameter: &Parameter, item: &Item) -> Result<Vec<Value>> {
     match (&item.content, &parameter.domain) {
-        (Content::Table(_), Domain::Count { .. } | Domain::Above(_) | Domain::Any) => {
-            range(parameter, item)
+        (
+            Content::Table(_),
+            Domain::Count { .. } | Domain::Above(_) | Domain::Between(..) | Domain::Any,
+        ) => range(parameter, item),
+        (_, &Domain::Nested(depth)) if list_depth(item) <= depth => {
+            Ok(vec![value(parameter, item)?])
         }
         _ if item.items().is_empty() => Err(item.invalid(format!("write {}", parameter.domain))),
         // 1 and 1.0 would share a name in the results.
@@ -62,6 +71,12 @@ pub fn value(parameter: &Parameter, item: &Item) -> Result<Value> {
         Domain::Above(limit) => {
             Value::Number(item.number(&parameter.domain.to_string(), |number| number > *limit)?)
         }
+        Domain::Between(least, most) => {
+            Value::Number(item.number(&parameter.domain.to_string(), |number| {
+                (*least..=*most).contains(&number)
+            })?)
+        }
+        Domain::Nested(depth) => Value::Word(nested(item, *depth)?.to_string()),
         Domain::Choice(words) => {
             item.choice(&Vec::from_iter(words.iter().map(|&word| (word, ()))))?.0.into()
         }
@@ -74,6 +89,29 @@ pub fn value(parameter: &Parameter, item: &Item) -> Result<Value> {
             _ => Value::Number(item.number(&parameter.domain.to_string(), |_| true)?),
         },
     })
+}
+
+fn list_depth(item: &Item) -> usize {
+    match &item.content {
+        Content::List(items) => 1 + items.first().map_or(0, list_depth),
+        _ => 0,
+    }
+}
+
+/// The value of a [`Domain::Nested`].
+pub fn nested(item: &Item, depth: usize) -> Result<Json> {
+    let number = |item: &Item| item.number("a number", |_| true);
+    match depth {
+        0 => Ok(json!(
+            item.table()?
+                .0
+                .iter()
+                .map(|item| Ok((&item.key, number(item)?)))
+                .collect::<Result<BTreeMap<_, _>>>()?
+        )),
+        1 => item.some_items()?.iter().map(number).collect(),
+        _ => item.some_items()?.iter().map(|row| nested(row, depth - 1)).collect(),
+    }
 }
 
 /// Whether this is a range that only a random search can use.

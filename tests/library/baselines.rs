@@ -13,7 +13,7 @@ use crate::samples::{SHAPES, Sample, config};
 
 fn svm(training: &Training, c: f64, matrix: &Matrix, test: &[usize]) -> Vec<Prediction> {
     let model = Svm.fit(training, &Setting::default().with("c", Value::Number(c)), 0).unwrap();
-    assert!(model.converged());
+    assert!(model.summary().converged);
     model.predict(matrix, test)
 }
 

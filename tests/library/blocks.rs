@@ -9,13 +9,17 @@ use proxlab::internals::{
     },
     proximity::{
         Matrix,
-        blocks::Blocks,
-        edit::{Alignments, EditCosts, edit_distances},
-        vectors::{Covariance, Measure, Vectors},
+        blocks::{Blocks, source},
+        edit::{Alignments, EditCosts},
+        measure::Basis,
+        vectors::Vectors,
     },
 };
 
-use crate::samples::{SHAPES, Sample, config};
+use crate::{
+    routes::{measure, measured},
+    samples::{SHAPES, Sample, config},
+};
 
 proptest! {
     #![proptest_config(config(30))]
@@ -27,16 +31,17 @@ proptest! {
         indel in select(&[1000, 700]),
     ) {
         let costs = EditCosts { indel, ..EditCosts::default() };
-        prop_assert_eq!(Alignments::new(&strings, &costs).block(&rows, &columns), edit_distances(&strings, &costs).block(&rows, &columns));
+        let (source, all) = (Alignments::new(&strings, &costs), (0..50).collect_vec());
+        prop_assert_eq!(source.block(&rows, &columns), source.block(&all, &all).unwrap().block(&rows, &columns));
     }
 
     #[test]
     fn a_block_of_vectors_is_that_of_the_matrix(values in vec(0.1..9.0, 200), rows in vec(0..50usize, 1..90), columns in vec(0..50usize, 1..9)) {
         let (vectors, basis) = (Vectors::new(4, values), (0..40).collect_vec());
-        use Measure::*;
-        for measure in [Euclidean, Manhattan, Cosine, Mahalanobis(Covariance::Training), Sobolev { alpha: 0.3 }, Gamma { gamma: 0.5 }, Linear] {
-            let whole = measure.matrix(&vectors, &basis).unwrap();
-            prop_assert_eq!(measure.prepared(&vectors, &basis).unwrap().block(&rows, &columns), whole.block(&rows, &columns));
+        for name in ["'euclidean'", "'manhattan'", "'cosine'", "'mahalanobis'", "'sobolev', alpha = 0.3", "'gamma', gamma = 0.5", "'linear'"] {
+            let (keys, on) = (format!("type = {name}"), Basis::unlabelled(&basis));
+            let source = measure(&keys).measure().fit(measure(&keys).setting(), &vectors, on).unwrap().among(&vectors).unwrap();
+            prop_assert_eq!(source.block(&rows, &columns), measured(&keys, &vectors, &basis).block(&rows, &columns));
         }
     }
 
@@ -48,16 +53,18 @@ proptest! {
     ) {
         let sample = Sample::new(shape, 150, 3, seed);
         let median = method.configure(&Setting::defaults(&method.parameters()).with("prototypes_per_class", Value::Count(2)));
-        let blocks = |rows: &[usize], columns: &[usize]| -> Result<Matrix, String> {
+        let Sample { matrix, objects, .. } = sample.clone();
+        let block = move |rows: &[usize], columns: &[usize]| -> Result<Matrix, String> {
             assert!(rows.len().max(columns.len()) <= 30 || columns.len() <= 6);
-            assert!(rows.iter().chain(columns).all(|object| sample.objects.contains(object)));
-            sample.matrix.block(rows, columns)
+            assert!(rows.iter().chain(columns).all(|object| objects.contains(object)));
+            matrix.block(rows, columns)
         };
-        let training = Training::on_blocks(&blocks, &sample.objects, &sample.labels).with_positive(Some(0));
-        let models = [0, 1, 5].map(|rounds| Patches { median, size: 30, rounds }.fit(&training, &blocks, seed).unwrap());
+        let blocks = source(block, |_| unreachable!("a median model reads no diagonal"));
+        let training = Training::on_blocks(&*blocks, &sample.objects, &sample.labels).with_positive(Some(0));
+        let models = [0, 1, 5].map(|rounds| Patches { median, size: 30, rounds }.fit(&training, &*blocks, seed).unwrap());
         prop_assert!(models.is_sorted_by(|a, b| a.value <= b.value + 1e-9));
-        let setting = Setting::defaults(&method.parameters()).merged(&models[2].derived());
-        let exact = method.configure(&setting).objective.model(&sample.training(), &models[2].prototypes()).unwrap();
+        let setting = Setting::defaults(&method.parameters()).merged(&models[2].summary().derived);
+        let exact = method.configure(&setting).objective.model(&sample.training(), &models[2].summary().prototypes).unwrap();
         prop_assert!((exact.value - models[2].value).abs() < 1e-9 * exact.value.abs().max(1.0));
     }
 }

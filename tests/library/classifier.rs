@@ -14,8 +14,13 @@ fn features_are_classified_and_bad_input_is_named() {
         ("type = 'knn', kk = 1", Array2::zeros((4, 4)), "unknown key `kk`"),
         ("type = 'knn'", points, "rows of 4 values"),
         ("type = 'knn'", Array2::zeros((3, 3)), "4 labels"),
-        ("type = 'mnpc'", -Array2::ones((4, 4)), "not negative"),
-        ("type = 'svm'", Array2::zeros((4, 4)), "from a spec"),
+        ("type = 'mnpc'", -Array2::ones((4, 4)), "is negative"),
+        ("type = 'knn', k = [1, 3]", Array2::zeros((4, 4)), "from a spec"),
+        (
+            "type = 'svm'",
+            Array2::from_shape_fn((4, 4), |(i, _)| i as f32),
+            "needs a symmetric matrix",
+        ),
     ] {
         let problem = Classifier::fit(keys, &data, &labels, 0).err().unwrap().to_string();
         assert!(problem.contains(cause), "{problem}");

@@ -24,7 +24,7 @@ proptest! {
             let sample = Sample::new(shape, 60, 3, seed).converted(method.input());
             let after = |epochs| {
                 let values = [("range", Value::Number(range)), ("clusters", Value::Count(clusters)), ("epochs", Value::Count(epochs))];
-                fit(method, &sample.training(), &values).objective().unwrap()
+                fit(method, &sample.training(), &values).summary().objective.unwrap()
             };
             let course = Vec::from_iter((0..8).map(after));
             // Median neural gas's single precision allows a trace of a fall.
@@ -69,5 +69,5 @@ fn median_neural_gas_finds_the_medoids_of_groups_that_lie_apart() {
         &Training::new(&matrix, &objects, &[0; 9]),
         &[("clusters", Value::Count(3))],
     );
-    assert_eq!(model.prototypes(), [1, 4, 7]);
+    assert_eq!(model.summary().prototypes, [1, 4, 7]);
 }

@@ -1,11 +1,12 @@
 //! What every registered learner promises, under each value of each of its choices.
 
-use proxlab::internals::{
-    learn::{Domain, Input, Learner, Prediction, Registry, Setting, Value},
-    proximity::Matrix,
+use ndarray::Array2;
+use proxlab::Classifier;
+use proxlab::internals::learn::{
+    Domain, Input, Learner, Prediction, Registry, Setting, Size, Value,
 };
 
-use crate::samples::{SHAPES, Sample};
+use crate::samples::{SHAPES, Sample, Shape};
 
 /// Checks that `change` makes no difference, apart from renaming the classes as `rename` does.
 fn check_indifferent(change: impl Fn(&Sample) -> Sample, rename: impl Fn(usize) -> usize) {
@@ -45,7 +46,7 @@ fn for_each_case(check: impl Fn(&dyn Learner, &Setting, &Sample)) {
             settings
                 .extend(values.into_iter().map(|value| base.clone().with(parameter.name, value)));
         }
-        settings.retain(|setting| learner.objection(setting).is_none());
+        settings.retain(|setting| learner.needs(setting, Size::default()).is_ok());
         // With 9 classes among 15 objects, several have one member.
         for (shape, (size, classes)) in
             SHAPES.into_iter().flat_map(|s| [(s, (60, 3)), (s, (15, 9))])
@@ -63,9 +64,12 @@ fn outcome(
 ) -> (Vec<Prediction>, Vec<usize>) {
     let model = learner.fit(&sample.training(), setting, 11);
     let model = model.unwrap_or_else(|why| panic!("{} with {setting}: {why}", learner.name()));
-    assert!(model.objective().is_none_or(f64::is_finite));
-    assert_eq!(model.trace().0.last().map(|&(_, objective)| objective), model.objective());
-    (model.predict(&sample.matrix, &sample.test), model.prototypes())
+    assert!(model.summary().objective.is_none_or(f64::is_finite));
+    assert_eq!(
+        model.summary().trace.0.last().map(|&(_, objective)| objective),
+        model.summary().objective
+    );
+    (model.predict(&sample.matrix, &sample.test), model.summary().prototypes)
 }
 
 #[test]
@@ -124,6 +128,45 @@ fn the_order_of_the_file_decides_nothing() {
     });
 }
 
+/// The values are multiples of 1/64 and the factors powers of two, so the files differ by no rounding.
+#[test]
+fn the_defaults_do_not_depend_on_the_offset_or_the_unit_of_vectors() {
+    let Sample { matrix, objects, labels, test } = Sample::new(Shape::Clustered, 60, 3, 3);
+    let [training, new] = [&objects, &test].map(|side| {
+        Array2::from_shape_fn((side.len(), 3), |(i, f)| {
+            f64::from(64.0 * matrix.get(side[i], f)).round() / 64.0
+        })
+    });
+    let registry = Registry::default();
+    let learners = registry
+        .learners()
+        .iter()
+        .filter(|learner| learner.input() != Input::Posteriors)
+        .map(|learner| {
+            let positive = if learner.name() == "median-measure" { ", positive = '1'" } else { "" };
+            format!("type = '{}'{positive}", learner.name())
+        });
+    let with_measures = ["linear", "gaussian", "manhattan", "mahalanobis"]
+        .map(|name| format!("type = 'svm', measure = '{name}'"));
+    for model in learners.chain(with_measures) {
+        let [expected, changed @ ..] =
+            [(0.0, 1.0), (1e8, 1.0), (0.0, 2f64.powi(-84)), (-1e8, 2f64.powi(84))].map(
+                |(offset, unit)| {
+                    let [training, new] =
+                        [&training, &new].map(|vectors| (vectors + offset) * unit);
+                    Classifier::fit_as("vectors", &model, &training, &labels, 1)
+                        .unwrap()
+                        .predict(&new)
+                        .unwrap()
+                },
+            );
+        assert!(
+            changed.iter().all(|found| *found == expected),
+            "{model}: {changed:?}, not {expected:?}"
+        );
+    }
+}
+
 #[test]
 fn test_objects_have_no_part_in_training() {
     for_each_case(|learner, setting, sample| {
@@ -133,7 +176,11 @@ fn test_objects_have_no_part_in_training() {
         // The fitted model must not tell the two apart, on any object of the unchanged matrix.
         let [found, expected] = [&changed, sample].map(|fitted_on| {
             let model = learner.fit(&fitted_on.training(), setting, 11).unwrap();
-            (model.predict(&sample.matrix, &sample.test), model.prototypes(), model.objective())
+            (
+                model.predict(&sample.matrix, &sample.test),
+                model.summary().prototypes,
+                model.summary().objective,
+            )
         });
         assert_eq!(found, expected, "{} with {setting}", learner.name());
     });
@@ -142,7 +189,7 @@ fn test_objects_have_no_part_in_training() {
 #[test]
 fn a_sweep_predicts_what_each_fit_does() {
     for_each_case(|learner, setting, sample| {
-        let Some(sweep) = learner.sweep() else { return };
+        let Some(sweep) = learner.abilities().sweep else { return };
         let settings = [setting, &Setting::defaults(&learner.parameters())];
         let mut swept = Vec::new();
         sweep(&sample.training(), &settings, &sample.test, &mut |predictions| {
@@ -153,7 +200,7 @@ fn a_sweep_predicts_what_each_fit_does() {
 }
 
 #[test]
-fn a_model_predicts_the_same_once_saved_and_on_its_prototypes_alone() {
+fn a_model_predicts_the_same_once_saved_and_from_the_columns_that_it_names() {
     for_each_case(|learner, setting, sample| {
         let model = learner.fit(&sample.training(), setting, 11).unwrap();
         let expected = model.predict(&sample.matrix, &sample.test);
@@ -163,10 +210,9 @@ fn a_model_predicts_the_same_once_saved_and_on_its_prototypes_alone() {
             expected
         );
 
-        let Some(condensed) = model.condensed() else { return };
-        let kept = [model.references(), sample.test.clone()].concat();
-        let matrix = Matrix::from_fn(kept.len(), |i, j| sample.matrix.get(kept[i], kept[j]));
-        let test = Vec::from_iter(model.references().len()..kept.len());
-        assert_eq!(condensed.predict(&matrix, &test), expected);
+        let Some(columns) = model.columns() else { return };
+        let blanked =
+            sample.changed(|_, j, value| if columns.contains(&j) { value } else { f32::NAN });
+        assert_eq!(model.predict(&blanked.matrix, &sample.test), expected);
     });
 }

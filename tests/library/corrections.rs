@@ -3,31 +3,23 @@
 use faer::{Mat, Side};
 use proptest::{prelude::*, sample::select};
 use proxlab::internals::{
-    learn::Input,
-    proximity::{
-        Matrix,
-        conversion::kernel_to_dissimilarity,
-        correction::shift,
-        eigen::Eigen,
-        embedding::{Axes, Embedding, Negative},
-    },
+    learn::{Input, Value},
+    proximity::{Kind, Matrix, eigen::Eigen},
+    steps::Form,
 };
 
-use crate::samples::{SHAPES, Sample, Shape, config};
+use crate::{
+    routes::through,
+    samples::{SHAPES, Sample, Shape, config},
+};
 
-const CLIP: Axes = Axes { largest: None, negative: Negative::Drop };
-const FLIP: Axes = Axes { largest: None, negative: Negative::Add };
+fn corrected(kernel: &Matrix, correction: &str, form: Form, training: &[usize]) -> Matrix {
+    through(Kind::Kernel, kernel, &[("correction", correction.into())], form, training).unwrap()
+}
 
 /// After clip, flip, shift and square.
 pub fn corrected_kernels(kernel: &Matrix, training: &[usize]) -> [Matrix; 4] {
-    let embedding = Embedding::pseudo_euclidean(kernel, training).unwrap();
-    [
-        embedding.kernel(CLIP),
-        embedding.kernel(FLIP),
-        shift(kernel, training, embedding.most_negative()),
-        Embedding::rows(kernel, training).kernel(Axes::ALL),
-    ]
-    .map(Result::unwrap)
+    ["clip", "flip", "shift", "square"].map(|name| corrected(kernel, name, Form::Kernel, training))
 }
 
 fn block(matrix: &Matrix, rows: &[usize], columns: &[usize]) -> Mat<f64> {
@@ -97,39 +89,38 @@ proptest! {
     #[test]
     fn clip_and_flip_follow_their_formulas(shape in select(&SHAPES), size in 5..40usize, seed: u64) {
         let sample = Sample::new(shape, size, 2, seed).converted(Input::Kernel);
-        let embedding = Embedding::pseudo_euclidean(&sample.matrix, &sample.objects).unwrap();
         let clipped = spectral(&sample, |value, _| value.recip().max(0.0));
         let flipped = spectral(&sample, |value, _| value.abs().recip());
-        for (axes, kernel) in [(CLIP, clipped), (FLIP, flipped)] {
-            assert_close(&embedding.kernel(axes).unwrap(), &kernel, &sample.objects);
-            assert_close(&embedding.dissimilarities(axes).unwrap(), &distances(&kernel), &sample.objects);
+        for (name, kernel) in [("clip", clipped), ("flip", flipped)] {
+            let found = |form| corrected(&sample.matrix, name, form, &sample.objects);
+            assert_close(&found(Form::Kernel), &kernel, &sample.objects);
+            assert_close(&found(Form::Dissimilarities), &distances(&kernel), &sample.objects);
         }
     }
 
     #[test]
     fn a_cut_embedding_keeps_the_largest_axes_with_their_signs(size in 5..40usize, kept in 1..50usize, seed: u64) {
         let sample = Sample::new(Shape::Asymmetric, size, 2, seed).converted(Input::Kernel);
-        let embedding = Embedding::pseudo_euclidean(&sample.matrix, &sample.objects).unwrap();
+        let setting = [("embedding", "pseudo-euclidean".into()), ("dimensions", Value::Count(kept))];
         let expected = spectral(&sample, |value, rank| if rank < kept { value.recip() } else { 0.0 });
-        let found = embedding.kernel(Axes { largest: Some(kept), ..Axes::ALL }).unwrap();
+        let found = through(Kind::Kernel, &sample.matrix, &setting, Form::Kernel, &sample.objects).unwrap();
         assert_close(&found, &expected, &sample.objects);
     }
 
     #[test]
     fn rows_give_the_squared_kernel(shape in select(&SHAPES), size in 5..40usize, seed: u64) {
         let Sample { matrix, objects, .. } = Sample::new(shape, size, 2, seed);
-        let (rows, embedding) = (block(&matrix, &all(&matrix), &objects), Embedding::rows(&matrix, &objects));
+        let (rows, found) = (block(&matrix, &all(&matrix), &objects), |form| corrected(&matrix, "square", form, &objects));
         let kernel = &rows * rows.transpose();
-        assert_close(&embedding.kernel(Axes::ALL).unwrap(), &kernel, &objects);
-        assert_close(&embedding.dissimilarities(Axes::ALL).unwrap(), &distances(&kernel), &objects);
+        assert_close(&found(Form::Kernel), &kernel, &objects);
+        assert_close(&found(Form::Dissimilarities), &distances(&kernel), &objects);
     }
 
     #[test]
     fn a_centred_kernel_has_the_same_distances(size in 5..40usize, seed: u64) {
         let Sample { matrix, objects, .. } = Sample::new(Shape::Ties, size, 2, seed);
-        let embedding = Embedding::rows(&matrix, &objects);
-        let distances = kernel_to_dissimilarity(&embedding.centred_kernel(FLIP).unwrap(), &objects);
-        prop_assert_eq!(distances, embedding.dissimilarities(FLIP));
+        let found = |form| corrected(&matrix, "square", form, &objects);
+        prop_assert_eq!(found(Form::KernelDistances), found(Form::Dissimilarities));
     }
 
     #[test]
@@ -164,14 +155,12 @@ fn clip_leaves_a_definite_kernel_with_a_large_offset_as_it_is() {
 /// With more training objects than one block of the product has.
 #[test]
 fn identical_objects_stay_at_exactly_zero() {
-    let sample = Sample::new(Shape::Duplicates, 400, 2, 1);
+    let sample = Sample::new(Shape::Duplicates, 800, 2, 1);
     let Sample { matrix, objects, .. } = sample.converted(Input::Kernel);
-    let embeddings = [
-        Embedding::rows(&matrix, &objects),
-        Embedding::pseudo_euclidean(&matrix, &objects).unwrap(),
-    ];
-    for found in embeddings.map(|embedding| embedding.dissimilarities(FLIP).unwrap()) {
-        for i in 0..400 {
+    for found in
+        ["square", "flip"].map(|name| corrected(&matrix, name, Form::Dissimilarities, &objects))
+    {
+        for i in 0..800 {
             assert!(objects.iter().all(|&j| (found.get(i, j) == 0.0) == (sample.d(i, j) == 0.0)));
         }
     }

@@ -54,3 +54,16 @@ fn imports_point_one_way() {
         }
     }
 }
+
+#[test]
+fn the_numerical_modules_know_no_graph_no_file_and_no_spec() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    for module in ["proximity", "steps", "metrics", "learn", "estimator"] {
+        for source in sources(&root.join(module)) {
+            assert!(
+                imports(&source).iter().all(|name| !["dag", "data", "spec"].contains(name)),
+                "{module}"
+            );
+        }
+    }
+}

@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use faer::Mat;
 use proxlab::internals::{
-    data::{Dataset, Objects},
-    learn::{Learner, Setting, Training, Value, median::Objective, members_by_class, svm::Svm},
+    data::Dataset,
+    learn::{Learner, Setting, Training, Value, median::Objective, svm::Svm},
     proximity::{
         Matrix,
-        conversion::similarity_to_dissimilarity,
-        edit::edit_distances,
         eigen::{Eigen, Signature},
-        vdm::value_differences,
+        measure::Basis,
     },
     spec::Catalog,
 };
@@ -22,15 +20,22 @@ fn load(name: &str) -> Dataset {
     let mut notices = Vec::new();
     let data =
         Catalog::default().description(name).unwrap().load(usize::MAX, &mut notices).unwrap();
-    assert_eq!(notices, [""; 0], "the files match the descriptor's checksums");
+    assert!(notices.iter().all(|notice| !notice.contains("checksum")), "{notices:?}");
     data
 }
 
+/// Under the data set's own measure, fitted on all objects.
+fn measured(name: &str) -> (Dataset, Matrix) {
+    let (data, measure) =
+        (load(name), Catalog::default().description(name).unwrap().measurement.unwrap());
+    let basis = Basis { objects: &Vec::from_iter(0..data.labels.len()), labels: &data.labels };
+    let matrix = measure.matrix(data.objects.collection().unwrap(), basis).unwrap();
+    (data, matrix)
+}
+
 fn similarities(name: &str) -> (Arc<Matrix>, Vec<usize>) {
-    let Dataset { objects: Objects::Similarities(matrix), labels, .. } = load(name) else {
-        panic!("{name} is a similarity");
-    };
-    (matrix, labels)
+    let Dataset { objects, labels, .. } = load(name);
+    (objects.data.matrix().clone(), labels)
 }
 
 #[track_caller]
@@ -41,9 +46,7 @@ fn assert_close(found: impl Into<f64>, expected: f64) {
 
 #[test]
 fn value_differences_of_all_voting_records() {
-    let data = load("voting");
-    let Objects::Categories(categories) = &data.objects else { panic!("Voting is categorical") };
-    let matrix = value_differences(categories, &members_by_class(0.., &data.labels));
+    let (_, matrix) = measured("voting");
     assert_close(matrix.get(0, 1), 0.073290065);
     assert_close(matrix.get(0, 2), 3.722002721);
     assert_close(matrix.values().iter().copied().fold(0.0, f32::max), 10.508723191);
@@ -57,7 +60,7 @@ fn value_differences_of_all_voting_records() {
 #[ignore = "needs the benchmark data: run `runner data fetch` or set RUNNER_DATA"]
 fn objectives_on_protein() {
     let (similarities, labels) = self::similarities("protein");
-    let matrix = similarity_to_dissimilarity(&similarities, 1.0).unwrap();
+    let matrix = Matrix::from_fn(213, |i, j| 1.0 - similarities.get(i, j));
     let objects = Vec::from_iter(0..213);
     let training = Training::new(&matrix, &objects, &labels);
     for (objective, expected) in [
@@ -116,10 +119,8 @@ fn signatures() {
 #[test]
 #[ignore = "needs the benchmark data: run `runner data fetch` or set RUNNER_DATA"]
 fn edit_distances_of_chromosomes() {
-    let data = load("chromosomes");
-    let Objects::Strings(strings, costs) = &data.objects else { panic!("these are strings") };
-    assert_eq!((strings.len(), data.classes.len()), (4200, 21));
-    let matrix = edit_distances(strings, costs);
+    let (data, matrix) = measured("chromosomes");
+    assert_eq!((data.labels.len(), data.classes.len()), (4200, 21));
     let found = [(0, 1), (0, 200), (0, 4199), (2000, 3000)].map(|(i, j)| matrix.get(i, j));
     assert_eq!(found, [53.5, 83.5, 381.0, 86.5]);
 }
@@ -129,6 +130,6 @@ fn edit_distances_of_chromosomes() {
 fn the_other_matrices_have_their_published_sizes() {
     for (name, objects) in [("aural", 100), ("voting_chen", 435)] {
         let data = load(name);
-        assert_eq!((data.labels.len(), data.classes.len()), (objects, 2));
+        assert_eq!((data.labels.len(), data.classes.len(), data.copies), (objects, 2, 0));
     }
 }

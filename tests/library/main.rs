@@ -21,6 +21,7 @@ mod proximity;
 mod ranks;
 mod readers;
 mod relational;
+mod routes;
 mod samples;
 mod splits;
 mod statistics;

@@ -54,14 +54,14 @@ pub fn plain<'a>(sample: &'a Sample, median: &Median) -> Plain<'a> {
 
 /// Undoes the swaps one by one, and checks each of them and the end of the fit.
 pub fn check_fit(plain: &Plain, model: &MedianModel) {
-    let mut prototypes = model.references();
+    let mut prototypes = model.columns().unwrap();
     let slack = ROUNDING * (1.0 + model.value.abs());
     assert!((plain.objective(&prototypes) - model.value).abs() < slack);
     for (slot, candidate) in plain.swaps(&prototypes) {
         let gain = plain.gain(&prototypes, slot, candidate);
         assert!(gain < 1e3 * slack, "{candidate} in slot {slot} would still gain {gain}");
     }
-    let mut trace = model.trace().0;
+    let mut trace = model.summary().trace.0;
     assert_eq!(trace.last(), Some(&(model.swaps.len(), model.value)));
     let mut check_trace = |step: usize, objective: f64| {
         let traced = trace.pop_if(|(other, _)| *other == step);
@@ -124,7 +124,7 @@ proptest! {
     ) {
         let model = median.fit(&sample.training(), 0).unwrap();
         for (prediction, &object) in model.predict(&sample.matrix, &sample.test).iter().zip(&sample.test) {
-            prop_assert_eq!(prediction.class, plain(&sample, &median).predict(object, &model.references()));
+            prop_assert_eq!(prediction.class, plain(&sample, &median).predict(object, &model.columns().unwrap()));
         }
     }
 }

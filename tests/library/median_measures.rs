@@ -20,7 +20,7 @@ fn measures(sigmas: [f64; 2]) -> impl Strategy<Value = Median> {
     let rates = [Tpr, Tnr, Ppv, Npv, F { beta: 2.0 }, Jaccard, GMeasure, Matthews].map(Goal::Rate);
     let goals = rates.into_iter().chain([Goal::Auroc; 3]);
     let forms = [(Form::Glvq, sigmas[0]), (Form::Rslvq, sigmas[1])];
-    let measure = |(goal, (form, sigma))| Objective::Measure { goal, form, sigma: Some(sigma) };
+    let measure = |(goal, (form, sigma))| Objective::Metric { goal, form, sigma: Some(sigma) };
     medians(iproduct!(goals, forms).map(measure).collect()).prop_map(|median| {
         match median.objective.has_bound() {
             true => median,
@@ -47,9 +47,9 @@ proptest! {
     #[test]
     fn an_object_is_called_positive_if_its_odds_are_above_even(sample in samples(&SHAPES), median in measures([0.1, 0.3])) {
         let (model, positive) = (median.fit(&sample.training(), 0).unwrap(), sample.labels[0]);
-        let Objective::Measure { form, sigma: Some(sigma), .. } = median.objective else { unreachable!() };
+        let Objective::Metric { form, sigma: Some(sigma), .. } = median.objective else { unreachable!() };
         for (prediction, &object) in model.predict(&sample.matrix, &sample.test).iter().zip(&sample.test) {
-            let odds = plain(&sample, &median).log_odds(object, &model.prototypes(), form, sigma);
+            let odds = plain(&sample, &median).log_odds(object, &model.summary().prototypes, form, sigma);
             prop_assert!((prediction.score(positive) - 1.0 / (1.0 + (-odds).exp())).abs() < 1e-9);
             prop_assert!(odds.abs() < 1e-9 || (prediction.class == positive) == (odds > 0.0));
         }

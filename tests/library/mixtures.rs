@@ -21,8 +21,8 @@ const OBJECTIVES: [Objective; 5] = [
     Objective::Rslvq { sigma: Some(0.5) },
     Objective::Glvq1 { alpha: 4.0 },
     Objective::Glvq2 { sigma: 0.3 },
-    Objective::Measure { goal: F2, form: Form::Glvq, sigma: Some(0.3) },
-    Objective::Measure { goal: Goal::Rate(Rate::Matthews), form: Form::Rslvq, sigma: Some(0.5) },
+    Objective::Metric { goal: F2, form: Form::Glvq, sigma: Some(0.3) },
+    Objective::Metric { goal: Goal::Rate(Rate::Matthews), form: Form::Rslvq, sigma: Some(0.5) },
 ];
 
 fn median(objective: Objective, optimizer: Optimizer, prototypes_per_class: usize) -> Median {
@@ -54,10 +54,10 @@ fn fit(median: &Median, mixing: Mixing, components: &[Sample]) -> (f64, Vec<usiz
         .fit_mixture(&training, &Mixture::new(mixing, &matrices, training.objects), 0)
         .unwrap();
     assert!(
-        model.trace().0.is_sorted_by(|a, b| a.1 <= b.1 + 1e-5 * b.1.abs()),
+        model.summary().trace.0.is_sorted_by(|a, b| a.1 <= b.1 + 1e-5 * b.1.abs()),
         "the objective fell"
     );
-    (model.value, model.prototypes(), model.mixture().unwrap().weights())
+    (model.value, model.summary().prototypes, model.mixture().unwrap().weights())
 }
 
 fn mixed(components: &[Sample], weights: &[f64]) -> Sample {

@@ -26,7 +26,7 @@ fn ln_sum_exp(values: &[f64]) -> f64 {
 impl Plain<'_> {
     fn is_own(&self, i: usize, j: usize) -> bool {
         match self.objective {
-            Objective::Measure { .. } => self.is_positive(i) == self.is_positive(j),
+            Objective::Metric { .. } => self.is_positive(i) == self.is_positive(j),
             _ => self.sample.label(i) == self.sample.label(j),
         }
     }
@@ -121,7 +121,7 @@ impl Plain<'_> {
     /// The logarithms of the terms `G`, in the groups within which the weights sum to 1.
     /// A `candidate` counts as the last of equally near prototypes.
     fn ln_terms(&self, prototypes: &[usize], candidate: Option<usize>) -> Vec<Vec<f64>> {
-        if let Objective::Measure { goal, form, sigma } = self.objective {
+        if let Objective::Metric { goal, form, sigma } = self.objective {
             return vec![
                 self.shares(prototypes, goal, form, sigma.unwrap())
                     .iter()
@@ -159,7 +159,7 @@ impl Plain<'_> {
 
     /// `Σ ln ΣG`, which for mNPC counts `ln 2` per correct object; or a measure.
     pub fn objective(&self, prototypes: &[usize]) -> f64 {
-        if let Objective::Measure { goal, form, sigma } = self.objective {
+        if let Objective::Metric { goal, form, sigma } = self.objective {
             return self.shares(prototypes, goal, form, sigma.unwrap()).iter().sum();
         }
         let sum: f64 = self.ln_terms(prototypes, None).iter().map(|group| ln_sum_exp(group)).sum();

@@ -6,12 +6,16 @@ use proxlab::internals::{
     learn::{
         Input, Model,
         cost::Cost,
-        relational::{Family, Form, Objective, Relational, softmax},
+        relational::{Family, Objective, Relational, softmax},
     },
-    proximity::Matrix,
+    proximity::{Kind, Matrix},
+    steps::Form,
 };
 
-use crate::samples::{Sample, Shape, config};
+use crate::{
+    routes::through,
+    samples::{Sample, Shape, config},
+};
 
 const COSTS: [Cost; 2] = [Cost::Glvq { sigma: 0.5 }, Cost::Rslvq { sigma: 0.4 }];
 const FAMILIES: [Family; 2] = [Family::Glvq { sigma: 0.1 }, Family::Rslvq { sigma: None }];
@@ -45,8 +49,8 @@ fn plain_mean_cost(cost: Cost, sample: &Sample, logits: &Mat<f64>) -> f64 {
     objects.iter().map(of_object).sum::<f64>() / objects.len() as f64
 }
 
-fn classifier(form: Form, family: Family, epochs: usize) -> Relational {
-    Relational { form, family, prototypes_per_class: 2, epochs, coefficients: None }
+fn classifier(family: Family, epochs: usize) -> Relational {
+    Relational { family, prototypes_per_class: 2, epochs, coefficients: None }
 }
 
 proptest! {
@@ -100,8 +104,8 @@ proptest! {
     ) {
         let sample = Sample::new(shape, 40, 3, seed).converted(Input::SymmetricDissimilarities);
         let fit = |classifier: Relational| classifier.fit(&sample.training(), seed).unwrap();
-        let [start, end] = [0, 30].map(|epochs| classifier(Form::Relational, family, epochs));
-        prop_assert!(fit(end).objective() > fit(start).objective());
+        let [start, end] = [0, 30].map(|epochs| classifier(family, epochs));
+        prop_assert!(fit(end).summary().objective > fit(start).summary().objective);
         for (kept, model) in [(32, fit(end)), (3, fit(Relational { coefficients: Some(3), ..end }))] {
             for a in model.coefficients.col_iter() {
                 prop_assert!((a.sum() - 1.0).abs() < 1e-12 && a.iter().filter(|&&a| a > 0.0).count() == kept);
@@ -116,9 +120,9 @@ proptest! {
         let squared = |(x, y): (f32, f32), (u, v): (f32, f32)| (x - u).powi(2) + (y - v).powi(2);
         let relational = Matrix::from_fn(40, |i, j| squared(points[i], points[j]));
         let kernel = Matrix::from_fn(40, |i, j| points[i].0 * points[j].0 + points[i].1 * points[j].1);
-        for (form, matrix) in [(Form::Relational, relational), (Form::Kernel, kernel)] {
+        for matrix in [relational, through(Kind::Kernel, &kernel, &[], Form::KernelDistances, &sample.objects).unwrap()] {
             let sample = Sample { matrix, ..sample.clone() };
-            let model = classifier(form, FAMILIES[0], 10).fit(&sample.training(), seed).unwrap();
+            let model = classifier(FAMILIES[0], 10).fit(&sample.training(), seed).unwrap();
             let prototypes = Vec::from_iter(model.coefficients.col_iter().map(|a| {
                 let terms = a.iter().zip(&sample.objects).map(|(&a, &i)| (a as f32, points[i]));
                 terms.fold((0.0, 0.0), |(x, y), (a, (u, v))| (x + a * u, y + a * v))

@@ -2,13 +2,13 @@
 
 use proptest::test_runner::{Config, RngSeed};
 use proxlab::internals::{
-    learn::{Input, Training},
-    proximity::{
-        Matrix,
-        conversion::{dissimilarity_to_kernel, symmetrize},
-    },
+    learn::{Input, Training, Value},
+    proximity::{Kind, Matrix},
+    steps::Form,
 };
 use rand::{RngExt, SeedableRng, rngs::ChaCha8Rng};
+
+use crate::routes::through;
 
 pub fn config(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -66,15 +66,27 @@ impl Sample {
 
     /// The same sample with the matrix that a learner of this `input` gets.
     pub fn converted(&self, input: Input) -> Self {
+        let symmetric = |form| {
+            let matrix = through(
+                Kind::Dissimilarity,
+                &self.matrix,
+                &[("symmetrize", Value::Flag(true))],
+                form,
+                &self.objects,
+            )
+            .unwrap();
+            let entry =
+                |i, j| if i == j || self.objects.contains(&j) { matrix.get(i, j) } else { 0.0 };
+            Matrix::from_fn(matrix.size(), entry)
+        };
         let matrix = match input {
             Input::Dissimilarities | Input::Posteriors | Input::Labels => self.matrix.clone(),
-            Input::SymmetricDissimilarities => symmetrize(&self.matrix),
+            Input::SymmetricDissimilarities => symmetric(Form::Dissimilarities),
             Input::Features => {
                 Matrix::of_objects(self.matrix.size(), 4, |i, f| self.matrix.get(i, f))
             }
-            Input::Kernel => {
-                dissimilarity_to_kernel(&symmetrize(&self.matrix), &self.objects).unwrap()
-            }
+            Input::Kernel => symmetric(Form::Kernel),
+            Input::KernelDistances => symmetric(Form::KernelDistances),
         };
         Self { matrix, ..self.clone() }
     }

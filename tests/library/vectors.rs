@@ -103,7 +103,7 @@ proptest! {
         for method in [Method::Glvq, Method::Grlvq, Method::Gmlvq, Method::Rslvq, Method::Snpc] {
             let setting = Setting::defaults(&method.parameters()).with("solver", solver.into());
             let [start, end] = [0, 50].map(|epochs| {
-                method.fit(&sample.training(), &setting.clone().with("epochs", Value::Count(epochs)), seed).unwrap().objective()
+                method.fit(&sample.training(), &setting.clone().with("epochs", Value::Count(epochs)), seed).unwrap().summary().objective
             });
             prop_assert!(end > start, "{method:?}");
         }
@@ -116,7 +116,7 @@ fn prototypes_that_flee_stay_among_the_objects() {
     for method in [Method::Lvq1, Method::Lvq21, Method::Rlvq] {
         let model =
             method.fit(&sample.training(), &Setting::defaults(&method.parameters()), 1).unwrap();
-        assert!(model.objective().unwrap().abs() < 50.0, "{method:?}");
+        assert!(model.summary().objective.unwrap().abs() < 50.0, "{method:?}");
     }
 }
 

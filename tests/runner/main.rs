@@ -24,10 +24,12 @@ mod leaks;
 #[cfg(target_os = "linux")]
 mod library_runs;
 mod manual;
+mod measures;
 mod metrics;
 mod mixtures;
 mod objectives;
 mod objects;
+mod one_way;
 mod preprocessing;
 mod publishing;
 mod redraw;

@@ -5,7 +5,8 @@ use std::{fs, path::PathBuf};
 use proxlab::internals::{
     data::Kind,
     learn::{Parameter, Registry},
-    spec::Preprocess,
+    proximity::measure::{measures, option},
+    steps,
 };
 
 use crate::workspace::{SONGS, Workspace, finish, repository};
@@ -40,8 +41,20 @@ fn the_table_of_preprocessing_is_what_is_declared() {
     let row = |Parameter { name, domain, default, help }| {
         format!("| `{name}` | {domain} | `{default}` | {help} |\n")
     };
-    let table: String = Preprocess::parameters().into_iter().map(row).collect();
+    let table: String = steps::parameters().into_iter().map(row).collect();
     assert!(page("docs/spec.md").contains(&table), "docs/spec.md should have:\n{table}");
+}
+
+#[test]
+fn the_table_of_the_measures_options_is_what_is_declared() {
+    let options = measures()
+        .flat_map(|measure| measure.parameters().into_iter().map(move |own| (measure.name(), own)));
+    let row = |(measure, Parameter { name, domain, default, help })| {
+        let default = if default == "".into() { "none".into() } else { format!("`{default}`") };
+        format!("| `{measure}` | `{}` | {domain} | {default} | {help} |\n", option(name))
+    };
+    let table: String = options.map(row).collect();
+    assert!(page("docs/methods.md").contains(&table), "docs/methods.md should have:\n{table}");
 }
 
 /// The blocks of one language in a page.

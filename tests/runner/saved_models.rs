@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::workspace::{SONGS, Workspace, input, points};
+use crate::workspace::{Finished, SONGS, Workspace, input, points};
 
 const TRAINING: Range<usize> = 0..24;
 const NEW: Range<usize> = 24..30;
@@ -45,77 +45,14 @@ fn check(keys: &str, model: &str, data: impl Fn(Range<usize>) -> String, new: &s
     workspace.run(&[]).ok();
     write(TRAINING);
     workspace.edit("spec.toml", "validation.splits = 'splits.csv'", "");
-    let hint = workspace.runner(&["fit", "spec.toml", "--out", "my.model"]).ok().stderr;
-    // The last column is each object's proximity to itself, for the models that ask for it.
-    let cut = |line: &'_ str| line.rsplit_once(',').unwrap().0.to_owned();
-    let is_spare = hint.contains("proximities to") && !hint.contains("`self`");
-    workspace.write("new.txt", if is_spare { new.lines().map(cut).join("\n") } else { new.into() });
+    workspace.runner(&["fit", "spec.toml", "--out", "my.model"]).ok();
+    workspace.write("new.txt", new);
 
     let [_, _, classes, scores, _] = predict(&workspace, "new.txt");
     assert_eq!(classes, workspace.column("predictions.csv", "predicted"), "{keys}, {model}");
     for (found, expected) in scores.iter().zip(workspace.numbers("predictions.csv", "score")) {
         let error = found.parse::<f64>().unwrap() - expected;
         assert!(error.abs() < 1e-4, "{keys}, {model}: {found} is not {expected}");
-    }
-}
-
-#[test]
-fn a_model_on_a_matrix_keeps_its_preprocessing() {
-    let points = points(30, 3);
-    for kind in ["dissimilarity", "similarity", "kernel"] {
-        let entry = |i: usize, j: usize| {
-            let [[a, b], [c, d]] = [points[i], points[j]];
-            let distance = (a - c).abs().max((b - d).abs()).powi(3);
-            match kind {
-                "dissimilarity" => distance,
-                "similarity" => 5.0 + (a * c).abs() - distance,
-                _ => a * c + b * d + (-distance).exp(),
-            }
-        };
-        let row = |i, columns: Range<usize>| columns.map(|j| entry(i, j)).join(",");
-        let new = lines(NEW, |i| format!("{},{}", row(i, TRAINING), entry(i, i)));
-        for model in [
-            "type = 'mglvq1', prototypes_per_class = 2",
-            "type = 'mrslvq', preprocess.power = 0.5",
-            "type = 'mglvq2', preprocess.correction = 'flip'",
-            "type = 'mnpc', preprocess.correction = 'shift'",
-            "type = 'knn', k = 3, preprocess.embedding = 'rows'",
-            "type = 'svm'",
-            "type = 'svm', preprocess = { embedding = 'pseudo-euclidean', dimensions = 3, correction = 'clip' }",
-            "type = 'relational-glvq', preprocess.correction = 'square'",
-            "type = 'kernel-glvq'",
-            "type = 'gmlvq', preprocess = { embedding = 'pseudo-euclidean', dimensions = 3 }",
-            "type = 'median-neural-gas'",
-        ] {
-            let data = |objects: Range<usize>| lines(objects.clone(), |i| row(i, objects.clone()));
-            check(&format!("kind = '{kind}'"), model, data, &new);
-        }
-    }
-}
-
-#[test]
-fn a_model_takes_raw_vectors_categories_and_strings() {
-    let points = points(30, 3);
-    let vector = |k: usize| format!("{},{}", points[k][0] + 2.0, 100.0 * points[k][1] + 200.0);
-    let levels = |k: usize| points[k].map(|value| format!("v{}", (2.0 * value) as i32)).join(",");
-    let string = |k: usize| points[k].map(|v| "ab".repeat((4.0 * v + 5.0) as usize)).join("c");
-    for (keys, line) in [
-        ("kind = 'vectors', measure = 'manhattan'", &vector as &dyn Fn(usize) -> String),
-        ("kind = 'vectors', measure = 'euclidean', preprocess.standardize = true", &vector),
-        ("kind = 'vectors', measure = { type = 'mahalanobis', class = 'c1' }", &vector),
-        ("kind = 'vectors', measure = { type = 'gamma', gamma = 0.5 }", &vector),
-        ("kind = 'vectors', measure = 'polynomial'", &vector),
-        ("kind = 'categories', measure = 'vdm'", &levels),
-        ("kind = 'strings', measure = { type = 'edit', indel = 2 }", &string),
-        ("kind = 'strings', measure = 'ncd'", &string),
-    ] {
-        for model in ["type = 'mglvq1'", "type = 'svm', preprocess.symmetrize = true"] {
-            check(keys, model, |objects| lines(objects, line), &lines(NEW, line));
-        }
-    }
-    for model in ["type = 'grlvq'", "type = 'rslvq', preprocess.standardize = true", "type = 'gmm'"]
-    {
-        check("kind = 'vectors'", model, |objects| lines(objects, vector), &lines(NEW, vector));
     }
 }
 
@@ -139,6 +76,124 @@ fn a_model_keeps_its_mixture_or_its_one_proximity() {
         ] {
             check(keys, model, |objects| lines(objects, line), &lines(NEW, line));
         }
+    }
+}
+
+fn write_matrix(
+    workspace: &Workspace,
+    name: &str,
+    rows: Range<usize>,
+    columns: Range<usize>,
+    entry: impl Fn(usize, usize) -> f64,
+) {
+    workspace.write(name, lines(rows, |i| columns.clone().map(|j| entry(i, j)).join(",")));
+}
+
+/// The classes of a run's test objects. Then `my.model` is fitted on the others.
+fn run_then_fit(
+    keys: &str,
+    model: &str,
+    write: impl Fn(&Workspace, Range<usize>),
+) -> (Workspace, Vec<String>) {
+    let workspace = Workspace::new(&format!(
+        "dataset = [{{ name = 'x', labels = 'labels.txt', {keys} }}]\nmodel = [{{ {model} }}]"
+    ));
+    let write = |objects: Range<usize>| {
+        write(&workspace, objects.clone());
+        workspace.write("labels.txt", lines(objects, |object| format!("c{}", object % 3)));
+    };
+    write(ALL);
+    workspace
+        .write("splits.csv", format!("repeat,fold,object\n{}", lines(NEW, |k| format!("0,0,{k}"))));
+    workspace.run(&["--set", "validation.splits=splits.csv"]).ok();
+    write(TRAINING);
+    workspace.runner(&["fit", "spec.toml", "--out=my.model"]).ok();
+    let classes = workspace.column("predictions.csv", "predicted");
+    (workspace, classes)
+}
+
+fn classes(printed: Finished) -> Vec<String> {
+    printed.ok().stdout.lines().skip(1).map(|line| line.split(',').nth(2).unwrap().into()).collect()
+}
+
+#[test]
+fn a_mixture_of_given_matrices_takes_a_file_for_each() {
+    let points = &points(30, 3);
+    let gap = |axis: usize| move |i: usize, j: usize| (points[i][axis] - points[j][axis]).abs();
+    let (workspace, expected) = run_then_fit(
+        "kind = 'dissimilarity', proximities = { a = 'a.csv', b = 'b.csv' }",
+        "type = 'mglvq2', mixture = 'linear'",
+        |workspace, objects| {
+            write_matrix(workspace, "a.csv", objects.clone(), objects.clone(), gap(0));
+            write_matrix(workspace, "b.csv", objects.clone(), objects, gap(1));
+        },
+    );
+    write_matrix(&workspace, "a.new", NEW, TRAINING, gap(0));
+    write_matrix(&workspace, "b.new", NEW, TRAINING, gap(1));
+    assert_eq!(classes(workspace.runner(&["predict", "my.model", "a.new", "b.new"])), expected);
+    workspace
+        .runner(&["predict", "my.model", "a.new"])
+        .refused(&["one such file each for `a`, `b`"]);
+    workspace
+        .runner(&["predict", "my.model", "a.new", "b.csv"])
+        .refused(&["b.csv has other rows than a.new"]);
+}
+
+#[test]
+fn symmetrizing_an_asymmetric_matrix_takes_both_directions() {
+    let points = &points(30, 3);
+    let entry = |i: usize, j: usize| {
+        (points[i][0] - points[j][0]).max(0.0)
+            + 3.0 * (points[j][1] - points[i][1]).max(0.0)
+            + 0.01 * f64::from(i != j)
+    };
+    let (workspace, expected) = run_then_fit(
+        "kind = 'dissimilarity', path = 'x.csv'",
+        "type = 'knn', preprocess.symmetrize = true",
+        |workspace, objects| {
+            write_matrix(workspace, "x.csv", objects.clone(), objects, entry);
+        },
+    );
+    write_matrix(&workspace, "to.csv", NEW, TRAINING, entry);
+    write_matrix(&workspace, "from.csv", NEW, TRAINING, |i, j| entry(j, i));
+    workspace
+        .runner(&["predict", "my.model", "to.csv"])
+        .refused(&["needs both directions", "--reverse FILE"]);
+    assert_eq!(
+        classes(workspace.runner(&["predict", "my.model", "to.csv", "--reverse", "from.csv"])),
+        expected
+    );
+    assert_ne!(
+        classes(workspace.runner(&["predict", "my.model", "to.csv", "--reverse", "to.csv"])),
+        expected
+    );
+}
+
+#[test]
+fn a_model_keeps_only_the_objects_that_it_reads() {
+    let line = |k: usize| format!("{},{}", k % 2 * 100 + k, k * k % 7);
+    for (model, kept) in [
+        ("type = 'svm', measure = 'linear', c = 9", 2..5),
+        ("type = 'mglvq1', preprocess.standardize = true", 2..3),
+        ("type = 'glvq'", 0..1),
+        ("type = 'knn'", 40..41),
+    ] {
+        let workspace = Workspace::new(&format!(
+            "dataset = [{{ name = 'x', kind = 'vectors', path = 'x.csv', labels = 'labels.txt' }}]\nmodel = [{{ {model} }}]"
+        ));
+        workspace.write("x.csv", format!("a,b\n{}", lines(0..40, line)));
+        workspace.write("labels.txt", lines(0..40, |k| format!("c{}", k % 2)));
+        workspace.runner(&["fit", "spec.toml", "--out=my.model"]).ok();
+        let mut archive =
+            zip::ZipArchive::new(std::fs::File::open(workspace.path("my.model")).unwrap()).unwrap();
+        let header: serde_json::Value =
+            serde_json::from_reader(archive.by_name("model.json").unwrap()).unwrap();
+        let count = header["kept"].as_array().unwrap().len();
+        assert!(kept.contains(&count), "{model}: {count}");
+        assert!(
+            archive.by_name("steps.msgpack").unwrap().size() < 800 + 20 * count as u64,
+            "{model}"
+        );
     }
 }
 

@@ -6,10 +6,9 @@ use std::{env, fs, path::Path, process::Command, time::Instant};
 use itertools::Itertools;
 use ndarray::{ArrayView2, ShapeBuilder};
 use proxlab::internals::{
-    data::Objects,
     eval::{Population, Scheme},
     pipeline::Fold,
-    proximity::edit::edit_distances,
+    proximity::measure::Basis,
     spec::Catalog,
 };
 use serde_json::{Value as Json, json};
@@ -93,14 +92,13 @@ impl Grid<'_> {
     /// Writes the data and the spec, and returns the peer's job.
     fn prepare(&self, folder: &Path) -> Json {
         let Self { dataset, model, values, corrections, jobs, .. } = *self;
-        let data = Catalog::default()
-            .description(dataset)
-            .unwrap()
-            .load(usize::MAX, &mut Vec::new())
-            .unwrap();
-        let (kind, matrix) = match &data.objects {
-            Objects::Strings(strings, costs) => ("dissimilarity", edit_distances(strings, costs)),
-            similarities => ("similarity", similarities.matrix().unwrap().clone()),
+        let description = Catalog::default().description(dataset).unwrap();
+        let data = description.load(usize::MAX, &mut Vec::new()).unwrap();
+        let (kind, matrix) = match description.measurement.zip(data.objects.collection()) {
+            Some((measure, strings)) => {
+                ("dissimilarity", measure.matrix(strings, Basis::unlabelled(&[])).unwrap())
+            }
+            None => ("similarity", data.objects.matrix().unwrap().clone()),
         };
         let view = ArrayView2::from_shape((matrix.size(), matrix.size()).f(), matrix.values());
         ndarray_npy::write_npy(folder.join("matrix.npy"), &view.unwrap()).unwrap();
@@ -116,7 +114,7 @@ impl Grid<'_> {
             .unwrap();
         let (parameter, list) = (if model == "knn" { "k" } else { "c" }, values.iter().join(", "));
         let spec = format!(
-            "dataset = [{{ name = 'x', kind = '{kind}', path = 'matrix.npy', labels = 'labels.txt' }}]
+            "dataset = [{{ name = 'x', kind = '{kind}', path = 'matrix.npy', labels = 'labels.txt', copies = 'independent' }}]
              model = [{{ type = '{model}', {parameter} = [{list}] }}]
              preprocess.correction = {corrections:?}
              validation = {{ splits = 'splits.csv', inner_folds = {INNER_FOLDS} }}"

@@ -21,8 +21,8 @@ use itertools::Itertools;
 
 use super::{FITS_FAILED, Machine, SpecArgs, interrupt, print, progress::Display, say};
 use crate::{
+    command::RUN,
     dag::{FINGERPRINT, Key, Progress, Store},
-    learn::command::RUN,
     pipeline::{Experiment, Extent, Plan},
     problem::{Problem, Result, counted},
     run::{Runtime, for_matrices},

@@ -4,16 +4,16 @@ use itertools::izip;
 
 use super::{
     Form,
+    affinities::{Affinities, join},
     ordered_pairs::OrderedPairs,
     prototypes::Prototypes,
-    pulls::{Pulls, join},
     search::Pricer,
     soft_counts::POSITIVE,
 };
 use crate::{lanes::vectorised, learn::cost::kappa};
 
 pub struct AreaPricer<'a> {
-    pulls: Pulls<'a>,
+    affinities: Affinities<'a>,
     pairs: OrderedPairs,
     /// What rises with each object's odds.
     leads: Vec<f64>,
@@ -25,19 +25,24 @@ pub struct AreaPricer<'a> {
 }
 
 impl<'a> AreaPricer<'a> {
-    pub fn new(pulls: Pulls<'a>) -> Self {
-        let mut pricer =
-            Self { pulls, pairs: OrderedPairs::default(), leads: Vec::new(), count: 0.0, bar: 0.0 };
+    pub fn new(affinities: Affinities<'a>) -> Self {
+        let mut pricer = Self {
+            affinities,
+            pairs: OrderedPairs::default(),
+            leads: Vec::new(),
+            count: 0.0,
+            bar: 0.0,
+        };
         pricer.focus(POSITIVE);
         pricer
     }
 
-    /// Sets `leads` to those with a prototype of this `pull` in this `place`.
-    fn try_in(&mut self, place: usize, pull: &[f64]) {
+    /// Sets `leads` to those with a prototype of this `affinity` in this `place`.
+    fn try_in(&mut self, place: usize, affinity: &[f64]) {
         /// Adding this rounds to 2⁻³⁰, so that odds which differ only by rounding are tied.
         const ROUNDER: f64 = (3u64 << 21) as f64;
-        let Self { pulls: Pulls { form, side, without, opposite, .. }, leads, .. } = self;
-        pull.clone_into(leads);
+        let Self { affinities: Affinities { form, side, without, opposite, .. }, leads, .. } = self;
+        affinity.clone_into(leads);
         if without.len() > 1 {
             join(*form, leads, &without[place]);
         }
@@ -53,29 +58,29 @@ impl<'a> AreaPricer<'a> {
         );
     }
 
-    fn count_with(&mut self, place: usize, pull: &[f64]) -> f64 {
-        self.try_in(place, pull);
-        self.pairs.count(&self.leads, self.pulls.positives(), self.bar)
+    fn count_with(&mut self, place: usize, affinity: &[f64]) -> f64 {
+        self.try_in(place, affinity);
+        self.pairs.count(&self.leads, self.affinities.positives(), self.bar)
     }
 }
 
 impl Pricer for AreaPricer<'_> {
     fn prototypes(&self) -> &Prototypes<'_> {
-        &self.pulls.prototypes
+        &self.affinities.prototypes
     }
 
     fn focus(&mut self, class: usize) {
-        self.pulls.focus(class);
-        self.try_in(0, &self.pulls.of(self.pulls.first()));
+        self.affinities.focus(class);
+        self.try_in(0, &self.affinities.of(self.affinities.first()));
         self.pairs = OrderedPairs::new(&self.leads);
-        self.count = self.pairs.count(&self.leads, self.pulls.positives(), -1.0);
+        self.count = self.pairs.count(&self.leads, self.affinities.positives(), -1.0);
         self.bar = self.bar.max(self.count);
     }
 
     fn price(&mut self, candidate: usize, gains: &mut [f64]) {
-        let pull = self.pulls.of(candidate);
+        let affinity = self.affinities.of(candidate);
         for (place, gain) in gains.iter_mut().enumerate() {
-            *gain = self.count_with(place, &pull) - self.bar;
+            *gain = self.count_with(place, &affinity) - self.bar;
         }
     }
 
@@ -85,13 +90,13 @@ impl Pricer for AreaPricer<'_> {
     }
 
     fn swap(&mut self, place: usize, candidate: usize) {
-        self.bar = self.count_with(place, &self.pulls.of(candidate));
-        self.pulls.prototypes.replace(self.pulls.side, place, candidate);
-        self.focus(self.pulls.side);
+        self.bar = self.count_with(place, &self.affinities.of(candidate));
+        self.affinities.prototypes.replace(self.affinities.side, place, candidate);
+        self.focus(self.affinities.side);
     }
 
     fn objective(&self) -> f64 {
-        let positives = self.pulls.positives();
+        let positives = self.affinities.positives();
         self.count / (positives * (self.leads.len() - positives)) as f64
     }
 }

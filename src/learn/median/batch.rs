@@ -67,7 +67,7 @@ impl Batch {
                 for (k, value) in values.iter_mut().enumerate() {
                     let own = select(is_own[k], candidate[k], opposite[k]);
                     let other = select(is_own[k], opposite[k], candidate[k]);
-                    *value = T::standing(own, other);
+                    *value = T::margin(own, other);
                 }
                 for (value, &weight) in values.iter_mut().zip(weights) {
                     *value = terms.value(optimizer, *value, weight);

@@ -4,13 +4,16 @@ use serde_json::Value as Json;
 
 use super::{Form, Goal, Median, MedianModel, Objective, Optimizer, Patches, Search, Start};
 use crate::{
-    dag::FINGERPRINT,
+    learn::FINGERPRINT,
     learn::{
-        AUTO, Domain, Input, Learner, MIXTURE, Model, POSITIVE, Parameter, Setting, Streaming,
-        Training, Value,
+        APPROXIMATE, AUTO, Abilities, Domain, Input, Learner, MIXTURE, Model, Needs, POSITIVE,
+        Parameter, Refusal, Setting, Size, Streaming, Training, Value,
     },
     metrics::Rate,
-    proximity::mixture::{Mixing, Mixture},
+    proximity::{
+        Matrix,
+        mixture::{Mixing, Mixture},
+    },
 };
 
 const GOALS: [(&str, Goal); 9] = [
@@ -31,11 +34,11 @@ pub enum Method {
     Glvq1,
     Glvq2,
     Npc,
-    Measure,
+    Metric,
 }
 
 impl Method {
-    pub const ALL: [Self; 5] = [Self::Rslvq, Self::Glvq1, Self::Glvq2, Self::Npc, Self::Measure];
+    pub const ALL: [Self; 5] = [Self::Rslvq, Self::Glvq1, Self::Glvq2, Self::Npc, Self::Metric];
 
     fn own_parameters(self) -> Vec<Parameter> {
         let number = |name, above, default, help| Parameter {
@@ -49,8 +52,8 @@ impl Method {
             Self::Glvq1 => vec![number("alpha", 2.0, Value::Number(4.0), "offset in `ln(α − κ)`")],
             Self::Glvq2 => vec![Parameter::sigmoid_width()],
             Self::Npc => Vec::new(),
-            Self::Measure => vec![
-                Parameter::choice("objective", &GOALS, "the measure that training raises"),
+            Self::Metric => vec![
+                Parameter::choice("objective", &GOALS, "the metric that training raises"),
                 number(
                     "beta",
                     0.0,
@@ -78,7 +81,7 @@ impl Method {
                 Self::Glvq1 => Objective::Glvq1 { alpha: number("alpha") },
                 Self::Glvq2 => Objective::Glvq2 { sigma: number("sigma") },
                 Self::Npc => Objective::Npc,
-                Self::Measure => Objective::Measure {
+                Self::Metric => Objective::Metric {
                     goal: match setting.choice("objective", &GOALS) {
                         Goal::Rate(Rate::F { .. }) => Goal::Rate(Rate::F { beta: number("beta") }),
                         goal => goal,
@@ -103,7 +106,7 @@ impl Learner for Method {
             Self::Glvq1 => "mglvq1",
             Self::Glvq2 => "mglvq2",
             Self::Npc => "mnpc",
-            Self::Measure => "median-measure",
+            Self::Metric => "median-measure",
         }
     }
 
@@ -113,7 +116,7 @@ impl Learner for Method {
             Self::Glvq1 => "median generalized LVQ with the logarithmic objective",
             Self::Glvq2 => "median generalized LVQ with the sigmoid objective",
             Self::Npc => "the median nearest-prototype classifier",
-            Self::Measure => "median LVQ for a measure of one class against the rest",
+            Self::Metric => "median LVQ for a metric of one class against the rest",
         }
     }
 
@@ -129,28 +132,34 @@ impl Learner for Method {
         shared.into_iter().chain(self.own_parameters()).collect()
     }
 
-    fn mixture_parameters(&self) -> Vec<Parameter> {
-        let help = "gives each component the mean 1 on the training objects";
-        vec![
-            Parameter::choice(MIXTURE, &Mixing::NAMED, "how all proximities are mixed"),
-            Parameter { name: "rescale", domain: Domain::Flag, default: Value::Flag(true), help },
-        ]
-    }
-
-    fn objection(&self, setting: &Setting) -> Option<[&'static str; 2]> {
-        let Median { objective, optimizer, .. } = self.configure(setting);
+    fn needs(&self, setting: &Setting, size: Size) -> Result<Needs, Refusal> {
+        let Median { objective, optimizer, prototypes_per_class, .. } = self.configure(setting);
         if optimizer == Optimizer::Gem && !objective.has_bound() {
-            return Some(["gEM can't climb `mcc` or `auroc`", "set `optimizer = \"direct\"`"]);
+            return Err(["gEM can't climb `mcc` or `auroc`", "set `optimizer = \"direct\"`"]
+                .map(Into::into));
         }
-        let is_learned = mixing(setting).is_some_and(|mixing| mixing != Mixing::Equal);
-        (is_learned && !objective.has_gradient()).then_some([
-            "this objective has no gradient from which to learn a mixture",
-            "set `mixture = \"equal\"`, or use a model such as mglvq2",
-        ])
+        if mixing(setting).is_some_and(|mixing| mixing != Mixing::Equal)
+            && !objective.has_gradient()
+        {
+            return Err([
+                "this objective has no gradient from which to learn a mixture",
+                "set `mixture = \"equal\"`, or use a model such as mglvq2",
+            ]
+            .map(Into::into));
+        }
+        let memory = match setting.get(APPROXIMATE) == Some(&Value::Flag(true)) {
+            true => Patches::memory(
+                setting.count("patch"),
+                prototypes_per_class * size.classes,
+                size.objects,
+            ),
+            false => mixing(setting).map_or(0, |_| Matrix::memory(size.objects)),
+        };
+        Ok(Needs { memory, ..Needs::default() })
     }
 
-    fn streaming(&self) -> Streaming {
-        Streaming::InPatches
+    fn abilities(&self) -> Abilities {
+        Abilities { mixes: true, streaming: Streaming::InPatches, sweep: None }
     }
 
     fn input(&self) -> Input {

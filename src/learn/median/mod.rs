@@ -3,14 +3,15 @@
 //!
 //! The swap engine in `search` asks a pricer what each swap would gain. `nearest` prices the
 //! objectives in `terms`, which see only an object's nearest prototypes; `soft` prices mRSLVQ's;
-//! `nearest_rate`, `soft_rate` and `area` price the measures. `weights` learns a mixture between
+//! `nearest_rate`, `soft_rate` and `area` price the metrics. `weights` learns a mixture between
 //! the climbs, and `patches` climbs without a whole matrix.
 
+mod affinities;
 mod area;
 mod batch;
-mod ground;
 mod learner;
 mod log_sums;
+mod mixed;
 mod model;
 mod nearest;
 mod nearest_rate;
@@ -18,7 +19,6 @@ mod objective;
 mod ordered_pairs;
 mod patches;
 mod prototypes;
-mod pulls;
 mod search;
 mod soft;
 mod soft_counts;
@@ -36,7 +36,7 @@ pub use search::{Search, Swap};
 pub use start::Start;
 
 use self::{
-    ground::Ground,
+    mixed::TrainingMatrix,
     objective::{among, sides},
     prototypes::Prototypes,
 };
@@ -74,7 +74,7 @@ pub struct Median {
 
 impl Median {
     pub fn fit(&self, training: &Training, seed: u64) -> Result<MedianModel, String> {
-        self.fit_on(Ground::given(*training), seed)
+        self.fit_on(TrainingMatrix::given(*training), seed)
     }
 
     /// On a mixture of the training data's components, whose weights are learned from the `first` on.
@@ -84,7 +84,7 @@ impl Median {
         first: &Mixture,
         seed: u64,
     ) -> Result<MedianModel, String> {
-        self.fit_on(Ground::mixed(*training, first), seed)
+        self.fit_on(TrainingMatrix::mixed(*training, first), seed)
     }
 
     /// One climb from these `prototypes` among the `candidates`, which adds to the `course` so far.
@@ -109,34 +109,34 @@ impl Median {
         Ok(MedianModel::new(training, objective, &*pricer, course.clone()))
     }
 
-    fn fit_on(&self, mut ground: Ground, seed: u64) -> Result<MedianModel, String> {
-        let (classes, positive) = self.objective.classes(&ground.training())?;
+    fn fit_on(&self, mut matrix: TrainingMatrix, seed: u64) -> Result<MedianModel, String> {
+        let (classes, positive) = self.objective.classes(&matrix.training())?;
         let (members, mut random) =
             (sides(classes.clone(), positive), ChaCha8Rng::seed_from_u64(seed));
         let mut objective = self.objective;
         let mut best: Option<MedianModel> = None;
         for attempt in 0..=self.restarts {
-            ground.reset()?;
+            matrix.reset()?;
             let start = if attempt == 0 { self.start } else { Start::Random };
             let chosen =
-                start.choose(&ground.training(), &classes, self.prototypes_per_class, &mut random);
+                start.choose(&matrix.training(), &classes, self.prototypes_per_class, &mut random);
             let mut prototypes = Prototypes::new(&members, sides(chosen, positive));
             // Restarts share the first one's σ, or their objectives could not be compared.
-            objective = objective.with_sigma(&ground.training(), &prototypes);
+            objective = objective.with_sigma(&matrix.training(), &prototypes);
             let mut course = Default::default();
             for turn in 0..=MAX_TURNS {
-                let training = ground.training();
+                let training = matrix.training();
                 let mut pricer = objective.pricer(&training, prototypes.clone(), self.optimizer)?;
                 course = self.search.climb(&mut *pricer, &members, &mut random, course);
                 let model = MedianModel::new(&training, objective, &*pricer, course.clone());
                 if best.as_ref().is_none_or(|best| model.value > best.value) {
-                    best = Some(model.with(ground.mixture()));
+                    best = Some(model.with(matrix.mixture()));
                 }
                 let moved = Prototypes::new(&members, pricer.prototypes().by_class());
                 let has_settled = turn > 0 && moved.objects() == prototypes.objects();
                 drop(pricer);
                 prototypes = moved;
-                if has_settled || turn == MAX_TURNS || !ground.adapt(objective, &prototypes)? {
+                if has_settled || turn == MAX_TURNS || !matrix.adapt(objective, &prototypes)? {
                     break;
                 }
             }

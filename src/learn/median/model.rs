@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::{Form, Objective, Swap, search::Pricer};
 use crate::{
     learn::{
-        Model, Prediction, Setting, Trace, Training, Value,
+        Model, Prediction, Summary, Trace, Training,
         decision::{Rule, first_best},
     },
     proximity::{Matrix, mixture::Mixture},
@@ -19,7 +19,7 @@ pub struct MedianModel {
     /// In the order of their slots, which decides ties.
     prototypes: Vec<usize>,
     labels: Vec<usize>,
-    /// The class that a measure sets against the rest.
+    /// The class that a metric sets against the rest.
     positive: Option<usize>,
     mixture: Option<Mixture>,
     /// The objective's value on the training objects.
@@ -42,7 +42,7 @@ impl MedianModel {
         let labels = prototypes.iter().map(|&object| training.label(object)).collect();
         let value = pricer.objective();
         trace.end(swaps.len(), value);
-        let positive = training.positive.filter(|_| matches!(objective, Objective::Measure { .. }));
+        let positive = training.positive.filter(|_| matches!(objective, Objective::Metric { .. }));
         Self { objective, prototypes, labels, positive, mixture: None, value, swaps, trace }
     }
 
@@ -64,7 +64,7 @@ impl Model for MedianModel {
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction> {
         let rule = match self.objective {
             Objective::Rslvq { sigma: Some(sigma) }
-            | Objective::Measure { form: Form::Rslvq, sigma: Some(sigma), .. } => {
+            | Objective::Metric { form: Form::Rslvq, sigma: Some(sigma), .. } => {
                 Rule::Soft { sigma }
             }
             _ => Rule::Nearest,
@@ -89,37 +89,20 @@ impl Model for MedianModel {
         self.mixture.as_ref()
     }
 
-    fn prototypes(&self) -> Vec<usize> {
-        self.prototypes.iter().copied().sorted().collect()
+    fn columns(&self) -> Option<Vec<usize>> {
+        Some(self.prototypes.clone())
     }
 
-    fn references(&self) -> Vec<usize> {
-        self.prototypes.clone()
-    }
-
-    fn objective(&self) -> Option<f64> {
-        Some(self.value)
-    }
-
-    fn trace(&self) -> Trace {
-        self.trace.clone()
+    fn summary(&self) -> Summary {
+        let sigma = match self.objective {
+            Objective::Rslvq { sigma } | Objective::Metric { sigma, .. } => sigma,
+            _ => None,
+        };
+        let prototypes = self.prototypes.iter().copied().sorted().collect();
+        Summary { prototypes, ..Summary::after(&self.trace) }.with_sigma(sigma)
     }
 
     fn save(&self) -> Option<Json> {
         serde_json::to_value(self).ok()
-    }
-
-    fn condensed(&self) -> Option<Box<dyn Model>> {
-        Some(Box::new(Self { prototypes: (0..self.prototypes.len()).collect(), ..self.clone() }))
-    }
-
-    fn derived(&self) -> Setting {
-        match self.objective {
-            Objective::Rslvq { sigma: Some(sigma) }
-            | Objective::Measure { sigma: Some(sigma), .. } => {
-                Setting::default().with("sigma", Value::Number(sigma))
-            }
-            _ => Setting::default(),
-        }
     }
 }

@@ -65,7 +65,7 @@ impl Pair {
 /// the optimizer climbs.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Stake {
+struct Assignment {
     sides: [Pair; 2],
     weight: f64,
     value: f64,
@@ -79,7 +79,7 @@ pub struct NearestPricer<'a, T> {
     optimizer: Optimizer,
     terms: T,
     /// By object, as are the next two. Entries of test objects are never read.
-    stakes: Vec<Stake>,
+    assignments: Vec<Assignment>,
     classes: Vec<u32>,
 
     /// A candidate of the class in focus that is farther than this leaves the object alone.
@@ -93,7 +93,7 @@ pub struct NearestPricer<'a, T> {
     batch: Batch,
     /// How many objects have a single prototype on the side in focus. Every candidate touches them
     /// and simply takes that prototype's place, so they stay at the head of `batch`.
-    captives: usize,
+    without_second: usize,
 }
 
 impl<'a, T: Terms> NearestPricer<'a, T> {
@@ -104,9 +104,10 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
         terms: T,
     ) -> Self {
         let (rows, count) = (training.rows(), prototypes.objects().len());
-        let blank = Stake { sides: [Pair::EMPTY; 2], weight: 0.0, value: 0.0, fallback: [0.0; 2] };
+        let blank =
+            Assignment { sides: [Pair::EMPTY; 2], weight: 0.0, value: 0.0, fallback: [0.0; 2] };
         let mut pricer = Self {
-            stakes: vec![blank; rows],
+            assignments: vec![blank; rows],
             classes: vec![0; rows],
 
             reach: vec![OUT_OF_REACH; rows],
@@ -115,7 +116,7 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
             tolerance: 0.0,
             by_slot: vec![0.0; count],
             batch: Batch::new(rows),
-            captives: 0,
+            without_second: 0,
             training,
             prototypes,
             optimizer,
@@ -126,7 +127,7 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
             for &object in members {
                 pricer.classes[object] = class as u32;
                 let sides = Pair::both(&training, &pricer.prototypes, object, class);
-                pricer.stakes[object] = pricer.stake(sides);
+                pricer.assignments[object] = pricer.assignment(sides);
             }
         }
         pricer
@@ -134,20 +135,20 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
 
     /// The sum of what the optimizer climbs.
     pub fn total(&self) -> f64 {
-        self.training.objects.iter().map(|&object| self.stakes[object].value).sum()
+        self.training.objects.iter().map(|&object| self.assignments[object].value).sum()
     }
 
     /// The expectation step for one object.
-    fn stake(&self, sides: [Pair; 2]) -> Stake {
+    fn assignment(&self, sides: [Pair; 2]) -> Assignment {
         let [own, other] = sides;
-        let standing = T::standing(own.first, other.first);
-        let weight = self.terms.weight(standing);
-        let value = |standing| self.terms.value(self.optimizer, standing, weight);
+        let margin = T::margin(own.first, other.first);
+        let weight = self.terms.weight(margin);
+        let value = |margin| self.terms.value(self.optimizer, margin, weight);
         let fallback = [
-            self.in_other_slot(value(T::standing(own.second, other.first)), weight),
-            value(T::standing(own.first, other.second)),
+            self.in_other_slot(value(T::margin(own.second, other.first)), weight),
+            value(T::margin(own.first, other.second)),
         ];
-        Stake { sides, weight, value: value(standing), fallback }
+        Assignment { sides, weight, value: value(margin), fallback }
     }
 
     #[inline(always)]
@@ -168,10 +169,10 @@ impl<'a, T: Terms> NearestPricer<'a, T> {
     #[inline(always)]
     fn load(&mut self, k: usize) {
         let object = self.batch.objects[k] as usize;
-        let (stake, side) = (&self.stakes[object], self.side(object));
+        let (assignment, side) = (&self.assignments[object], self.side(object));
         self.batch.is_own[k] = side == OWN;
-        self.batch.opposite[k] = stake.sides[1 - side].first;
-        self.batch.weights[k] = stake.weight;
+        self.batch.opposite[k] = assignment.sides[1 - side].first;
+        self.batch.weights[k] = assignment.weight;
     }
 }
 
@@ -184,48 +185,50 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
         self.class = class;
         let slots = self.prototypes.slots(class);
         self.removal[slots.clone()].fill(0.0);
-        self.captives = 0;
+        self.without_second = 0;
         let mut size = 0.0;
         for &object in self.training.objects {
-            let (stake, side) = (self.stakes[object], self.side(object));
-            let Pair { first, second } = stake.sides[side];
+            let (assignment, side) = (self.assignments[object], self.side(object));
+            let Pair { first, second } = assignment.sides[side];
             let slot = first.place();
             self.reach[object] = if !slots.contains(&slot) {
                 first.dissimilarity()
             } else if second != Neighbour::NONE {
-                self.removal[slot] += stake.fallback[side] - stake.value;
+                self.removal[slot] += assignment.fallback[side] - assignment.value;
                 second.dissimilarity()
             } else {
-                self.removal[slot] -= stake.value;
-                self.batch.objects[self.captives] = object as u32;
-                self.load(self.captives);
-                self.captives += 1;
+                self.removal[slot] -= assignment.value;
+                self.batch.objects[self.without_second] = object as u32;
+                self.load(self.without_second);
+                self.without_second += 1;
                 OUT_OF_REACH
             };
-            size += stake.value.abs() + stake.fallback[side].abs();
+            size += assignment.value.abs() + assignment.fallback[side].abs();
         }
         self.tolerance = RESOLUTION * size;
     }
 
     fn price(&mut self, candidate: usize, gains: &mut [f64]) {
         let column = self.training.column(candidate);
-        let touched = self.captives..self.batch.find(self.captives, column, &self.reach);
+        let touched =
+            self.without_second..self.batch.find(self.without_second, column, &self.reach);
         touched.clone().for_each(|k| self.load(k));
         self.batch.evaluate(touched.end, column, self.terms, self.optimizer);
 
         let slots = self.prototypes.slots(self.class);
         self.by_slot[slots.clone()].copy_from_slice(&self.removal[slots.clone()]);
-        let mut shared = sum(&self.batch.values[..self.captives]);
+        let mut shared = sum(&self.batch.values[..self.without_second]);
         for k in touched {
             let object = self.batch.objects[k] as usize;
             let (new, value) = (self.batch.candidate[k], self.batch.values[k]);
-            let (stake, side) = (&self.stakes[object], self.side(object));
-            let Pair { first, second } = stake.sides[side];
+            let (assignment, side) = (&self.assignments[object], self.side(object));
+            let Pair { first, second } = assignment.sides[side];
             // If the object's nearest prototype stays, the candidate counts only by being nearer.
-            let moved = if side == OWN { self.in_other_slot(value, stake.weight) } else { value };
-            let if_kept = only_if(new < first, moved - stake.value);
+            let moved =
+                if side == OWN { self.in_other_slot(value, assignment.weight) } else { value };
+            let if_kept = only_if(new < first, moved - assignment.value);
             // If it goes, the candidate may spare the object the fallback that `removal` charges.
-            let if_removed = only_if(new < second, value - stake.fallback[side]);
+            let if_removed = only_if(new < second, value - assignment.fallback[side]);
             shared += if_kept;
             self.by_slot[first.place()] += if_removed - if_kept;
         }
@@ -243,7 +246,7 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
         let slot = self.prototypes.slots(self.class).start + place;
         let column = self.training.column(candidate);
         for &object in self.training.objects {
-            let (mut sides, side) = (self.stakes[object].sides, self.side(object));
+            let (mut sides, side) = (self.assignments[object].sides, self.side(object));
             let (pair, new) = (sides[side], Neighbour::new(column[object], slot));
             sides[side] = if pair.first.place() == slot || pair.second.place() == slot {
                 let class = self.classes[object] as usize;
@@ -253,17 +256,17 @@ impl<T: Terms> Pricer for NearestPricer<'_, T> {
             } else {
                 continue;
             };
-            self.stakes[object] = self.stake(sides);
+            self.assignments[object] = self.assignment(sides);
         }
         self.focus(self.class);
     }
 
     fn objective(&self) -> f64 {
-        let standing = |&object: &usize| {
-            let [own, other] = self.stakes[object].sides;
-            T::standing(own.first, other.first)
+        let margin = |&object: &usize| {
+            let [own, other] = self.assignments[object].sides;
+            T::margin(own.first, other.first)
         };
-        self.terms.objective(&self.training.objects.iter().map(standing).collect::<Vec<_>>())
+        self.terms.objective(&self.training.objects.iter().map(margin).collect::<Vec<_>>())
     }
 }
 

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Optimizer,
+    affinities::Affinities,
     area::AreaPricer,
     nearest::NearestPricer,
     nearest_rate::NearestRatePricer,
     prototypes::Prototypes,
-    pulls::Pulls,
     search::Pricer,
     soft::{self, SoftPricer},
     soft_rate::SoftRatePricer,
@@ -34,7 +34,8 @@ pub enum Objective {
     },
     Npc,
     /// Of the training data's positive class against the rest.
-    Measure {
+    #[serde(alias = "Measure")]
+    Metric {
         goal: Goal,
         form: Form,
         sigma: Option<f64>,
@@ -61,12 +62,12 @@ impl Form {
 impl Objective {
     /// Whether gEM can climb it.
     pub fn has_bound(self) -> bool {
-        !matches!(self, Self::Measure { goal: Goal::Auroc | Goal::Rate(Rate::Matthews), .. })
+        !matches!(self, Self::Metric { goal: Goal::Auroc | Goal::Rate(Rate::Matthews), .. })
     }
 
     /// Whether a mixture's weights can be learned from it.
     pub fn has_gradient(self) -> bool {
-        !matches!(self, Self::Npc | Self::Measure { goal: Goal::Auroc, .. })
+        !matches!(self, Self::Npc | Self::Metric { goal: Goal::Auroc, .. })
     }
 
     /// The model with the given prototypes, which are training objects, one or more of each class.
@@ -88,13 +89,13 @@ impl Objective {
         self.classes(training).map(|(classes, positive)| sides(classes, positive))
     }
 
-    /// The objects by class, and for a measure the place of the positive one.
+    /// The objects by class, and for a metric the place of the positive one.
     pub(super) fn classes(
         self,
         training: &Training,
     ) -> Result<(Vec<Vec<usize>>, Option<usize>), String> {
         let classes = training.members()?;
-        let Self::Measure { .. } = self else { return Ok((classes, None)) };
+        let Self::Metric { .. } = self else { return Ok((classes, None)) };
         let place =
             classes.iter().position(|class| Some(training.label(class[0])) == training.positive);
         Ok((classes, Some(place.ok_or("no training object is of the positive class")?)))
@@ -102,10 +103,10 @@ impl Objective {
 
     pub(super) fn with_sigma(mut self, training: &Training, prototypes: &Prototypes) -> Self {
         match &mut self {
-            Self::Measure { form: Form::Glvq, sigma: sigma @ None, .. } => {
+            Self::Metric { form: Form::Glvq, sigma: sigma @ None, .. } => {
                 *sigma = Some(SIGMOID_WIDTH)
             }
-            Self::Measure { sigma: sigma @ None, .. } => {
+            Self::Metric { sigma: sigma @ None, .. } => {
                 *sigma = Some(soft::margin_sigma(training, prototypes))
             }
             Self::Rslvq { sigma: sigma @ None } => {
@@ -134,13 +135,13 @@ impl Objective {
             Self::Glvq2 { sigma } => {
                 Box::new(NearestPricer::new(training, prototypes, optimizer, Glvq2::new(sigma)))
             }
-            Self::Measure { goal, form, sigma } => {
+            Self::Metric { goal, form, sigma } => {
                 let sigma = sigma.expect("σ was settled");
-                let pulls = |prototypes| Pulls::new(training, prototypes, form, sigma);
+                let affinities = |prototypes| Affinities::new(training, prototypes, form, sigma);
                 match (goal, form) {
-                    (Goal::Auroc, _) => Box::new(AreaPricer::new(pulls(prototypes))),
+                    (Goal::Auroc, _) => Box::new(AreaPricer::new(affinities(prototypes))),
                     (Goal::Rate(rate), Form::Rslvq) => {
-                        Box::new(SoftRatePricer::new(pulls(prototypes), optimizer, rate))
+                        Box::new(SoftRatePricer::new(affinities(prototypes), optimizer, rate))
                     }
                     (Goal::Rate(rate), Form::Glvq) => Box::new(NearestRatePricer::new(
                         training,

@@ -31,6 +31,14 @@ struct Fit<'a> {
 }
 
 impl Patches {
+    /// The most bytes that a fit takes: a patch's matrix, two columns for each prototype, and a third on
+    /// its way.
+    pub fn memory(size: usize, prototypes: usize, objects: usize) -> usize {
+        let prototypes = prototypes.min(objects);
+        Matrix::memory(objects.min(size.max(4 * prototypes)))
+            + 3 * prototypes * objects * size_of::<f32>()
+    }
+
     pub fn fit(
         self,
         training: &Training,
@@ -65,7 +73,7 @@ impl Fit<'_> {
         let (all, mut prototypes) =
             ((0..self.training.objects.len()).collect_vec(), self.start(start)?);
         let (mut columns, mut course, mut round) =
-            (Columns::new(all.len(), 2 * prototypes.len()), Default::default(), 0);
+            (HeldColumns::new(all.len(), 2 * prototypes.len()), Default::default(), 0);
         let mut candidates = prototypes.clone();
         loop {
             columns.load(&candidates, |new| self.block(&all, new))?;
@@ -82,7 +90,7 @@ impl Fit<'_> {
             if round == self.patches.rounds {
                 return Ok(model);
             }
-            (prototypes, round) = (model.prototypes(), round + 1);
+            (prototypes, round) = (model.summary().prototypes, round + 1);
             candidates = self
                 .proposals(&prototypes)?
                 .into_iter()
@@ -131,7 +139,7 @@ impl Fit<'_> {
         let model = self.on_patch(&patch, |fit, training| {
             fit.climb(training, &rows, training.objects, &mut Default::default())
         })?;
-        Ok(model.renumbered(&patch).prototypes())
+        Ok(model.renumbered(&patch).summary().prototypes)
     }
 
     fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
@@ -173,14 +181,14 @@ impl Fit<'_> {
 }
 
 /// Some objects' columns. Those that are needed again stay from round to round.
-struct Columns {
+struct HeldColumns {
     matrix: Matrix,
     owners: Vec<Option<usize>>,
     /// By object, for the owners.
     places: Vec<usize>,
 }
 
-impl Columns {
+impl HeldColumns {
     fn new(objects: usize, room: usize) -> Self {
         Self {
             matrix: Matrix::blank(objects, room),

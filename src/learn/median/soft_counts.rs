@@ -1,7 +1,7 @@
 //! A rate of soft counts, and what a change of those adds to it or to its gEM bound.
 //!
 //! An object counts as correct by its score for its own side. Sides are numbered as classes are in a
-//! fit for a measure: the positive one, then the rest.
+//! fit for a metric: the positive one, then the rest.
 
 use super::{Optimizer, search::RESOLUTION};
 use crate::metrics::{Confusion, Rate};

@@ -7,8 +7,8 @@ use itertools::izip;
 
 use super::{
     Optimizer,
+    affinities::Affinities,
     prototypes::Prototypes,
-    pulls::Pulls,
     search::{Pricer, RESOLUTION},
     soft_counts::{NEGATIVE, POSITIVE, SoftCounts},
 };
@@ -21,7 +21,7 @@ use crate::{
 const SPAN: f64 = 600.0;
 
 pub struct SoftRatePricer<'a> {
-    pulls: Pulls<'a>,
+    affinities: Affinities<'a>,
     optimizer: Optimizer,
     counts: SoftCounts,
     /// By place: the odds without that prototype.
@@ -34,12 +34,12 @@ pub struct SoftRatePricer<'a> {
 }
 
 impl<'a> SoftRatePricer<'a> {
-    pub fn new(pulls: Pulls<'a>, optimizer: Optimizer, rate: Rate) -> Self {
-        let sides = pulls.prototypes.members;
+    pub fn new(affinities: Affinities<'a>, optimizer: Optimizer, rate: Rate) -> Self {
+        let sides = affinities.prototypes.members;
         let correct = [POSITIVE, NEGATIVE].map(|side| vec![0.0; sides[side].len()]);
         let counts = SoftCounts::new(rate, sides);
         let mut pricer = Self {
-            pulls,
+            affinities,
             optimizer,
             counts,
             rests: Vec::new(),
@@ -51,21 +51,21 @@ impl<'a> SoftRatePricer<'a> {
         pricer
     }
 
-    fn odds(&self, mut pull: Vec<f64>) -> Vec<f64> {
-        izip!(&mut pull, &self.pulls.opposite).for_each(|(own, other)| *own -= other);
+    fn odds(&self, mut affinity: Vec<f64>) -> Vec<f64> {
+        izip!(&mut affinity, &self.affinities.opposite).for_each(|(own, other)| *own -= other);
         map(
-            &mut pull,
+            &mut affinity,
             #[inline(always)]
             |lead| exp(lead.clamp(-SPAN, SPAN)),
         );
-        pull
+        affinity
     }
 
     /// Sets `correct` for a prototype with these `odds` in this `place`, and returns its sums.
     fn try_in(&mut self, place: usize, odds: &[f64]) -> [f64; 2] {
         [POSITIVE, NEGATIVE].map(|side| {
-            let first = side * self.pulls.positives();
-            let (correct, is_own) = (&mut self.correct[side], side == self.pulls.side);
+            let first = side * self.affinities.positives();
+            let (correct, is_own) = (&mut self.correct[side], side == self.affinities.side);
             vectorised(
                 #[inline(always)]
                 || {
@@ -93,19 +93,21 @@ impl<'a> SoftRatePricer<'a> {
 
 impl Pricer for SoftRatePricer<'_> {
     fn prototypes(&self) -> &Prototypes<'_> {
-        &self.pulls.prototypes
+        &self.affinities.prototypes
     }
 
     fn focus(&mut self, class: usize) {
-        self.pulls.focus(class);
-        self.rests = self.pulls.without.iter().map(|pull| self.odds(pull.clone())).collect();
-        self.counts.correct = self.try_in(0, &self.odds(self.pulls.of(self.pulls.first())));
+        self.affinities.focus(class);
+        self.rests =
+            self.affinities.without.iter().map(|affinity| self.odds(affinity.clone())).collect();
+        self.counts.correct =
+            self.try_in(0, &self.odds(self.affinities.of(self.affinities.first())));
         self.weights.clone_from(&self.correct[self.counts.counted_side()]);
         self.bound = self.bound();
     }
 
     fn price(&mut self, candidate: usize, gains: &mut [f64]) {
-        let odds = self.odds(self.pulls.of(candidate));
+        let odds = self.odds(self.affinities.of(candidate));
         for (place, gain) in gains.iter_mut().enumerate() {
             let correct = self.try_in(place, &odds);
             let changes =
@@ -120,8 +122,8 @@ impl Pricer for SoftRatePricer<'_> {
     }
 
     fn swap(&mut self, place: usize, candidate: usize) {
-        self.pulls.prototypes.replace(self.pulls.side, place, candidate);
-        self.focus(self.pulls.side);
+        self.affinities.prototypes.replace(self.affinities.side, place, candidate);
+        self.focus(self.affinities.side);
     }
 
     fn objective(&self) -> f64 {

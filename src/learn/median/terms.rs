@@ -18,25 +18,25 @@ fn kappa(own: Neighbour, other: Neighbour) -> f64 {
 pub trait Terms: Copy {
     /// All that an object's term depends on.
     #[inline(always)]
-    fn standing(own: Neighbour, other: Neighbour) -> f64 {
+    fn margin(own: Neighbour, other: Neighbour) -> f64 {
         kappa(own, other)
     }
 
     /// The object's term in the sum.
-    fn term(self, standing: f64) -> f64;
+    fn term(self, margin: f64) -> f64;
 
-    /// The expectation step: what the bound remembers of the object's present standing.
-    fn weight(self, standing: f64) -> f64;
+    /// The expectation step: what the bound remembers of the object's present margin.
+    fn weight(self, margin: f64) -> f64;
 
     /// The object's `Σ g ln G`, up to an addend and a positive factor that no swap changes.
-    fn bound(self, standing: f64, weight: f64) -> f64;
+    fn bound(self, margin: f64, weight: f64) -> f64;
 
     /// The object's share of what `optimizer` climbs.
     #[inline(always)]
-    fn value(self, optimizer: Optimizer, standing: f64, weight: f64) -> f64 {
+    fn value(self, optimizer: Optimizer, margin: f64, weight: f64) -> f64 {
         match optimizer {
-            Optimizer::Gem => self.bound(standing, weight),
-            Optimizer::Direct => self.term(standing),
+            Optimizer::Gem => self.bound(margin, weight),
+            Optimizer::Direct => self.term(margin),
         }
     }
 
@@ -46,8 +46,8 @@ pub trait Terms: Copy {
         bound
     }
 
-    fn objective(self, standings: &[f64]) -> f64 {
-        standings.iter().map(|&standing| self.term(standing)).sum()
+    fn objective(self, margins: &[f64]) -> f64 {
+        margins.iter().map(|&margin| self.term(margin)).sum()
     }
 }
 
@@ -112,11 +112,11 @@ impl Terms for Glvq2 {
     }
 }
 
-/// The training accuracy. An object's standing is 1 if it is classified correctly, ½ if `d⁺ = d⁻`,
+/// The training accuracy. An object's margin is 1 if it is classified correctly, ½ if `d⁺ = d⁻`,
 /// and else 0.
 ///
 /// The nearest slot of the object's class has `G = 1/p + credit`, and the others `1/p`. With
-/// `credit = 2^standing − 1`, `ln ΣG` is in proportion to the standing. The bound is that slot's weight
+/// `credit = 2^margin − 1`, `ln ΣG` is in proportion to the margin. The bound is that slot's weight
 /// `g` times `ln(1 + p·credit)`, here in units of `ln(1 + p) / p`.
 #[derive(Clone, Copy)]
 pub struct Npc {
@@ -134,25 +134,25 @@ impl Npc {
 
 impl Terms for Npc {
     #[inline(always)]
-    fn standing(own: Neighbour, other: Neighbour) -> f64 {
+    fn margin(own: Neighbour, other: Neighbour) -> f64 {
         let (own, other) = (own.dissimilarity(), other.dissimilarity());
         0.5 * (f64::from(own < other) + f64::from(own <= other))
     }
 
     #[inline(always)]
-    fn term(self, standing: f64) -> f64 {
-        standing
+    fn term(self, margin: f64) -> f64 {
+        margin
     }
 
     /// The object's credit.
     #[inline(always)]
-    fn weight(self, standing: f64) -> f64 {
-        if standing == 0.5 { SQRT_2 - 1.0 } else { standing }
+    fn weight(self, margin: f64) -> f64 {
+        if margin == 0.5 { SQRT_2 - 1.0 } else { margin }
     }
 
     #[inline(always)]
-    fn bound(self, standing: f64, credit: f64) -> f64 {
-        let logarithm = if standing == 0.5 { self.of_tie } else { standing };
+    fn bound(self, margin: f64, credit: f64) -> f64 {
+        let logarithm = if margin == 0.5 { self.of_tie } else { margin };
         logarithm * (1.0 + self.prototypes * credit) / (1.0 + credit)
     }
 
@@ -161,7 +161,7 @@ impl Terms for Npc {
         bound / (1.0 + self.prototypes * credit)
     }
 
-    fn objective(self, standings: &[f64]) -> f64 {
-        standings.iter().sum::<f64>() / standings.len() as f64
+    fn objective(self, margins: &[f64]) -> f64 {
+        margins.iter().sum::<f64>() / margins.len() as f64
     }
 }

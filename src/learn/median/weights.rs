@@ -18,7 +18,7 @@ const LEAST_STEP: f64 = 1e-3;
 const MAX_TRIALS: usize = 100;
 
 /// The objective as a function of the mixture.
-pub struct Landscape {
+pub struct MixtureObjective {
     objective: Objective,
     /// By component: for each object, its dissimilarity to each prototype.
     components: Vec<Vec<f32>>,
@@ -27,7 +27,7 @@ pub struct Landscape {
     labels: Vec<usize>,
 }
 
-impl Landscape {
+impl MixtureObjective {
     pub fn new(objective: Objective, components: &[&Matrix], prototypes: &Prototypes) -> Self {
         let (members, objects) = (prototypes.members, prototypes.objects());
         let pairs = members.iter().flatten().cartesian_product(objects);
@@ -73,7 +73,7 @@ impl Landscape {
             .map(|(distances, slopes, &class)| self.term(distances, class, slopes))
             .collect_vec();
         let mut value = terms.iter().sum();
-        if let Objective::Measure { goal: Goal::Rate(rate), .. } = self.objective {
+        if let Objective::Metric { goal: Goal::Rate(rate), .. } = self.objective {
             let sides = terms.split_at(self.classes.partition_point(|&class| class == POSITIVE));
             let sides = [sides.0, sides.1];
             let mut counts = SoftCounts::new(rate, &sides);
@@ -92,11 +92,11 @@ impl Landscape {
         let mut cost = |cost: Cost| cost.of(distances, &self.labels, class, slopes);
         let (term, slope) = match self.objective {
             Objective::Glvq2 { sigma }
-            | Objective::Measure { form: Form::Glvq, sigma: Some(sigma), .. } => {
+            | Objective::Metric { form: Form::Glvq, sigma: Some(sigma), .. } => {
                 (1.0 - cost(Cost::Glvq { sigma }), -1.0)
             }
             Objective::Rslvq { sigma: Some(sigma) } => (-cost(Cost::Rslvq { sigma }), -1.0),
-            Objective::Measure { sigma: Some(sigma), .. } => {
+            Objective::Metric { sigma: Some(sigma), .. } => {
                 let share = exp(-cost(Cost::Rslvq { sigma }));
                 (share, -share)
             }

@@ -2,12 +2,20 @@
 
 use serde_json::Value as Json;
 
-use super::{Family, Form, Relational, RelationalModel};
+use super::{Family, Relational, RelationalModel};
 use crate::{
-    dag::FINGERPRINT,
-    learn::{Domain, Input, Learner, Model, Parameter, Setting, Training, Value},
+    learn::FINGERPRINT,
+    learn::{
+        Domain, Input, Learner, Model, Needs, Parameter, Refusal, Setting, Size, Training, Value,
+    },
     proximity::{MAX_OBJECTS, Matrix},
 };
+
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    Relational,
+    Kernel,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Method {
@@ -23,16 +31,10 @@ impl Method {
         Self::Rslvq(Form::Kernel),
     ];
 
-    fn form(self) -> Form {
-        let (Self::Glvq(form) | Self::Rslvq(form)) = self;
-        form
-    }
-
     /// The classifier that a full `setting` describes.
     pub fn configure(self, setting: &Setting) -> Relational {
         let sigma = setting.number("sigma");
         Relational {
-            form: self.form(),
             family: match self {
                 Self::Glvq(_) => Family::Glvq { sigma: sigma.expect("only RSLVQ takes `auto`") },
                 Self::Rslvq(_) => Family::Rslvq { sigma },
@@ -85,15 +87,16 @@ impl Learner for Method {
     }
 
     fn input(&self) -> Input {
-        match self.form() {
+        let (Self::Glvq(form) | Self::Rslvq(form)) = self;
+        match form {
             Form::Relational => Input::SymmetricDissimilarities,
-            Form::Kernel => Input::Kernel,
+            Form::Kernel => Input::KernelDistances,
         }
     }
 
     /// A copy of the training block.
-    fn memory(&self, objects: usize) -> usize {
-        Matrix::memory(objects)
+    fn needs(&self, _: &Setting, size: Size) -> Result<Needs, Refusal> {
+        Ok(Needs { memory: Matrix::memory(size.training), ..Needs::default() })
     }
 
     fn restore(&self, saved: &Json) -> Option<Box<dyn Model>> {

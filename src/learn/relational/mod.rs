@@ -2,7 +2,7 @@
 //! objects.
 //!
 //! A kernel `K` gives the same distances as the dissimilarities `K(i,i) − 2K(i,j) + K(j,j)` do, so
-//! the two families differ only in how they read the matrix.
+//! the two families differ only in their input.
 
 mod adam;
 mod learner;
@@ -10,6 +10,7 @@ mod objective;
 
 use faer::Mat;
 use itertools::Itertools;
+
 pub use learner::Method;
 pub use objective::{Objective, softmax};
 use rand::{SeedableRng, rngs::ChaCha8Rng, seq::IndexedRandom};
@@ -17,40 +18,31 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::{
-    Model, Prediction, Setting, Trace, Training, Value,
+    Model, Prediction, Summary, Trace, Training,
     cost::{Cost, sigma_for_margin},
     decision::Rule,
     members_by_class,
 };
-use crate::{lanes::ln, proximity::Matrix};
+use crate::{
+    lanes::ln,
+    proximity::{Matrix, pick},
+};
 
 /// The share of a prototype that starts on other classes' objects. None could grow from 0.
 const FOREIGN_SHARE: f64 = 0.1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Form {
-    Relational,
-    Kernel,
-}
-
-impl Form {
-    /// The dissimilarities of `rows` to `columns`. An indefinite kernel's may be negative.
-    fn block(self, matrix: &Matrix, rows: &[usize], columns: &[usize]) -> Mat<f32> {
-        let own = |&i: &usize| f64::from(matrix.get(i, i));
-        let (of_row, of_column) = (rows.iter().map(own).collect_vec(), columns.iter().map(own));
-        let mut block = Mat::zeros(rows.len(), columns.len());
-        for (place, (&j, of_column)) in columns.iter().zip(of_column).enumerate() {
-            let column = matrix.column(j);
-            let entries = block.col_as_slice_mut(place).iter_mut().zip(rows).zip(&of_row);
-            for ((entry, &i), of_row) in entries {
-                *entry = match self {
-                    Self::Relational => column[i],
-                    Self::Kernel => (of_row + of_column - 2.0 * f64::from(column[i])) as f32,
-                };
-            }
-        }
+/// The dissimilarities of `rows` to `columns`. An indefinite kernel's may be negative.
+fn block(matrix: &Matrix, rows: &[usize], columns: &[usize]) -> Mat<f32> {
+    let mut block = Mat::zeros(rows.len(), columns.len());
+    for (place, &j) in columns.iter().enumerate() {
+        let column = matrix.column(j);
         block
+            .col_as_slice_mut(place)
+            .iter_mut()
+            .zip(rows)
+            .for_each(|(entry, &i)| *entry = column[i]);
     }
+    block
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,7 +59,6 @@ pub enum Family {
 /// A relational or kernel classifier, ready to be fitted.
 #[derive(Clone, Copy, Debug)]
 pub struct Relational {
-    pub form: Form,
     pub family: Family,
     pub prototypes_per_class: usize,
     pub epochs: usize,
@@ -79,7 +70,7 @@ impl Relational {
     pub fn fit(&self, training: &Training, seed: u64) -> Result<RelationalModel, String> {
         training.members()?;
         let (start, labels) = self.start(training.labels, seed);
-        let block = self.form.block(training.matrix, training.objects, training.objects);
+        let block = block(training.matrix, training.objects, training.objects);
         let objective = Objective { block, classes: training.labels, labels: &labels };
         let cost = match self.family {
             Family::Glvq { sigma } => Cost::Glvq { sigma },
@@ -102,8 +93,14 @@ impl Relational {
             return Err("the objective is not finite, so `sigma` is too small for this data".into());
         }
         trace.end(self.epochs, value);
-        let (form, objects) = (self.form, training.objects.to_vec());
-        Ok(RelationalModel { form, cost, objects, coefficients, spreads, labels, value, trace })
+        Ok(RelationalModel {
+            cost,
+            objects: training.objects.into(),
+            coefficients,
+            spreads,
+            labels,
+            trace,
+        })
     }
 
     /// The logits of the first prototypes, and their labels. A class's only prototype starts near its
@@ -141,7 +138,6 @@ fn keep_largest(coefficients: &mut [f64], count: usize) {
 
 #[derive(Serialize, Deserialize)]
 pub struct RelationalModel {
-    form: Form,
     cost: Cost,
     objects: Vec<usize>,
     /// A row for each training object, and a column for each prototype.
@@ -151,9 +147,15 @@ pub struct RelationalModel {
     spreads: Vec<f64>,
     /// The class of each prototype.
     pub labels: Vec<usize>,
-    value: f64,
     #[serde(skip)]
     trace: Trace,
+}
+
+impl RelationalModel {
+    /// The places of the training objects that are part of some prototype.
+    fn used(&self) -> Vec<usize> {
+        self.coefficients.row_iter().positions(|row| row.iter().any(|&share| share > 0.0)).collect()
+    }
 }
 
 impl Model for RelationalModel {
@@ -162,8 +164,11 @@ impl Model for RelationalModel {
             Cost::Glvq { .. } => Rule::Nearest,
             Cost::Rslvq { sigma } => Rule::Soft { sigma },
         };
-        let block = self.form.block(matrix, objects, &self.objects);
-        let sums = objective::product(&block, &self.coefficients);
+        let used = self.used();
+        let coefficients =
+            Mat::from_fn(used.len(), self.labels.len(), |i, j| self.coefficients[(used[i], j)]);
+        let sums =
+            objective::product(&block(matrix, objects, &pick(&self.objects, &used)), &coefficients);
         let decide = |i| {
             let distances =
                 self.spreads.iter().enumerate().map(|(j, spread)| sums[(i, j)] - spread);
@@ -172,25 +177,17 @@ impl Model for RelationalModel {
         (0..objects.len()).map(decide).collect()
     }
 
-    fn size(&self) -> usize {
-        self.labels.len()
+    fn columns(&self) -> Option<Vec<usize>> {
+        Some(pick(&self.objects, &self.used()))
     }
 
-    fn objective(&self) -> Option<f64> {
-        Some(self.value)
-    }
-
-    fn trace(&self) -> Trace {
-        self.trace.clone()
+    fn summary(&self) -> Summary {
+        let (Cost::Glvq { sigma } | Cost::Rslvq { sigma }) = self.cost;
+        Summary { size: self.labels.len(), ..Summary::after(&self.trace) }.with_sigma(Some(sigma))
     }
 
     fn save(&self) -> Option<Json> {
         serde_json::to_value(self).ok()
-    }
-
-    fn derived(&self) -> Setting {
-        let (Cost::Glvq { sigma } | Cost::Rslvq { sigma }) = self.cost;
-        Setting::default().with("sigma", Value::Number(sigma))
     }
 }
 

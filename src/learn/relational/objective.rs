@@ -64,14 +64,17 @@ impl Objective<'_> {
         let (value, slopes) = self.mean_cost(cost, &self.distances(&coefficients).0);
 
         // ∂d(i, a)/∂a = D (eᵢ − a), so with slopes s the gradient by `a` is D (s − a Σ s).
-        let mut pulls = slopes.transpose().to_owned();
-        for j in 0..pulls.ncols() {
-            let (pulls, own) = (pulls.col_as_slice_mut(j), coefficients.col_as_slice(j));
-            let (total, share) = (sum(pulls), (own.len() as f64).recip());
-            pulls.iter_mut().zip(own).for_each(|(pull, a)| *pull = (*pull - a * total) * share);
+        let mut factors = slopes.transpose().to_owned();
+        for j in 0..factors.ncols() {
+            let (factors, own) = (factors.col_as_slice_mut(j), coefficients.col_as_slice(j));
+            let (total, share) = (sum(factors), (own.len() as f64).recip());
+            factors
+                .iter_mut()
+                .zip(own)
+                .for_each(|(factor, a)| *factor = (*factor - a * total) * share);
         }
         // Through the softmax, a gradient g becomes a ⊙ (g − aᵀg).
-        let mut gradient = product(&self.block, &pulls);
+        let mut gradient = product(&self.block, &factors);
         for j in 0..gradient.ncols() {
             let (gradient, own) = (gradient.col_as_slice_mut(j), coefficients.col_as_slice(j));
             let mean = dot(own, gradient);

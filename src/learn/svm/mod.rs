@@ -1,6 +1,6 @@
 //! The support vector machine: C-SVC on a given kernel, one class against one, as in LIBSVM.
 
-mod columns;
+mod cache;
 mod smo;
 
 use std::ops::Range;
@@ -9,12 +9,12 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use self::columns::Columns;
+use self::cache::ColumnCache;
 use super::{
-    AUTO, Domain, Input, Learner, Model, Parameter, Prediction, Setting, Training, Value,
-    class_count, decision::first_best,
+    AUTO, Domain, Input, Learner, Model, Needs, Parameter, Prediction, Refusal, Setting, Size,
+    Summary, Training, Value, class_count, decision::first_best,
 };
-use crate::{dag::FINGERPRINT, lanes::add_scaled, proximity::Matrix};
+use crate::{lanes::add_scaled, learn::FINGERPRINT, proximity::Matrix};
 
 /// Their pairs are over twelve million machines.
 const MAX_CLASSES: usize = 5000;
@@ -39,9 +39,18 @@ impl Learner for Svm {
         Input::Kernel
     }
 
-    /// With two classes, and every object a support vector, half of them unsettled.
-    fn memory(&self, objects: usize) -> usize {
-        Matrix::memory(objects) + Matrix::memory(objects / 2)
+    fn needs(&self, _: &Setting, Size { training, classes, .. }: Size) -> Result<Needs, Refusal> {
+        if classes > MAX_CLASSES {
+            return Err([
+                format!("an SVM takes at most {MAX_CLASSES} classes, not {classes}"),
+                "use k-NN or a median model".into(),
+            ]);
+        }
+        // With two classes, and every object a support vector, half of them unsettled.
+        Ok(Needs {
+            memory: Matrix::memory(training) + Matrix::memory(training / 2),
+            ..Needs::default()
+        })
     }
 
     fn restore(&self, saved: &Json) -> Option<Box<dyn Model>> {
@@ -59,16 +68,14 @@ impl Learner for Svm {
         _: u64,
     ) -> Result<Box<dyn Model>, String> {
         let members = training.members()?;
-        if members.len() > MAX_CLASSES {
-            return Err(format!("an SVM takes at most {MAX_CLASSES} classes"));
-        }
+
         let c = setting.number("c").unwrap_or_else(|| default_c(training));
         let labels: Vec<_> = members.iter().map(|class| training.label(class[0])).collect();
         let mut model =
             SvmModel { c, labels, machines: Vec::new(), terms: Vec::new(), converged: true };
         for [first, second] in (0..members.len()).array_combinations() {
             let objects = [&members[first][..], &members[second]].concat();
-            let columns = Columns::new(&objects, objects.len());
+            let columns = ColumnCache::new(&objects, objects.len());
             let column = |place: usize| columns.get(place, || training.column(objects[place]));
             let diagonal = objects.iter().map(|&i| training.column(i)[i].into()).collect_vec();
             let solution = smo::solve(column, diagonal, members[first].len(), c)?;
@@ -121,7 +128,7 @@ struct SvmModel {
 
 impl Model for SvmModel {
     fn predict(&self, matrix: &Matrix, objects: &[usize]) -> Vec<Prediction> {
-        let columns = Columns::new(objects, matrix.size());
+        let columns = ColumnCache::new(objects, matrix.size());
         let mut votes = vec![vec![0.0; class_count(&self.labels)]; objects.len()];
         let mut leads = votes.clone();
         for Machine { classes: [first, second], terms, bias } in &self.machines {
@@ -150,15 +157,12 @@ impl Model for SvmModel {
         serde_json::to_value(self).ok()
     }
 
-    fn reads_diagonal(&self) -> bool {
-        false
+    fn columns(&self) -> Option<Vec<usize>> {
+        Some(self.terms.iter().map(|&(support, _)| support).sorted().dedup().collect())
     }
 
-    fn converged(&self) -> bool {
-        self.converged
-    }
-
-    fn derived(&self) -> Setting {
-        Setting::default().with("c", Value::Number(self.c))
+    fn summary(&self) -> Summary {
+        let derived = Setting::default().with("c", Value::Number(self.c));
+        Summary { converged: self.converged, derived, ..Summary::default() }
     }
 }

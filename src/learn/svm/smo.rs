@@ -3,7 +3,7 @@
 //!
 //! With weights `w = y·α` it maximises `yᵀw − ½ wᵀK w`, where `Σ w = 0` and `0 ≤ y·w ≤ C`.
 
-use super::columns::Columns;
+use super::cache::ColumnCache;
 use crate::lanes::{add_scaled, largest, last_largest, vectorised};
 
 /// The largest violation of optimality that is left, in units of the margin.
@@ -117,7 +117,7 @@ impl Dual {
             pick(&self.weights),
             pick(&self.slopes),
         );
-        let columns = Columns::new(objects, objects.len());
+        let columns = ColumnCache::new(objects, objects.len());
         part.climb(&|place| columns.get(place, || column(objects[place])), steps);
         for (&i, weight) in objects.iter().zip(part.weights) {
             if weight != self.weights[i] {

@@ -5,9 +5,9 @@ use itertools::Itertools;
 
 use super::{Outcome, kmeans};
 use crate::{
-    data::{Gaussian, posteriors},
     lanes::{combine, dot, map, sum},
     learn::Trace,
+    learn::gaussians::{Gaussian, posteriors},
     proximity::vectors::Vectors,
 };
 
@@ -16,15 +16,10 @@ use crate::{
 const RIDGE: f64 = 1e-6;
 /// A smaller gain in the mean log-likelihood ends the fit.
 const TOLERANCE: f64 = 1e-8;
-const MAX_FEATURES: usize = 2000;
+pub const MAX_FEATURES: usize = 2000;
 
 /// From the clusters of these `centres`. The points' mean squared length is about 1.
 pub fn train(points: &Vectors, centres: &Vectors, epochs: usize) -> Result<Outcome, String> {
-    if points.features() > MAX_FEATURES {
-        return Err(format!(
-            "a Gaussian takes at most {MAX_FEATURES} features; embed them with fewer `dimensions`"
-        ));
-    }
     let (clusters, _) = kmeans::assign(&points.side_by_side(), points.objects(), centres);
     let points = &points.by_feature();
     let shares = (0..centres.objects())

@@ -8,10 +8,10 @@ use serde_json::Value as Json;
 
 use super::{EPOCHS, Quantizer, Schedule, median, model::Clusters, spread_out};
 use crate::{
-    dag::FINGERPRINT,
+    learn::FINGERPRINT,
     learn::{
-        AUTO, Domain, Input, Learner, Model, Parameter, Setting, Training, Value, frame::Frame,
-        members_by_class,
+        AUTO, Domain, Input, Learner, Model, Needs, Parameter, Refusal, Setting, Size, Training,
+        Value, frame::Frame, members_by_class,
     },
     proximity::{MAX_OBJECTS, Matrix, vectors::Vectors},
 };
@@ -146,13 +146,12 @@ impl Learner for Method {
         self.0.map_or(Input::Dissimilarities, |_| Input::Features)
     }
 
-    fn needs_labels(&self, setting: &Setting) -> bool {
-        setting.get("clusters") == Some(&AUTO.into())
-    }
-
-    /// A copy of the training block.
-    fn memory(&self, objects: usize) -> usize {
-        self.0.map_or(Matrix::memory(objects), |_| 0)
+    fn needs(&self, setting: &Setting, size: Size) -> Result<Needs, Refusal> {
+        // Median neural gas copies the training block.
+        let memory = self.0.map_or(Ok(Matrix::memory(size.training)), |quantizer| {
+            quantizer.check(size.features).map(|()| 0)
+        })?;
+        Ok(Needs { labels: setting.get("clusters") == Some(&AUTO.into()), memory })
     }
 
     fn restore(&self, saved: &Json) -> Option<Box<dyn Model>> {
@@ -176,12 +175,12 @@ impl Learner for Method {
         for _ in 0..setting.count("restarts") {
             // Restarts share the first one's σ, or their objectives could not be compared.
             let setting = &setting.clone().with("start", STARTS[0].0.into());
-            let other = self.attempt(training, setting, sigma(&best.derived()), random)?;
-            if other.objective() > best.objective() {
+            let other = self.attempt(training, setting, sigma(&best.summary().derived), random)?;
+            if other.summary().objective > best.summary().objective {
                 best = other;
             }
         }
-        match best.objective().is_some_and(f64::is_finite) {
+        match best.summary().objective.is_some_and(f64::is_finite) {
             true => Ok(Box::new(best)),
             false => {
                 Err("the objective is not finite, so `sigma` is too small for this data".into())

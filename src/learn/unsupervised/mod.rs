@@ -14,8 +14,8 @@ use itertools::Itertools;
 use rand::{Rng, RngExt, seq::IndexedRandom};
 
 pub use self::learner::Method;
-use super::Trace;
-use crate::{data::Gaussian, proximity::vectors::Vectors};
+use super::{Refusal, Trace};
+use crate::{learn::gaussians::Gaussian, proximity::vectors::Vectors};
 
 const EPOCHS: usize = 100;
 /// The neighbourhood's range at the end of its fall.
@@ -69,6 +69,19 @@ struct Outcome {
 }
 
 impl Quantizer {
+    /// Refuses more features than it takes.
+    pub(super) fn check(self, features: usize) -> Result<(), Refusal> {
+        if self != Self::Gmm || features <= gmm::MAX_FEATURES {
+            return Ok(());
+        }
+        let cause =
+            format!("a Gaussian takes at most {} features, not {features}", gmm::MAX_FEATURES);
+        Err([
+            cause,
+            "set `preprocess = { embedding = \"pseudo-euclidean\", dimensions = 50 }`".into(),
+        ])
+    }
+
     /// With all defaults, as a start for a classifier.
     pub(super) fn centres(
         self,

@@ -9,9 +9,9 @@ use serde_json::Value as Json;
 
 use super::{Outcome, nearest, squared_distance};
 use crate::{
-    data::{Gaussian, posteriors},
+    learn::gaussians::{Gaussian, posteriors},
     learn::{
-        Model, Prediction, Setting, Trace, Training, Value, class_count,
+        Model, Prediction, Setting, Summary, Trace, Training, Value, class_count,
         decision::first_best,
         frame::Frame,
         insight::{Insight, Part, plane},
@@ -38,7 +38,7 @@ pub enum Centres {
 pub struct Clusters {
     centres: Centres,
     /// By cluster: the classes' shares of its training objects, and the largest's class.
-    verdicts: Vec<Prediction>,
+    predictions: Vec<Prediction>,
     #[serde(skip)]
     course: Course,
 }
@@ -90,7 +90,7 @@ impl Clusters {
             .into_iter()
             .map(|cluster| cluster.number);
         let by_cluster = clusters.zip(training.labels.iter().copied()).into_group_map();
-        let verdict = |number| {
+        let prediction = |number| {
             let labels = by_cluster.get(&number).map_or(training.labels, Vec::as_slice);
             let mut scores = vec![0.0; class_count(training.labels)];
             labels
@@ -100,7 +100,7 @@ impl Clusters {
                 .for_each(|(&class, count)| scores[class] = count as f64 / labels.len() as f64);
             Prediction::new(first_best(labels.iter().copied(), &scores), scores)
         };
-        Self { verdicts: (0..centres.count()).map(verdict).collect(), centres, course }
+        Self { predictions: (0..centres.count()).map(prediction).collect(), centres, course }
     }
 }
 
@@ -145,49 +145,25 @@ impl Model for Clusters {
         clusters
             .map(|cluster| Prediction {
                 cluster: Some(cluster),
-                ..self.verdicts[cluster.number].clone()
+                ..self.predictions[cluster.number].clone()
             })
             .collect()
     }
 
-    fn prototypes(&self) -> Vec<usize> {
-        self.references().into_iter().sorted().collect()
+    fn columns(&self) -> Option<Vec<usize>> {
+        if let Centres::Objects(objects) = &self.centres { Some(objects.clone()) } else { None }
     }
 
-    fn references(&self) -> Vec<usize> {
-        if let Centres::Objects(objects) = &self.centres { objects.clone() } else { Vec::new() }
-    }
-
-    fn size(&self) -> usize {
-        self.centres.count()
-    }
-
-    fn objective(&self) -> Option<f64> {
-        self.course.trace.0.last().map(|&(_, objective)| objective)
-    }
-
-    fn trace(&self) -> Trace {
-        self.course.trace.clone()
+    fn summary(&self) -> Summary {
+        let (prototypes, size) =
+            (self.columns().into_iter().flatten().sorted().collect(), self.centres.count());
+        let derived = Setting::default().with("clusters", Value::Count(size));
+        Summary { prototypes, size, derived, ..Summary::after(&self.course.trace) }
+            .with_sigma(self.course.sigma)
     }
 
     fn save(&self) -> Option<Json> {
         serde_json::to_value(self).ok()
-    }
-
-    fn condensed(&self) -> Option<Box<dyn Model>> {
-        let Centres::Objects(objects) = &self.centres else { return None };
-        Some(Box::new(Self {
-            centres: Centres::Objects((0..objects.len()).collect()),
-            ..self.clone()
-        }))
-    }
-
-    fn derived(&self) -> Setting {
-        let setting = Setting::default().with("clusters", Value::Count(self.size()));
-        self.course
-            .sigma
-            .into_iter()
-            .fold(setting, |setting, sigma| setting.with("sigma", Value::Number(sigma)))
     }
 
     fn insight(&self, training: &Training, with_plane: bool) -> Insight {
@@ -202,8 +178,8 @@ impl Model for Clusters {
             .iter()
             .flat_map(Vectors::rows)
             .map(|start| (Part::Start, start.to_vec()));
-        let centres = izip!(points.rows(), &self.verdicts)
-            .map(|(point, verdict)| (Part::Prototype(verdict.class), point.to_vec()));
+        let centres = izip!(points.rows(), &self.predictions)
+            .map(|(point, prediction)| (Part::Prototype(prediction.class), point.to_vec()));
         let contours = gaussians.iter().cartesian_product(0..CONTOUR).map(|(gaussian, step)| {
             let (sine, cosine) = (TAU * step as f64 / CONTOUR as f64).sin_cos();
             (Part::Contour, gaussian.point(|axis| 2.0 * [cosine, sine][axis]))

@@ -26,15 +26,15 @@ pub struct Distance {
     pub prototypes: usize,
 }
 
-/// What is known of one object while it is looked at.
-pub struct Sight {
+/// The intermediate values of one object's distances, which its gradient reuses.
+pub struct Workspace {
     /// By prototype, as is the next.
     pub distances: Vec<f64>,
     /// `Ω(x − w)`.
     images: Vec<f64>,
     /// Of one prototype: `x − w`, and `ΩᵀΩ` times that.
     offset: Vec<f64>,
-    pull: Vec<f64>,
+    direction: Vec<f64>,
 }
 
 impl Distance {
@@ -47,13 +47,13 @@ impl Distance {
         Self { weighting, is_local, features, prototypes }
     }
 
-    pub fn sight(self) -> Sight {
-        let [offset, pull] = [(); 2].map(|()| vec![0.0; self.features]);
-        Sight {
+    pub fn workspace(self) -> Workspace {
+        let [offset, direction] = [(); 2].map(|()| vec![0.0; self.features]);
+        Workspace {
             distances: vec![0.0; self.prototypes],
             images: vec![0.0; self.prototypes * self.rank()],
             offset,
-            pull,
+            direction,
         }
     }
 
@@ -112,10 +112,10 @@ impl Distance {
         factor
     }
 
-    /// Sets the `sight`'s distances to those of this `point`.
+    /// Sets the `workspace`'s distances to those of this `point`.
     #[inline(always)]
-    pub fn look(self, parameters: &[f64], point: &[f64], sight: &mut Sight) {
-        let Sight { distances, images, offset, .. } = sight;
+    pub fn measure(self, parameters: &[f64], point: &[f64], workspace: &mut Workspace) {
+        let Workspace { distances, images, offset, .. } = workspace;
         for (j, (distance, image)) in
             izip!(distances, images.chunks_exact_mut(self.rank())).enumerate()
         {
@@ -138,43 +138,50 @@ impl Distance {
         }
     }
 
-    /// After [`look`](Self::look), gets ready to [`push`](Self::push) prototype `j`.
+    /// After [`measure`](Self::measure), computes what [`add_gradient`](Self::add_gradient)
+    /// needs for prototype `j`.
     #[inline(always)]
-    pub fn aim(self, parameters: &[f64], point: &[f64], j: usize, sight: &mut Sight) {
-        let Sight { images, offset, pull, .. } = sight;
+    pub fn differentiate(
+        self,
+        parameters: &[f64],
+        point: &[f64],
+        j: usize,
+        workspace: &mut Workspace,
+    ) {
+        let Workspace { images, offset, direction, .. } = workspace;
         let (image, weights) =
             (&images[j * self.rank()..][..self.rank()], &parameters[self.weights(j)]);
         subtract(offset, point, &parameters[self.prototype(j)]);
         if let Weighting::Matrix(_) = self.weighting {
-            pull.fill(0.0);
+            direction.fill(0.0);
             for (&entry, row) in izip!(image, weights.chunks_exact(self.features)) {
-                add(pull, entry, row);
+                add(direction, entry, row);
             }
         } else {
-            pull.copy_from_slice(image);
-            multiply(pull, weights);
+            direction.copy_from_slice(image);
+            multiply(direction, weights);
         }
     }
 
     /// Adds the gradient of its distance to `target`, times one factor for the prototype and another
     /// for the weights.
     #[inline(always)]
-    pub fn push(
+    pub fn add_gradient(
         self,
         target: &mut [f64],
         j: usize,
-        sight: &Sight,
+        workspace: &Workspace,
         [of_prototype, of_weights]: [f64; 2],
     ) {
-        add(&mut target[self.prototype(j)], -2.0 * of_prototype, &sight.pull);
+        add(&mut target[self.prototype(j)], -2.0 * of_prototype, &workspace.direction);
         let (image, weights) =
-            (&sight.images[j * self.rank()..][..self.rank()], &mut target[self.weights(j)]);
+            (&workspace.images[j * self.rank()..][..self.rank()], &mut target[self.weights(j)]);
         if let Weighting::Matrix(_) = self.weighting {
             for (entry, row) in izip!(image, weights.chunks_exact_mut(self.features)) {
-                add(row, 2.0 * of_weights * entry, &sight.offset);
+                add(row, 2.0 * of_weights * entry, &workspace.offset);
             }
         } else {
-            for (weight, entry, offset) in izip!(weights, image, &sight.offset) {
+            for (weight, entry, offset) in izip!(weights, image, &workspace.offset) {
                 *weight += 2.0 * of_weights * entry * offset;
             }
         }

@@ -4,9 +4,10 @@ use serde_json::Value as Json;
 
 use super::{Cost, Lvq, Solver, VectorModel, Weighting};
 use crate::{
-    dag::FINGERPRINT,
+    learn::FINGERPRINT,
     learn::{
-        Domain, Input, Learner, Model, Parameter, Setting, Training, Value, unsupervised::Quantizer,
+        Domain, Input, Learner, Model, Needs, Parameter, Refusal, Setting, Size, Training, Value,
+        unsupervised::Quantizer,
     },
     proximity::MAX_OBJECTS,
 };
@@ -145,15 +146,7 @@ impl Learner for Method {
                 &[Lvq21],
                 number("window", 0.3, "how near a border an object must be; from 1 up, all are"),
             ),
-            (
-                &[Grlvq, Gmlvq],
-                Parameter {
-                    name: "local",
-                    domain: Domain::Flag,
-                    default: Value::Flag(false),
-                    help: local,
-                },
-            ),
+            (&[Grlvq, Gmlvq], Parameter::flag("local", local)),
             (&[Gmlvq], Parameter::limit("rank", MAX_OBJECTS, "the rows of `Ω`")),
         ];
         all.into_iter()
@@ -164,6 +157,25 @@ impl Learner for Method {
 
     fn input(&self) -> Input {
         Input::Features
+    }
+
+    fn needs(
+        &self,
+        setting: &Setting,
+        size @ Size { features, .. }: Size,
+    ) -> Result<Needs, Refusal> {
+        let Lvq { weighting, is_local, prototypes_per_class, start, .. } = self.configure(setting);
+        let matrices =
+            if is_local { size.training.min(size.classes * prototypes_per_class) } else { 1 };
+        if let Weighting::Matrix(rank) = weighting
+            && rank.min(features) * features * matrices > MAX_PARAMETERS
+        {
+            return Err([
+                format!("{features} features would take over {MAX_PARAMETERS} weights"),
+                "limit `rank`".into(),
+            ]);
+        }
+        start.map_or(Ok(()), |quantizer| quantizer.check(features)).map(|()| Needs::default())
     }
 
     fn restore(&self, saved: &Json) -> Option<Box<dyn Model>> {
@@ -180,17 +192,6 @@ impl Learner for Method {
         setting: &Setting,
         seed: u64,
     ) -> Result<Box<dyn Model>, String> {
-        let (lvq, features) = (self.configure(setting), training.matrix.columns());
-        let prototypes: usize =
-            training.members()?.iter().map(|class| class.len().min(lvq.prototypes_per_class)).sum();
-        if let Weighting::Matrix(rank) = lvq.weighting
-            && rank.min(features) * features * if lvq.is_local { prototypes } else { 1 }
-                > MAX_PARAMETERS
-        {
-            return Err(format!(
-                "{features} features would take over {MAX_PARAMETERS} weights; limit `rank`"
-            ));
-        }
-        Ok(Box::new(lvq.fit(training, seed)?))
+        Ok(Box::new(self.configure(setting).fit(training, seed)?))
     }
 }

@@ -70,7 +70,7 @@ impl Lvq {
         }
         trace.end(trace.0.last().map_or(0, |&(epoch, _)| epoch), value);
         distance.normalise(&mut parameters);
-        Ok(VectorModel { cost: objective.cost, frame, distance, parameters, labels, value, trace })
+        Ok(VectorModel { cost: objective.cost, frame, distance, parameters, labels, trace })
     }
 
     /// The first ones, and their labels. A class's only prototype starts at its mean; several start

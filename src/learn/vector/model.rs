@@ -8,7 +8,7 @@ use super::{Cost, Distance, Objective, Weighting};
 use crate::{
     lanes::{dot, vectorised},
     learn::{
-        Model, Prediction, Setting, Trace, Training, Value,
+        Model, Prediction, Summary, Trace, Training,
         decision::Rule,
         frame::Frame,
         insight::{Insight, MAX_MATRIX_FEATURES, Mark, Part, plane},
@@ -24,7 +24,7 @@ pub struct VectorModel {
     pub(super) distance: Distance,
     pub(super) parameters: Vec<f64>,
     pub(super) labels: Vec<usize>,
-    pub(super) value: f64,
+
     #[serde(skip)]
     pub(super) trace: Trace,
 }
@@ -72,7 +72,7 @@ impl VectorModel {
             .zip(&self.labels)
             .map(|(point, &class)| (Part::Prototype(class), point));
         let classes = |grid: &Matrix, all: &[usize]| {
-            self.predict(grid, all).iter().map(|verdict| verdict.class).collect()
+            self.predict(grid, all).iter().map(|prediction| prediction.class).collect()
         };
         plane(features, &axes, prototypes, classes)
     }
@@ -80,39 +80,27 @@ impl VectorModel {
 
 impl Model for VectorModel {
     fn predict(&self, features: &Matrix, objects: &[usize]) -> Vec<Prediction> {
-        let (rule, mut sight) = (
+        let (rule, mut workspace) = (
             self.cost.width().map_or(Rule::Nearest, |sigma| Rule::Soft { sigma }),
-            self.distance.sight(),
+            self.distance.workspace(),
         );
         let decide = |point| {
             vectorised(
                 #[inline(always)]
-                || self.distance.look(&self.parameters, point, &mut sight),
+                || self.distance.measure(&self.parameters, point, &mut workspace),
             );
-            rule.decide(sight.distances.iter().copied(), &self.labels)
+            rule.decide(workspace.distances.iter().copied(), &self.labels)
         };
         self.frame.points(features, objects).rows().map(decide).collect()
     }
 
-    fn size(&self) -> usize {
-        self.labels.len()
-    }
-
-    fn objective(&self) -> Option<f64> {
-        Some(self.value)
-    }
-
-    fn trace(&self) -> Trace {
-        self.trace.clone()
+    fn summary(&self) -> Summary {
+        let sigma = self.cost.width().map(|sigma| sigma * self.frame.unit);
+        Summary { size: self.labels.len(), ..Summary::after(&self.trace) }.with_sigma(sigma)
     }
 
     fn save(&self) -> Option<Json> {
         serde_json::to_value(self).ok()
-    }
-
-    fn derived(&self) -> Setting {
-        let with = |sigma| Setting::default().with("sigma", Value::Number(sigma * self.frame.unit));
-        self.cost.width().map(with).unwrap_or_default()
     }
 
     fn insight(&self, training: &Training, with_plane: bool) -> Insight {

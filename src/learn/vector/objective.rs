@@ -51,21 +51,27 @@ impl Objective<'_> {
         objects: impl Iterator<Item = (usize, [f64; 2])>,
     ) -> f64 {
         let Self { points, classes, labels, cost, distance } = *self;
-        let (mut sight, mut slopes, mut sum) = (distance.sight(), vec![0.0; labels.len()], 0.0);
+        let (mut workspace, mut slopes, mut sum) =
+            (distance.workspace(), vec![0.0; labels.len()], 0.0);
         vectorised(
             #[inline(always)]
             || {
                 for (object, factors) in objects {
-                    distance.look(parameters, points.row(object), &mut sight);
-                    sum += cost.of(&sight.distances, labels, classes[object], &mut slopes);
+                    distance.measure(parameters, points.row(object), &mut workspace);
+                    sum += cost.of(&workspace.distances, labels, classes[object], &mut slopes);
                     for (j, &slope) in slopes.iter().enumerate() {
                         if slope != 0.0 {
-                            distance.aim(parameters, points.row(object), j, &mut sight);
+                            distance.differentiate(
+                                parameters,
+                                points.row(object),
+                                j,
+                                &mut workspace,
+                            );
                             let target = target.as_deref_mut().unwrap_or(parameters);
-                            distance.push(
+                            distance.add_gradient(
                                 target,
                                 j,
-                                &sight,
+                                &workspace,
                                 [slope * factors[0], slope * factors[1]],
                             );
                         }
@@ -78,13 +84,13 @@ impl Objective<'_> {
 
     /// Each object's `d⁺` and `d⁻`.
     pub fn pairs(&self, parameters: &[f64]) -> Vec<[f64; 2]> {
-        let mut sight = self.distance.sight();
+        let mut workspace = self.distance.workspace();
         let pair = |(point, &class)| {
             vectorised(
                 #[inline(always)]
-                || self.distance.look(parameters, point, &mut sight),
+                || self.distance.measure(parameters, point, &mut workspace),
             );
-            nearest_pair(&sight.distances, self.labels, class).map(|j| sight.distances[j])
+            nearest_pair(&workspace.distances, self.labels, class).map(|j| workspace.distances[j])
         };
         izip!(self.points.rows(), self.classes).map(pair).collect()
     }

@@ -4,12 +4,11 @@ use itertools::Itertools;
 
 use super::class_sizes;
 use crate::{
+    estimator::Sides,
     eval::selection::Select,
-    pipeline::{
-        Loaded,
-        fold::{Fold, Sides, pick},
-    },
+    pipeline::{Loaded, fold::Fold},
     problem::{Problem, Result, counted},
+    proximity::pick,
     spec::DatasetSpec,
 };
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{candidates, class_sizes, takes_features};
+use super::{candidates, class_sizes, one_for_each_route};
 use crate::{
     eval::Scheme,
     learn::{Input, Value},
@@ -10,6 +10,7 @@ use crate::{
     pipeline::Loaded,
     problem::{counted, listed},
     spec::{Candidate, DatasetSpec, Spec},
+    steps::Rescaling,
 };
 
 impl Loaded {
@@ -23,7 +24,8 @@ impl Loaded {
         let notices = [
             self.small_classes(dataset, smallest),
             self.no_positive(&spec.metrics),
-            self.idle_power(dataset),
+            idle_power(dataset),
+            self.rescaled(dataset),
         ];
         notices.into_iter().flatten().map(|notice| format!("{}: {notice}", dataset.name)).collect()
     }
@@ -70,18 +72,35 @@ impl Loaded {
         })
     }
 
-    fn idle_power(&self, dataset: &DatasetSpec) -> Option<String> {
-        let is_idle = |candidate: &&Candidate| {
-            let Candidate { preprocess, learner, .. } = candidate;
-            let data = self.data.part(preprocess.proximity.unwrap_or(0));
-            let is_kernel = matches!(learner.input(), Input::Kernel | Input::Features)
-                && data.objects.larger_is_closer();
-            is_kernel || takes_features(candidate, data)
+    /// Says where a parameter or a figure is not in the units of the user's file.
+    fn rescaled(&self, dataset: &DatasetSpec) -> Option<String> {
+        let is_rescaled = |candidate: &&Candidate| {
+            candidate
+                .preprocess
+                .routes
+                .iter()
+                .flat_map(|route| route.declarations())
+                .any(|step| step.name == Rescaling::NAME)
         };
-        let raised = candidates(dataset).filter(|candidate| candidate.preprocess.power != 1.0);
-        let (idle, others): (Vec<_>, Vec<_>) = raised.partition(is_idle);
-        let affected: HashSet<_> = others.iter().map(|candidate| &candidate.model).collect();
-        let model = idle.iter().map(|idle| &idle.model).find(|model| !affected.contains(model))?;
-        Some(format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
+        let users = Vec::from_iter(one_for_each_route(dataset).filter(is_rescaled));
+        let rescaling =
+            Rescaling::of(users.first().and(self.data.objects.collection())?.downcast()?);
+        let is_moved = rescaling.moves()
+            && users.iter().any(|candidate| candidate.learner.input() == Input::Features);
+        match rescaling.unit {
+            1.0 => is_moved.then(|| "features that lie far from 0 are moved next to it, so that single precision keeps their differences".into()),
+            unit => Some(format!("the vectors are divided by {unit:.3e} to suit single precision; `sigma`, `c` and errors are in that unit")),
+        }
     }
+}
+
+fn idle_power(dataset: &DatasetSpec) -> Option<String> {
+    let raised = one_for_each_route(dataset)
+        .filter(|candidate| candidate.setting.number("power") != Some(1.0));
+    let (idle, others): (Vec<_>, Vec<_>) = raised.partition(|candidate| {
+        candidate.preprocess.routes.iter().any(|route| route.is_idle("power"))
+    });
+    let affected: HashSet<_> = others.iter().map(|candidate| &candidate.model).collect();
+    let model = idle.iter().map(|idle| &idle.model).find(|model| !affected.contains(model))?;
+    Some(format!("`power` is for dissimilarities, so it changes nothing for `{model}`"))
 }

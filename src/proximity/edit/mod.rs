@@ -4,6 +4,7 @@
 //! other. A gap then saves nothing, so a cell takes one addition and two maxima, and padding
 //! leaves every lane's answer in the last cell.
 
+mod costs;
 mod unit;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,54 +12,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use fearless_simd::{Level, SimdIntElement, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use self::costs::COST_STEPS;
+pub use self::costs::{Edit, EditCosts};
 use super::{Matrix, blocks::Blocks};
-
-/// Costs are whole numbers of thousandths, which keeps the sums exact.
-pub const COST_STEPS: f64 = 1000.0;
 
 /// Strings that one task compares with the others: the 16-bit lanes of the widest vectors.
 const BATCH: usize = 32;
 /// Rows of the recurrence advanced together, which hides the latency along a row.
 const ROWS: usize = 4;
-
-/// The costs of edits, in units of 1 / [`COST_STEPS`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct EditCosts {
-    /// Of an insertion or a deletion; positive.
-    pub indel: i64,
-    /// A substitution costs the difference of its symbols' levels, or 1 if there are no levels.
-    pub levels: Option<BTreeMap<char, i64>>,
-    /// What some substitutions cost instead, by their two symbols in rising order.
-    pub substitutions: BTreeMap<char, BTreeMap<char, i64>>,
-}
-
-impl Default for EditCosts {
-    fn default() -> Self {
-        Self { indel: COST_STEPS as i64, levels: None, substitutions: BTreeMap::new() }
-    }
-}
-
-impl EditCosts {
-    /// What aligning `a` with `b` saves over deleting one and inserting the other.
-    fn saving(&self, a: char, b: char) -> i64 {
-        let listed = self.substitutions.get(&a.min(b)).and_then(|costs| costs.get(&a.max(b)));
-        let substitution = match (listed, &self.levels) {
-            (Some(&cost), _) => cost,
-            (None, Some(levels)) => (levels[&a] - levels[&b]).abs(),
-            (None, None) => i64::from(a != b) * COST_STEPS as i64,
-        };
-        (2 * self.indel - substitution).max(0)
-    }
-}
-
-/// # Panics
-/// If `costs` has levels, but none for some symbol of the strings.
-pub fn edit_distances(strings: &[String], costs: &EditCosts) -> Matrix {
-    let all = Vec::from_iter(0..strings.len());
-    Alignments::new(strings, costs).distances(&all, &all)
-}
 
 /// Strings, ready to be aligned.
 pub struct Alignments {
@@ -133,6 +95,10 @@ impl Alignments {
 impl Blocks for Alignments {
     fn block(&self, rows: &[usize], columns: &[usize]) -> Result<Matrix, String> {
         Ok(self.distances(rows, columns))
+    }
+
+    fn own(&self, rows: &[usize]) -> Result<Vec<f32>, String> {
+        Ok(vec![0.0; rows.len()])
     }
 }
 

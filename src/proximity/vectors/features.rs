@@ -1,21 +1,50 @@
 //! Feature vectors, and the changes of features that measures and preprocessing make.
 
-use faer::{Mat, MatRef};
+use std::sync::Arc;
+
+use faer::{Accum, Mat, MatMut, MatRef, Par, linalg::matmul::matmul};
 use itertools::{Itertools, izip};
-use rand::{RngExt, SeedableRng, distr::Open01, rngs::ChaCha8Rng};
+use rand::{RngExt, distr::Open01, rngs::ChaCha8Rng};
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::{
     lanes::{dot, exp, ln, map, scale},
-    proximity::eigen::Eigen,
+    proximity::{Collection, eigen::Eigen, objects::halves},
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Vectors {
     features: usize,
     /// Object after object.
+    #[serde(with = "packed")]
     values: Vec<f64>,
+}
+
+#[typetag::serde]
+impl Collection for Vectors {
+    fn count(&self) -> usize {
+        self.objects()
+    }
+
+    fn features(&self) -> usize {
+        self.features
+    }
+
+    fn halves(&self, object: usize) -> [&[u8]; 2] {
+        halves(self.row(object))
+    }
+
+    fn subset(&self, objects: &[usize]) -> Arc<dyn Collection> {
+        Arc::new(self.select(objects))
+    }
+
+    fn followed_by(&self, more: &dyn Collection) -> Arc<dyn Collection> {
+        Arc::new(Self::new(
+            self.features,
+            [self.values(), more.of_type::<Self>().values()].concat(),
+        ))
+    }
 }
 
 impl Vectors {
@@ -52,16 +81,6 @@ impl Vectors {
         )
     }
 
-    /// With so many more features, of standard normal noise. An object's noise follows from its own
-    /// values, so it is the same wherever the object stands in a file.
-    pub fn with_noise(&self, count: usize) -> Self {
-        let row = |row: &[f64]| {
-            let mut random = ChaCha8Rng::from_seed(blake3::hash(bytemuck::cast_slice(row)).into());
-            row.iter().copied().chain((0..count).map(|_| normal(&mut random))).collect_vec()
-        };
-        Self::new(self.features + count, self.rows().flat_map(row).collect())
-    }
-
     /// For each group of `N` objects, then each feature, the group's values. The last object pads.
     pub fn side_by_side<const N: usize>(&self) -> Vec<Vec<[f64; N]>> {
         let group = |first: usize| {
@@ -78,13 +97,13 @@ impl Vectors {
     }
 
     /// With a column for each object.
-    pub(super) fn view(&self) -> MatRef<'_, f64> {
+    pub fn view(&self) -> MatRef<'_, f64> {
         MatRef::from_column_major_slice(&self.values, self.features, self.objects())
     }
 
-    /// With mean 0 and deviation 1 on the objects `basis`. A feature that is constant there is only
-    /// moved.
-    pub fn standardized(&self, basis: &[usize]) -> Self {
+    /// Each feature's mean and variance among the objects `basis`. A constant one has the variance 0,
+    /// whatever the rounding.
+    pub fn moments(&self, basis: &[usize]) -> [Vec<f64>; 2] {
         let (means, mut variances) = (self.means(basis), vec![0.0; self.features]);
         let mut varies = vec![false; self.features];
         for row in basis.iter().map(|&object| self.row(object)) {
@@ -95,13 +114,8 @@ impl Vectors {
                 *varies |= value != first;
             }
         }
-        let units = izip!(variances, varies)
-            .map(|(v, varies)| if varies { v.sqrt() } else { 1.0 })
-            .collect_vec();
-        self.changed(|row| {
-            izip!(row, &means, &units)
-                .for_each(|(value, mean, unit)| *value = (*value - mean) / unit)
-        })
+        izip!(&mut variances, varies).for_each(|(variance, varies)| *variance *= f64::from(varies));
+        [means, variances]
     }
 
     /// About each feature's median in a sample, which unlike a mean is subtracted from whole numbers
@@ -173,9 +187,10 @@ impl Vectors {
         Ok(centred.view() * centred.view().transpose() / (basis.len() - 1) as f64)
     }
 
-    /// So that Euclidean distances are those of Mahalanobis. Directions without variance don't count.
-    pub(super) fn whitened(&self, covariance: Mat<f64>) -> Result<Self, String> {
-        let count = self.features;
+    /// The axes along which Euclidean distances are those of Mahalanobis. Directions without variance
+    /// don't count.
+    pub(super) fn whitening(covariance: Mat<f64>) -> Result<Self, String> {
+        let count = covariance.nrows();
         let inverse_root = |variance: f64, least: f64| {
             if variance > least { variance.sqrt().recip() } else { 0.0 }
         };
@@ -188,21 +203,27 @@ impl Vectors {
         if values[0] < -least.sqrt() || (0..count).any(|f| covariance[(f, f)] < 0.0) {
             return Err("the covariance has a negative eigenvalue".into());
         }
-        let change = Mat::from_fn(count, count, |axis, f| {
+        let entry = |(axis, f): (usize, usize)| {
             inverse_root(values[axis], least) * vectors[(f, axis)] * scales[f]
-        });
-        let whitened = change * self.centred().view();
-        Ok(Self::new(
-            count,
-            whitened.col_iter().flat_map(|column| column.iter().copied()).collect(),
-        ))
+        };
+        Ok(Self::new(count, (0..count).cartesian_product(0..count).map(entry).collect()))
+    }
+
+    /// The inner products with these `axes`.
+    pub(super) fn along(&self, axes: &Self) -> Self {
+        let mut values = vec![0.0; axes.objects() * self.objects()];
+        let products =
+            MatMut::from_column_major_slice_mut(&mut values, axes.objects(), self.objects());
+        matmul(products, Accum::Replace, axes.view().transpose(), self.view(), 1.0, Par::Seq);
+        Self::new(axes.objects(), values)
     }
 
     fn less(&self, origin: &[f64]) -> Self {
         self.changed(|row| izip!(row, origin).for_each(|(value, origin)| *value -= origin))
     }
 
-    fn changed(&self, change: impl Fn(&mut [f64])) -> Self {
+    /// A copy with `change` applied to each vector.
+    pub fn changed(&self, change: impl Fn(&mut [f64])) -> Self {
         let mut changed = self.clone();
         changed.rows_mut().for_each(change);
         changed
@@ -231,4 +252,31 @@ fn scale_to_one(values: &mut [f64]) {
     // The bits of floats that are not negative sort as their values do, and vectorise.
     let largest = values.iter().map(|value| value.abs().to_bits()).fold(0, u64::max);
     scale(values, f64::from_bits(largest).max(f64::MIN_POSITIVE).recip());
+}
+
+/// Numbers as a list in JSON, and in a binary format as little-endian bytes, which are read at once.
+mod packed {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(values: &[f64], to: S) -> Result<S::Ok, S::Error> {
+        match to.is_human_readable() {
+            true => to.collect_seq(values),
+            false => to.serialize_bytes(
+                Vec::from_iter(values.iter().map(|value| value.to_le_bytes())).as_flattened(),
+            ),
+        }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<f64>, D::Error> {
+        if from.is_human_readable() {
+            return Vec::deserialize(from);
+        }
+        Ok(<&[u8]>::deserialize(from)?
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(f64::from_le_bytes)
+            .collect())
+    }
 }

@@ -162,7 +162,7 @@ impl Context<'_> {
         self.spec
             .cells()
             .flat_map(|cell| &cell.candidates)
-            .any(|candidate| candidate.preprocess.proximity.is_none())
+            .any(|candidate| candidate.preprocess.is_mixture())
     }
 
     /// Refuses an exhibit of results in a spec that has none.

@@ -9,13 +9,13 @@ use crate::{
     learn::{Parameter, Setting},
     problem::{Place, Result},
     spec::{
-        Preprocess,
         cells::values_or_default,
-        preprocess::PREPROCESS,
+        preprocess::{self, PREPROCESS},
         proximities::{self, PROXIMITY},
         tree::Item,
         values::{lacks_steps, without_repeats},
     },
+    steps::{self, Route},
 };
 
 const MAX_VIEWS: usize = 64;
@@ -57,7 +57,7 @@ pub struct Subject {
     pub dataset: String,
     /// The proximity's name, if the data set has several.
     pub proximity: Option<String>,
-    pub preprocess: Preprocess,
+    pub route: Route,
     /// The steps that are not at their defaults.
     pub steps: Setting,
     pub place: Place,
@@ -72,8 +72,8 @@ impl Context<'_> {
         aspects: &[Aspect],
     ) -> Result<Vec<Subject>> {
         let datasets = self.entries.iter().map(|entry| entry.lineage[0].as_str());
-        let own = Preprocess::section(item.table()?.get(PREPROCESS), &Vec::from_iter(datasets))?;
-        let defaults = Setting::defaults(&Preprocess::parameters());
+        let own = preprocess::section(item.table()?.get(PREPROCESS), &Vec::from_iter(datasets))?;
+        let defaults = Setting::defaults(&steps::parameters());
         let mut subjects = Vec::new();
         for entry in self.entries {
             let lineage = &entry.lineage;
@@ -88,7 +88,7 @@ impl Context<'_> {
                 let source = source.filter(|&item| name != "scope" && !lacks_steps(item));
                 Ok((name, values_or_default(parameter, source)?))
             };
-            let grid = Grid(Preprocess::parameters().iter().map(axis).collect::<Result<_>>()?);
+            let grid = Grid(steps::parameters().iter().map(axis).collect::<Result<_>>()?);
             let description = &entry.description;
             let numbers: Vec<_> = match item.table()?.get(PROXIMITY) {
                 Some(names) => without_repeats(names.some_items()?, |name| {
@@ -104,19 +104,20 @@ impl Context<'_> {
                 let remedy = "narrow it with `only.dataset` or a `preprocess` of its own";
                 return Err(item.place.problem(cause, remedy));
             }
-            subjects.extend(iproduct!(numbers, &grid.settings()).map(|(number, setting)| {
-                Subject {
+            for (number, setting) in iproduct!(numbers, &grid.settings()) {
+                subjects.push(Subject {
                     proximity: description
                         .proximities
                         .get(number)
                         .filter(|_| aspects != [Aspect::Features])
                         .map(|(name, _)| name.clone()),
                     dataset: lineage[0].clone(),
-                    preprocess: Preprocess { proximity: Some(number), ..Preprocess::new(setting) },
+                    route: preprocess::route(description, number, setting)
+                        .map_err(|refusal| item.place.refuse(refusal))?,
                     steps: setting.only(|name| setting.get(name) != defaults.get(name)),
                     place: item.place.clone(),
-                }
-            }));
+                });
+            }
         }
         if aspects.len() > 1 && aspects.contains(&Aspect::RankErrors) {
             return Err(item

@@ -20,6 +20,7 @@ use crate::{
     },
     results::{ViewData, Wanted},
     spec::exhibits::{Aspect, Subject},
+    steps::FittedOn,
 };
 
 /// More classes than this get no legend.
@@ -143,7 +144,7 @@ fn steps(subject: &Subject) -> impl Iterator<Item = String> {
 
 impl Shown<'_> {
     /// The kind of its data, and their measure.
-    fn source(&self) -> Option<(Kind, &Measurement)> {
+    fn source(&self) -> Option<(Kind, Option<&Measurement>)> {
         let Subject { dataset, proximity, .. } = self.wanted.subject;
         Some(
             self.selection
@@ -158,11 +159,16 @@ impl Shown<'_> {
 
     /// Dissimilarities, similarities or a kernel.
     fn kind(&self) -> Kind {
-        self.source().map_or(Kind::Dissimilarity, |(kind, measure)| measure.gives(kind))
+        self.source().map_or(Kind::Dissimilarity, |(kind, measure)| {
+            measure.map_or(kind, |measure| measure.properties().gives)
+        })
     }
 
     fn is_fitted(&self) -> bool {
         self.wanted.aspect != Aspect::Features
-            && self.source().is_some_and(|(_, measure)| measure.is_estimated())
+            && self
+                .source()
+                .and_then(|(_, measure)| measure)
+                .is_some_and(|measure| measure.properties().fitted_on != FittedOn::Nothing)
     }
 }

@@ -26,10 +26,13 @@ use self::{
     process::{Process, reported_error},
     sources::Sources,
 };
-use super::{Input, Learner, Model, Parameter, Prediction, Setting, Training, UNSET, class_count};
 use crate::{
     dag::{FINGERPRINT, Key},
     data::Stamp,
+    learn::{
+        Input, Learner, Model, Needs, Parameter, Prediction, Refusal, Setting, Size, Training,
+        UNSET, class_count,
+    },
     problem::counted,
     proximity::Matrix,
 };
@@ -121,9 +124,14 @@ impl Command {
             _ => training.objects.to_vec(),
         };
         for (name, rows) in [("training.npy", training.objects), ("test.npy", training.test)] {
-            let block = Array2::from_shape_fn((rows.len(), columns.len()), |(i, j)| {
+            let mut block = Matrix::of_objects(rows.len(), columns.len(), |i, j| {
                 training.matrix.get(rows[i], columns[j])
             });
+            if self.input == Input::Dissimilarities {
+                block.raise_rows();
+            }
+            let block =
+                Array2::from_shape_fn((rows.len(), columns.len()), |(i, j)| block.get(i, j));
             ndarray_npy::write_npy(folder.join(name), &block)?;
         }
         let theirs = classes.iter().copied().zip(0i32..).collect::<HashMap<_, _>>();
@@ -180,8 +188,10 @@ impl Learner for Command {
     }
 
     /// The block on its way to the file, and the program's copy.
-    fn memory(&self, objects: usize) -> usize {
-        if self.input == Input::Features { 0 } else { 2 * Matrix::memory(objects) }
+    fn needs(&self, _: &Setting, size: Size) -> Result<Needs, Refusal> {
+        let memory =
+            if self.input == Input::Features { 0 } else { 2 * Matrix::memory(size.training) };
+        Ok(Needs { memory, ..Needs::default() })
     }
 
     fn fingerprint(&self) -> String {
@@ -250,5 +260,9 @@ struct TestPredictions(Vec<Prediction>);
 impl Model for TestPredictions {
     fn predict(&self, _: &Matrix, _: &[usize]) -> Vec<Prediction> {
         self.0.clone()
+    }
+
+    fn columns(&self) -> Option<Vec<usize>> {
+        Some(Vec::new())
     }
 }

@@ -1,12 +1,11 @@
-//! Parameters as a learner declares them, and settings that give each a value.
+//! Parameters as a measure, a step or a learner declares them, and settings that give each a value.
 
 use std::{collections::BTreeMap, fmt};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value as Json, json};
 
-use super::cost::SIGMOID_WIDTH;
-use crate::{problem::listed, proximity::MAX_OBJECTS};
+use crate::problem::listed;
 
 /// The value of a parameter that is to follow from the training data.
 pub const AUTO: &str = "auto";
@@ -14,15 +13,8 @@ pub const AUTO: &str = "auto";
 pub const ALL: &str = "all";
 /// The value of a program's parameter that is not passed on.
 pub const UNSET: &str = "unset";
-/// The parameters that ask for no whole matrix, and for corrections from so many columns.
-pub const APPROXIMATE: &str = "approximate";
-pub const LANDMARKS: &str = "landmarks";
-/// The parameter with the label of [`Training::positive`](super::Training::positive).
-pub const POSITIVE: &str = "positive";
-/// The parameter that asks for [`Training::components`](super::Training::components).
-pub const MIXTURE: &str = "mixture";
 
-/// Something that a spec may set for a learner, to one value or to a list that is tuned.
+/// Something that a spec may set, to one value or to a list that is tuned.
 #[derive(Clone, Debug)]
 pub struct Parameter {
     /// Its key in a spec.
@@ -42,42 +34,14 @@ impl Parameter {
         Self { name, default: words[0].into(), domain: Domain::Choice(words), help }
     }
 
+    /// `true` or `false`, by default `false`.
+    pub fn flag(name: &'static str, help: &'static str) -> Self {
+        Self { name, domain: Domain::Flag, default: Value::Flag(false), help }
+    }
+
     /// A count up to `max`, or by default `all`.
     pub fn limit(name: &'static str, max: usize, help: &'static str) -> Self {
         Self { name, domain: Domain::Count { min: 1, max }, default: ALL.into(), help }
-    }
-
-    pub(super) fn prototypes_per_class() -> Self {
-        Self {
-            name: "prototypes_per_class",
-            domain: Domain::Count { min: 1, max: MAX_OBJECTS },
-            default: Value::Count(1),
-            help: "a class with fewer training objects gets one for each",
-        }
-    }
-
-    pub(super) fn restarts() -> Self {
-        Self {
-            name: "restarts",
-            domain: Domain::Count { min: 0, max: 10_000 },
-            default: Value::Count(0),
-            help: "further fits from random starts; the highest training objective wins",
-        }
-    }
-
-    pub(super) fn gaussian_width() -> Self {
-        let help = "width of the Gaussians, `exp(−d/2σ²)`";
-        Self { name: "sigma", domain: Domain::Above(0.0), default: AUTO.into(), help }
-    }
-
-    pub(super) fn sigmoid_width() -> Self {
-        let help = "width of the sigmoid of `κ`";
-        Self {
-            name: "sigma",
-            domain: Domain::Above(0.0),
-            default: Value::Number(SIGMOID_WIDTH),
-            help,
-        }
     }
 }
 
@@ -93,6 +57,10 @@ pub enum Domain {
     },
     /// A number above this one.
     Above(f64),
+    /// A number from the first to the second.
+    Between(f64, f64),
+    /// A table of numbers, or numbers in lists that are nested this deep. Its value is a word of JSON.
+    Nested(usize),
     /// One of these words.
     Choice(Vec<&'static str>),
     /// True or false.
@@ -108,6 +76,12 @@ impl fmt::Display for Domain {
         match self {
             Self::Count { min, max } => write!(f, "a whole number from {min} to {max}"),
             Self::Above(limit) => write!(f, "a number above {limit}"),
+            Self::Between(least, most) => {
+                let [least, most] = [least, most].map(|&end| Value::Number(end));
+                write!(f, "a number from {least} to {most}")
+            }
+            Self::Nested(0) => write!(f, "a table of numbers"),
+            Self::Nested(_) => write!(f, "lists of numbers"),
             Self::Choice(words) => write!(f, "one of {}", listed(words)),
             Self::Flag => write!(f, "`true` or `false`"),
             Self::Name => write!(f, "a name"),
@@ -229,6 +203,11 @@ impl Setting {
             Some(Value::Word(word)) if word == AUTO => None,
             other => panic!("`{name}` is no number but {other:?}"),
         }
+    }
+
+    /// The value of a [`Domain::Nested`], unless it is the default word.
+    pub(crate) fn nested<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_str(&self.get(name)?.to_string()).ok()
     }
 
     /// The one of the `named` options that was chosen.

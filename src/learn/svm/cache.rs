@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 
 /// Some rows of a matrix's columns. A column is copied when it is first needed.
-pub struct Columns<'a> {
+pub struct ColumnCache<'a> {
     rows: &'a [usize],
     copies: Vec<OnceCell<Vec<f32>>>,
 }
 
-impl<'a> Columns<'a> {
+impl<'a> ColumnCache<'a> {
     pub fn new(rows: &'a [usize], columns: usize) -> Self {
         Self { rows, copies: vec![OnceCell::new(); columns] }
     }

@@ -1,5 +1,5 @@
-//! How strongly the positive and the negative prototypes draw each object: by the nearest one's `−d`
-//! in the GLVQ form, and by `ln Σ e^(−β·d)` in the RSLVQ form.
+//! Each object's affinity to the positive and to the negative prototypes: the nearest one's `−d`
+//! in the GLVQ form, and `ln Σ e^(−β·d)` in the RSLVQ form.
 
 use itertools::{Itertools, izip};
 
@@ -10,22 +10,22 @@ use crate::{
 };
 
 /// Its lists have an entry for each training object, the positive ones first.
-pub struct Pulls<'a> {
+pub struct Affinities<'a> {
     training: Training<'a>,
     pub prototypes: Prototypes<'a>,
     pub form: Form,
-    /// What turns a dissimilarity into a pull.
+    /// What turns a dissimilarity into an affinity.
     factor: f64,
     objects: Vec<usize>,
     /// The side in focus.
     pub side: usize,
-    /// By place: its pull without that prototype.
+    /// By place: its affinity without that prototype.
     pub without: Vec<Vec<f64>>,
     /// That of the other side.
     pub opposite: Vec<f64>,
 }
 
-impl<'a> Pulls<'a> {
+impl<'a> Affinities<'a> {
     pub fn new(training: Training<'a>, prototypes: Prototypes<'a>, form: Form, sigma: f64) -> Self {
         let (factor, objects) =
             (if form == Form::Rslvq { -beta(sigma) } else { -1.0 }, prototypes.members.concat());
@@ -56,34 +56,35 @@ impl<'a> Pulls<'a> {
     }
 
     pub fn focus(&mut self, side: usize) {
-        let pulls = |side| self.prototypes.of_class(side).iter().map(|&j| self.of(j)).collect_vec();
-        let (own, others) = (pulls(side), pulls(1 - side));
+        let affinities =
+            |side| self.prototypes.of_class(side).iter().map(|&j| self.of(j)).collect_vec();
+        let (own, others) = (affinities(side), affinities(1 - side));
         let nothing = vec![f64::MIN; self.objects.len()];
         // Joined from both ends, the work grows only with the number of prototypes.
         (self.side, self.without) = (side, vec![nothing.clone(); own.len()]);
         let (mut before, mut after) = (nothing.clone(), nothing.clone());
-        for (without, pull) in izip!(&mut self.without, &own) {
+        for (without, affinity) in izip!(&mut self.without, &own) {
             without.copy_from_slice(&before);
-            join(self.form, &mut before, pull);
+            join(self.form, &mut before, affinity);
         }
-        for (without, pull) in izip!(&mut self.without, &own).rev() {
+        for (without, affinity) in izip!(&mut self.without, &own).rev() {
             join(self.form, without, &after);
-            join(self.form, &mut after, pull);
+            join(self.form, &mut after, affinity);
         }
         self.opposite = nothing;
-        others.iter().for_each(|pull| join(self.form, &mut self.opposite, pull));
+        others.iter().for_each(|affinity| join(self.form, &mut self.opposite, affinity));
     }
 }
 
-/// Adds the `others` to the `pulls`.
-pub fn join(form: Form, pulls: &mut [f64], others: &[f64]) {
+/// Adds the `others` to the `affinities`.
+pub fn join(form: Form, affinities: &mut [f64], others: &[f64]) {
     match form {
         Form::Glvq => combine(
-            pulls,
+            affinities,
             others,
             #[inline(always)]
             |own, other| if own > other { own } else { other },
         ),
-        Form::Rslvq => combine(pulls, others, ln_add),
+        Form::Rslvq => combine(affinities, others, ln_add),
     }
 }

@@ -1,6 +1,6 @@
 //! The matrix that a fit climbs on: the given one, or a mixture that changes between the climbs.
 
-use super::{Objective, prototypes::Prototypes, weights::Landscape};
+use super::{Objective, prototypes::Prototypes, weights::MixtureObjective};
 use crate::{
     learn::Training,
     proximity::{
@@ -9,13 +9,13 @@ use crate::{
     },
 };
 
-pub struct Ground<'a> {
+pub struct TrainingMatrix<'a> {
     training: Training<'a>,
     first: Option<&'a Mixture>,
     mixed: Option<(Mixture, Matrix)>,
 }
 
-impl<'a> Ground<'a> {
+impl<'a> TrainingMatrix<'a> {
     pub fn given(training: Training<'a>) -> Self {
         Self { training, first: None, mixed: None }
     }
@@ -46,7 +46,7 @@ impl<'a> Ground<'a> {
     pub fn adapt(&mut self, objective: Objective, prototypes: &Prototypes) -> Result<bool, String> {
         let learned = self.mixture().filter(|mixture| mixture.mixing != Mixing::Equal);
         let better = learned.and_then(|mixture| {
-            Landscape::new(objective, self.training.components, prototypes).ascend(mixture)
+            MixtureObjective::new(objective, self.training.components, prototypes).ascend(mixture)
         });
         better.map_or(Ok(false), |mixture| self.mix(mixture).map(|()| true))
     }
