@@ -69,12 +69,15 @@ impl Redraw {
             return Ok(Vec::new());
         }
         let experiment = runtime.load(spec)?;
-        let has_changed =
-            |name: &str| hash(name) != experiment.data_of(name).map(|d| d.named_key().to_string());
+        let has_changed = |name: &str| {
+            let described = spec.datasets.iter().find(|dataset| dataset.name == name);
+            let data = experiment.data_of(name).zip(described);
+            hash(name) != data.map(|(data, dataset)| data.hash(&dataset.description))
+        };
         let changed = missing.iter().map(|wanted| &wanted.subject.dataset).unique();
         for name in changed.filter(|name| has_changed(name)) {
             say(&format!(
-                "note: the data of `{name}` are not those of the run, so no new figure shows them"
+                "note: the data of `{name}` are not those of the run, or another version made it, so no new figure shows them until `runner run`"
             ));
         }
         missing.retain(|w| !has_changed(&w.subject.dataset) && !has_changed(&w.first.dataset));

@@ -201,9 +201,12 @@ impl<'a> Graph<'a> {
     /// In place of the targets, asks that the stored values on the way to them be in the store.
     pub fn stop_at_intermediates(&mut self) {
         for node in &mut self.nodes {
-            let Memory { kept, working } = node.memory;
-            (node.is_target, node.is_returned) = (node.is_intermediate(), false);
-            node.memory = Memory { kept: 0, working: kept + working };
+            node.is_target = node.is_intermediate();
+            if node.is_target {
+                let Memory { kept, working } = node.memory;
+                (node.is_returned, node.memory) =
+                    (false, Memory { kept: 0, working: kept + working });
+            }
         }
     }
 

@@ -73,6 +73,12 @@ impl Dataset {
         Key::of("named data", (self.key, &self.classes))
     }
 
+    /// What a results folder records of it, with the measure of its `description`.
+    pub fn hash(&self, description: &Description) -> String {
+        Key::of("measured data", (self.named_key(), format!("{:?}", description.measurement)))
+            .to_string()
+    }
+
     /// The bytes that its own matrices take.
     pub fn memory(&self) -> usize {
         let matrices =

@@ -12,7 +12,9 @@ pub mod selection;
 mod splits;
 mod splits_file;
 
-pub use estimates::{Estimate, holm};
+#[cfg(feature = "internals")]
+pub use estimates::Estimate;
+pub use estimates::holm;
 pub use friedman::Ranking;
 pub use grid::{Grid, Spacing};
 pub use inference::{Difference, Method, Sample, TestSets};

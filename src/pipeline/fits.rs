@@ -19,7 +19,7 @@ use crate::{
         Scorer,
         selection::{Select, best},
     },
-    learn::{Model, Prediction, Summary, Training},
+    learn::{Model, Prediction, Streaming, Summary, Training},
     metrics::Metric,
     proximity::{blocks::stream_memory, mixture::Mixture},
     results::{Fit, InnerScore},
@@ -143,7 +143,9 @@ impl<'a> Batch<'a> {
         let preprocess = &members[0].candidate.preprocess;
         let keys = Vec::from_iter(members.iter().map(|member| member.key));
         let key = Key::of("batch", (preprocess.key, train_size, is_nested, keys));
-        let of_blocks = if holds { 0 } else { 2 * stream_memory(size.objects) };
+        let reads_rows =
+            !holds && members[0].candidate.learner.abilities().streaming == Streaming::Exactly;
+        let of_blocks = if reads_rows { 2 * stream_memory(size.objects) } else { 0 };
         let needs = members.iter().filter_map(|member| member.candidate.needs(size).ok());
         let memory = Memory {
             kept: 0,

@@ -99,10 +99,9 @@ impl<'p, 'a> Planner<'p, 'a> {
     pub fn route(&mut self, route: &Route) -> RouteNodes {
         let data = self.fold.data.part(route.proximity);
         let size = data.size(if route.fits_on_all { data.labels.len() } else { self.outer.size() });
-        let (start, mut links) = (
-            self.start("data", data.objects.key, size, move || data.objects.data.clone()),
-            route.links.clone(),
-        );
+        let (holds, mut links) = (self.holds, route.links.clone());
+        let key = Key::of("data", (data.objects.key, holds));
+        let start = self.start("data", key, size, move || data.objects.data.clone().held_if(holds));
         // Most splits have the same largest similarity, and share one matrix if it is known beforehand.
         if let (Some(maxima), Some(first), 0, false) =
             (self.maxima, links.first_mut(), route.proximity, route.fits_on_all)
@@ -155,7 +154,10 @@ impl<'p, 'a> Planner<'p, 'a> {
         };
         let operation =
             Key::of("fit step", (format!("{step:?}"), fold.as_ref().map(|fold| fold.key), class));
-        let label = fold.as_ref().unwrap_or(self.outer).label(name);
+        let holds = self.holds && form.is_proximities();
+        let manner = if form.is_proximities() && !holds { " in blocks" } else { "" };
+        let [fitting, applying] = [" (fit)", manner]
+            .map(|part| fold.as_ref().unwrap_or(self.outer).label(format!("{name}{part}")));
         let basis = Arc::new(move || match (&fold, &fitted_on) {
             (Some(fold), _) => fold.sides().basis(&fitted_on, classes),
             (None, FittedOn::Objects) => [(0..objects).collect(), Vec::new()],
@@ -167,19 +169,18 @@ impl<'p, 'a> Planner<'p, 'a> {
             aside.iter().fold(before.clone(), |before, link| self.link(route, before, link));
         let (step, fitted_on, its_basis) = (step.clone(), other_form.output, basis.clone());
         let task =
-            Task::new(label.clone(), operation, &other_form.alive).memory(Memory { kept, working });
+            Task::new(fitting, operation, &other_form.alive).memory(Memory { kept, working });
         let fitted = self.graph.add(task, move |inputs| {
             let [objects, labels] = its_basis();
             step.fit(&inputs.get(fitted_on), Basis { objects: &objects, labels: &labels })
         });
 
-        let holds = self.holds && form.is_proximities();
         let (matrix, input) = (if holds { Matrix::memory(objects) } else { 0 }, before.output);
         let mut alive = before.alive.into_iter().chain([fitted.id()]).collect_vec();
         // A copy for the store lives about as long as the computation.
         let memory =
             Memory { kept: matrix, working: if is_costly { working.max(matrix) } else { working } };
-        let task = Task::new(label, Key::of("apply step", holds), &alive).memory(memory);
+        let task = Task::new(applying, Key::of("apply step", holds), &alive).memory(memory);
         let output = self.graph.add(task, move |inputs| {
             apply(Arc::clone(&*inputs.get(fitted)), &inputs.get(input), objects, &basis()[0], holds)
         });

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::DatasetOutcome;
 use crate::{
-    dag::Key,
     data::{Description, Generator, Kind, Measurement, Within},
     eval::{Scheme, selection::Select},
     learn::{APPROXIMATE, Input, Setting, Value},
@@ -198,13 +197,7 @@ impl ResolvedDataset {
             summary: about.summary,
             credit: about.credit,
             licence: about.licence,
-            hash: data.map(|(data, _)| {
-                Key::of(
-                    "measured data",
-                    (data.named_key(), format!("{:?}", spec.description.measurement)),
-                )
-                .to_string()
-            }),
+            hash: data.map(|(data, _)| data.hash(&spec.description)),
             objects: data.map(|(data, _)| data.labels.len()),
             classes: data.map(|(data, _)| data.classes.len()),
             groups: data.and_then(|(data, _)| Some(data.groups.as_ref()?.iter().unique().count())),

@@ -94,7 +94,7 @@ fn gaussian(item: &Item) -> Result<Gaussian> {
         .flatten()
         .ok_or_else(|| {
             item.place.problem(
-                "this covariance is not symmetric and positive definite, or not as large as the mean",
+                "this covariance is not symmetric, not positive definite, or not as large as the mean",
                 "write it like `[[2, 1], [1, 3]]`",
             )
         })

@@ -59,6 +59,14 @@ impl Data {
         Self::Objects(Arc::new(vectors))
     }
 
+    /// Unless it `holds`, a route takes a matrix in memory as it would one on the disk.
+    pub fn held_if(self, holds: bool) -> Self {
+        match self {
+            Self::Matrix(matrix) if !holds => Self::Blocks(matrix),
+            other => other,
+        }
+    }
+
     pub fn objects(&self) -> &Arc<dyn Collection> {
         let Self::Objects(objects) = self else { panic!("these data are no objects") };
         objects

@@ -273,7 +273,7 @@ impl Route {
         basis: &dyn Fn(&FittedOn) -> [Vec<usize>; 2],
         holds: bool,
     ) -> Result<Applied, String> {
-        let (mut steps, mut output) = (Vec::new(), input.clone());
+        let (mut steps, mut output) = (Vec::new(), input.clone().held_if(holds));
         for Link { step, aside, .. } in &self.links {
             let other_form = Self { links: aside.clone(), ..self.clone() }
                 .fit(output.clone(), count, basis, holds)?

@@ -62,7 +62,7 @@ fn faulty_vectors_are_refused_with_the_cause() {
         ("class", "kind", "", &["no column `class`", "`a`, `b`, `c`, `kind`"]),
         ("2,2,4", "0,0,0", "measure = 'cosine'", &["object #1 is all 0"]),
         ("2,2,4", "2,-2,4", "measure = 'cauchy-schwarz'", &["object #1 has a negative value"]),
-        ("", "", "measure = 'gaussian'", &["needs `sigma`"]),
+        ("", "", "measure = 'sobolev'", &["needs `alpha`"]),
         ("", "", "measure = { type = 'mahalanobis', class = 2 }", &["no class `2`"]),
     ] {
         let workspace = of_kind("vectors", &format!("label_column = 'class'\n{keys}"));
@@ -136,7 +136,7 @@ fn strings_are_classified_by_their_edit_distance() {
     workspace.run(&[]).ok();
     assert_eq!(workspace.column("summary.csv", "mean"), ["1.0", "1.0"]);
     let measure = "dataset.songs.measure={ type = 'edit', levels = { w = 1 } }";
-    workspace.run(&["--set", measure]).refused(&["line 1: the symbol `r` has no level"]);
+    workspace.run(&["--set", measure]).refused(&["the symbol `r` in string #0 has no level"]);
 }
 
 #[test]

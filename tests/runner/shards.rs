@@ -92,7 +92,7 @@ fn shared_inputs_need_no_more_memory_than_the_run() {
             .run(&["--shared-inputs", "--memory=400kB", "-v"])
             .ok()
             .stderr
-            .matches(": computed")
+            .matches("edit distances: computed")
             .count(),
         5
     );

@@ -38,6 +38,7 @@ pub enum Centres {
 pub struct Clusters {
     centres: Centres,
     /// By cluster: the classes' shares of its training objects, and the largest's class.
+    #[serde(alias = "verdicts")]
     predictions: Vec<Prediction>,
     #[serde(skip)]
     course: Course,

@@ -41,7 +41,7 @@ impl Eigen {
 
     /// The most bytes that [`of`](Self::of) uses for a matrix of this size, with it and the result.
     pub fn memory(size: usize) -> usize {
-        scratch(size).size_bytes() + size * size * size_of::<f64>()
+        scratch(size.max(1)).size_bytes() + size * size * size_of::<f64>()
     }
 
     /// Values within `tolerance` of zero count as zero.
