@@ -60,7 +60,7 @@ pub fn stream<'a>(
 
 /// The rows in a block of a stream.
 pub fn stream_rows(columns: usize) -> usize {
-    (ENTRIES / columns).max(LEAST_ROWS)
+    (ENTRIES / columns.max(1)).max(LEAST_ROWS)
 }
 
 /// The most bytes that a block of a stream takes, with this many rows and columns in all.

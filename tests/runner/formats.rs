@@ -21,15 +21,21 @@ fn copy(from: &Path, workspace: &Workspace, to: &str) {
     }
 }
 
-fn format_1() -> Workspace {
+fn stored(format: &str) -> Workspace {
     let workspace = Workspace::new("");
-    copy(&repository("tests/formats/1"), &workspace, "");
+    copy(&repository("tests/formats").join(format), &workspace, "");
     workspace
 }
 
 #[test]
-fn a_results_folder_of_format_1_gives_its_numbers_again() {
-    let workspace = format_1();
+fn a_results_folder_of_each_format_gives_its_numbers_again() {
+    let first = stored("1");
+    // That version's default.
+    first.edit("spec.toml", "mixture =", "optimizer = 'gem'\nmixture =");
+    [first, stored("2")].iter().for_each(gives_its_numbers_again);
+}
+
+fn gives_its_numbers_again(workspace: &Workspace) {
     // The figures and the page are not kept, but their names are.
     let (listed, tables) = (
         workspace.record("results/spec")["files"].clone(),
@@ -39,11 +45,10 @@ fn a_results_folder_of_format_1_gives_its_numbers_again() {
     let before = numbers();
     fs::remove_dir_all(workspace.path("results/spec/tables")).unwrap();
     fs::remove_file(workspace.path("points.csv")).unwrap();
-    // That version's default.
-    workspace.edit("spec.toml", "mixture =", "optimizer = 'gem'\nmixture =");
+
     let stderr = workspace.runner(&["report", "spec.toml"]).ok().stderr;
     assert!(!stderr.contains("note:"), "{stderr}");
-    // The tables have gained columns and notes on chance.
+    // A table may gain columns.
     for (now, before) in numbers().iter().zip(&before) {
         let numbers = |table: &str| {
             Vec::from_iter(table.lines().map(|line| {
@@ -66,8 +71,7 @@ fn a_results_folder_of_format_1_gives_its_numbers_again() {
 
 #[test]
 fn scores_that_format_1_left_out_are_computed_from_its_predictions() {
-    let workspace = Workspace::new("");
-    copy(&repository("tests/formats/1-mcc"), &workspace, "");
+    let workspace = stored("1-mcc");
     let before = workspace.read("results/spec/summary.csv");
     let finished = workspace.runner(&["report", "spec.toml"]).ok();
     assert!(finished.stdout.contains("37.0 (") && finished.stdout.contains("13.3 ("));
@@ -79,8 +83,11 @@ fn scores_that_format_1_left_out_are_computed_from_its_predictions() {
 }
 
 #[test]
-fn models_of_format_1_predict_what_they_did() {
-    let workspace = format_1();
+fn models_of_each_format_predict_what_they_did() {
+    ["1", "2"].map(stored).iter().for_each(predicts_what_it_did);
+}
+
+fn predicts_what_it_did(workspace: &Workspace) {
     let expected = workspace.read("predictions.txt");
     for case in expected.split("# ").skip(1) {
         let (heading, expected) = case.split_once('\n').unwrap();
@@ -103,7 +110,7 @@ fn models_of_format_1_predict_what_they_did() {
 
 #[test]
 fn newer_formats_are_refused_and_left_as_they_are() {
-    let workspace = format_1();
+    let workspace = stored("1");
     workspace.edit("results/spec/run.json", "\"format\": 1", "\"format\": 999");
     for command in ["report", "run"] {
         workspace.runner(&[command, "spec.toml"]).refused(&["run.json", "newer version"]);

@@ -39,7 +39,7 @@ fn knn_streams_unasked_and_changes_no_byte() {
     let workspace = Workspace::new(STRINGS);
     workspace.edit("spec.toml", "{ type = 'mglvq1', name = 'median' }, ", "");
     assert!(workspace.run(&["--memory=15MB", "-v"]).ok().stderr.contains("blocks: computed"));
-    assert!(workspace.run(&["--out=whole", "-v"]).ok().stderr.contains("edit distances: computed"));
+    assert!(workspace.run(&["--out=whole", "-v"]).ok().stderr.contains("edit: computed"));
     assert_eq!(workspace.results("whole"), workspace.results("results/spec"));
 }
 

@@ -82,7 +82,7 @@ fn the_scope_all_is_marked_and_decomposes_once() {
     );
     for (scope, decompositions, marked) in [("training", 10, false), ("all", 1, true)] {
         let finished = workspace.run(&["-v", &format!("--set=preprocess.scope={scope}")]).ok();
-        assert_eq!(finished.stderr.matches("eigendecomposition").count(), decompositions);
+        assert_eq!(finished.stderr.matches("eigendecomposition (fit)").count(), decompositions);
         assert_eq!(finished.stdout.contains(")‡"), marked);
         assert_eq!(workspace.column("summary.csv", "optimistic")[0], marked.to_string());
     }

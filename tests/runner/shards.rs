@@ -64,15 +64,11 @@ fn four_shards_at_once_compute_each_fit_and_each_correction_once() {
 fn shared_inputs_are_computed_without_any_fit() {
     let workspace = grid();
     assert_eq!(
-        workspace.run(&["--shared-inputs", "-v"]).ok().stderr.matches(": computed").count(),
+        workspace.run(&["--shared-inputs", "-v"]).ok().stderr.matches("edit: computed").count(),
         1
     );
     assert!(
-        workspace
-            .run(&["--shard=1/9", "-v"])
-            .ok()
-            .stderr
-            .contains("edit distances: read from the cache")
+        workspace.run(&["--shard=1/9", "-v"]).ok().stderr.contains("edit: read from the cache")
     );
 }
 
@@ -92,7 +88,7 @@ fn shared_inputs_need_no_more_memory_than_the_run() {
             .run(&["--shared-inputs", "--memory=400kB", "-v"])
             .ok()
             .stderr
-            .matches("edit distances: computed")
+            .matches("edit: computed")
             .count(),
         5
     );
