@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 TRAINING, NEW = 2000, 10_000
 SPEC = """
 dataset = [{ name = "x", kind = "similarity", path = "training.npy", labels = "labels.txt" }]
-model = [{ type = "svm" }]
+model = [{ type = "svm", c = 1 }]
 preprocess.correction = "clip"
 """
 

@@ -48,20 +48,28 @@ impl Reads {
         });
         let (mut output, mut watches) = (first, Vec::new());
         for step in &steps {
+            let input = output;
             let watch;
             (output, watch) = watched(
-                step.clone().transform(&output, Rows { count: 1, are_new: true, training: &[] })?,
+                step.clone().transform(&input, Rows { count: 1, are_new: true, training: &[] })?,
             );
-            watches.push(watch);
+            watches.push((input, watch));
         }
         ask(output)?;
 
         // A step whose output is no proximities serves the next step whose output is.
         let mut objects = Vec::new();
         let mut kept = Steps::new();
-        for (step, watch) in izip!(steps, watches).rev() {
-            objects = watch.map_or(objects, |watch| watch.objects());
-            kept.insert(0, step.keeping(&objects).unwrap_or(step));
+        let mut backwards = izip!(steps, watches).rev();
+        while let Some((step, (input, watch))) = backwards.next() {
+            objects = watch.as_ref().map_or(objects, |watch| watch.objects());
+            let is_plain = watch.is_some_and(|watch| watch.directions() == (false, false));
+            let merged =
+                (is_plain && !objects.is_empty()).then(|| step.merged(&input, &objects)).flatten();
+            if merged.is_some() {
+                backwards.next();
+            }
+            kept.insert(0, merged.or_else(|| step.keeping(&objects)).unwrap_or(step));
         }
         let Some(watch) = of_input else { return Ok((kept, Self { objects, ..Self::default() })) };
         let (source, all, (own, reversed)) =

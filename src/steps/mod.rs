@@ -87,6 +87,12 @@ pub trait Fitted: Send + Sync {
     fn keeping(&self, _objects: &[usize]) -> Option<Arc<dyn Fitted>> {
         None
     }
+
+    /// One step that does the work of this one and of the one before, which gave this `input`. Only new
+    /// objects' proximities to these training `objects` will be asked of it, and not their own.
+    fn merged(&self, _input: &Data, _objects: &[usize]) -> Option<Arc<dyn Fitted>> {
+        None
+    }
 }
 
 /// The objects that some data describe.

@@ -1,6 +1,7 @@
 //! Objects as points, in a space whose axes add to an inner product or subtract from it.
 
 mod axes;
+mod linear;
 mod nystroem;
 mod pairs;
 
@@ -188,6 +189,14 @@ impl Embedding {
         })
     }
 
+    /// Where some of its training `objects` have their points.
+    fn places(&self, objects: &[usize]) -> Vec<usize> {
+        objects
+            .iter()
+            .map(|&object| self.objects.partition_point(|&other| other < object))
+            .collect()
+    }
+
     /// The points of the objects in these `rows`.
     fn project(&self, source: &dyn Blocks, rows: &[usize]) -> Result<Vectors, String> {
         let (axes, mut values) = (self.points.features(), Vec::new());
@@ -242,12 +251,7 @@ impl Fitted for Embedding {
         if let Projection::Spectral = projection {
             return None;
         }
-        let points = self.points.select(
-            &objects
-                .iter()
-                .map(|&object| self.objects.partition_point(|&other| other < object))
-                .collect_vec(),
-        );
+        let points = self.points.select(&self.places(objects));
         let (centre, eigenvalues, anchors, projection) =
             (centre.clone(), eigenvalues.clone(), anchors.clone(), projection.clone());
         Some(Arc::new(Self {

@@ -6,7 +6,7 @@ use faer::{Accum, Mat, Par, linalg::matmul::matmul};
 use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 
-use super::{Axes, Embedded, TILE};
+use super::{Axes, Embedded, Projection, TILE, linear::LinearMap};
 use crate::{
     lanes::dot,
     proximity::{Matrix, blocks::Blocks, pick},
@@ -108,6 +108,7 @@ impl Fitted for Pairs {
             lengths: Vec::new(),
             terms: Vec::new(),
             typical: 0.0,
+            rounding: 2.0 * embedding.anchors.len() as f64 * f64::EPSILON,
         };
 
         let (mut point, mut weighted) = (vec![0.0; centre.len()], vec![0.0; centre.len()]);
@@ -134,6 +135,14 @@ impl Fitted for Pairs {
         pairs.typical = pairs.lengths[..known].iter().sum::<f64>() / known as f64;
         Ok(Data::Blocks(Arc::new(pairs)))
     }
+
+    fn merged(&self, input: &Data, objects: &[usize]) -> Option<Arc<dyn Fitted>> {
+        let (Self::Products(axes) | Self::CentredProducts(axes)) = *self else { return None };
+        let (embedding, is_centred) =
+            (&input.embedded().embedding, matches!(self, Self::CentredProducts(_)));
+        matches!(embedding.projection, Projection::Spectral)
+            .then(|| Arc::new(LinearMap::of(embedding, axes, is_centred, objects)) as _)
+    }
 }
 
 struct Products {
@@ -147,6 +156,8 @@ struct Products {
     terms: Vec<f64>,
     /// The training objects' mean squared length.
     typical: f64,
+    /// The relative error of a product.
+    rounding: f64,
 }
 
 impl Products {
@@ -164,19 +175,12 @@ impl Products {
         }
     }
 
-    fn value(&self, product: f64, [a, b]: [usize; 2]) -> f32 {
-        let terms = self.terms[a] + self.terms[b];
+    /// `terms` is the sum of the two points'.
+    fn value(&self, product: f64, terms: f64) -> f32 {
         let Pairs::SquaredDistances(_) = self.pairs else { return (product + terms) as f32 };
         // Identical objects must be at exactly 0, or κ would be a ratio of rounding errors.
-        let (distance, rounding) = (
-            terms - 2.0 * product,
-            2.0 * self.embedded.embedding.anchors.len() as f64 * f64::EPSILON,
-        );
-        if distance <= rounding * terms.max(rounding * self.typical) {
-            0.0
-        } else {
-            distance as f32
-        }
+        let (distance, least) = (terms - 2.0 * product, self.rounding * self.typical);
+        if distance <= self.rounding * terms.max(least) { 0.0 } else { distance as f32 }
     }
 }
 
@@ -226,11 +230,15 @@ impl Blocks for Products {
                     1.0,
                     Par::Seq,
                 );
+                let terms = tile.iter().map(|&row| self.terms[down[row]]).collect_vec();
+                let mut values = vec![0.0; tile.len()];
                 for (j, &place) in strip.iter().enumerate() {
-                    let column = block.column_mut(first + j);
-                    izip!(tile, products.col_as_slice(j)).for_each(|(&row, &product)| {
-                        column[row] = self.value(product, [down[row], place])
-                    });
+                    // The values are computed apart from their scattering, so that it is done in lanes.
+                    let (own, column) = (self.terms[place], block.column_mut(first + j));
+                    izip!(&mut values, products.col_as_slice(j), &terms).for_each(
+                        |(value, &product, term)| *value = self.value(product, term + own),
+                    );
+                    izip!(tile, &values).for_each(|(&row, &value)| column[row] = value);
                 }
             }
         }
@@ -247,7 +255,7 @@ impl Blocks for Products {
     fn own(&self, rows: &[usize]) -> Result<Vec<f32>, String> {
         Ok(pick(&self.embedded.places, rows)
             .into_iter()
-            .map(|place| self.value(self.lengths[place], [place; 2]))
+            .map(|place| self.value(self.lengths[place], 2.0 * self.terms[place]))
             .collect())
     }
 }
