@@ -71,7 +71,8 @@ def svm(data: Data) -> None:
     for job, cs in [("svm", [1.0]), ("svm, 5 values of c", CS)]:
 
         def peer(train: Array, labels: Array, test: Array, cs: list[float] = cs) -> Any:
-            return [SVC(C=c, kernel="precomputed").fit(train, labels).predict(test) for c in cs][-1]
+            models = [SVC(C=c, kernel="precomputed", break_ties=True) for c in cs]
+            return [model.fit(train, labels).predict(test) for model in models][-1]
 
         data.race(job, [f"type = 'svm', c = {c}" for c in cs], "LIBSVM", peer, "accuracy")
 

@@ -164,7 +164,9 @@ fn inputs(cells: &[Cell]) -> Vec<String> {
                 "the proximities to the training objects as features"
             }
             Input::Features => "an embedding of the proximities as features",
-            _ if !is_kernel => return None,
+            _ if !is_kernel => {
+                return own.filter(|_| !has_options).map(|own| own.properties().title);
+            }
             _ if takes_rows => "a linear kernel on the rows of proximities",
             _ if is_linear => "a linear kernel",
             _ if measure.map_or(kind, |measure| measure.properties().gives)

@@ -29,13 +29,19 @@ impl SavedModel {
     ) -> Result<Predictions> {
         let needs_reverse = self.reads().filter(|reads| reads.needs_reverse).count();
         if (paths.len(), reverse.len()) != (self.header.matrices.len().max(1), needs_reverse) {
-            let cause = match reverse.len() < needs_reverse {
-                true => "this model symmetrizes an asymmetric matrix, so it needs both directions"
-                    .into(),
-                false => format!(
-                    "this model does not take {}",
-                    counted(paths.len() + reverse.len(), "file")
-                ),
+            let matrices = self.header.matrices.len().max(1);
+            let cause = match reverse.len() {
+                _ if paths.len() != matrices => {
+                    format!("this model takes {}, not {}", counted(matrices, "file"), paths.len())
+                }
+                given if given < needs_reverse => {
+                    "this model symmetrizes an asymmetric matrix, so it needs both directions"
+                        .into()
+                }
+                _ if needs_reverse == 0 => "this model takes no `--reverse`".into(),
+                _ => {
+                    format!("this model takes {} with `--reverse`", counted(needs_reverse, "file"))
+                }
             };
             return Err(Problem::new(cause, format!("give {}", self.takes())));
         }

@@ -231,8 +231,8 @@ impl Builder<'_> {
             .map_err(|refusal| model.item.place.refuse(refusal))
     }
 
-    /// The axes of the model's own measure, or of the data set's if that has several values. A model that
-    /// never gets proximities has none. `axes` are its others.
+    /// The axes of the model's own measure, or of the data set's if that has several values or is compared.
+    /// A model that never gets proximities has none. `axes` are its others.
     fn measure_axes(&self, model: &Model, input: Input, axes: &Grid) -> Result<Grid> {
         let (data, own) = (&self.dataset.description, model.measure(self.dataset));
         let grid = own.map_or(Ok(Grid(data.measure_grid.clone())), |item| {
@@ -245,7 +245,15 @@ impl Builder<'_> {
             self.preprocess(model, input, setting).is_ok_and(|all| all.has_proximities())
         };
         if of_steps.sample(MAX_CANDIDATES, 0).iter().any(has_proximities) {
-            return Ok(if own.is_some() || grid.size() > 1 { grid } else { Grid(Vec::new()) });
+            let (grid, compare) =
+                (measure::with_defaults(grid, &self.shared.compare), &self.shared.compare);
+            let is_compared = data.proximities.is_empty()
+                && grid.0.iter().any(|(name, _)| compare.contains(name));
+            return Ok(if own.is_some() || grid.size() > 1 || is_compared {
+                grid
+            } else {
+                Grid(Vec::new())
+            });
         }
         let named = own.map(|_| MEASURE).or(axes
             .0

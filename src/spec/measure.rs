@@ -55,7 +55,13 @@ pub fn read(item: Option<&Item>, kind: Kind) -> Result<Grid> {
     };
     let none = Table::default();
     let (types, options) = match item.table() {
-        Ok(options) => (item.required("type", &format!("\"{default}\""))?, options),
+        Ok(options) => {
+            let is_set = |parameter: &Parameter| options.get(option(parameter.name)).is_some();
+            let fitting =
+                known.iter().rfind(|(_, measure)| measure.parameters().iter().any(is_set));
+            let example = fitting.map_or(default, |(name, _)| name);
+            (item.required("type", &format!("\"{example}\""))?, options)
+        }
         Err(_) => (item, &none),
     };
     let names = without_repeats(types.some_items()?, |name| Ok(name.choice(&known)?.0))?;
@@ -79,6 +85,21 @@ pub fn read(item: Option<&Item>, kind: Kind) -> Result<Grid> {
         .try_for_each(|setting| Measurement::new(setting).map(drop))
         .map_err(|refusal| item.place.refuse(refusal))?;
     Ok(grid)
+}
+
+/// A grid from [`read`], in which those of its measures' `options` that are not set have their defaults.
+pub fn with_defaults(Grid(mut axes): Grid, options: &[&str]) -> Grid {
+    let types = axes.first().map(|(_, types)| types.clone()).unwrap_or_default();
+    for parameter in measures()
+        .filter(|measure| types.contains(&measure.name().into()))
+        .flat_map(Measure::parameters)
+    {
+        if options.contains(&parameter.name) && axes.iter().all(|(name, _)| *name != parameter.name)
+        {
+            axes.push((parameter.name, vec![parameter.default]));
+        }
+    }
+    Grid(axes)
 }
 
 /// The measure with the first value on each axis of a grid from [`read`].

@@ -7,7 +7,10 @@ use super::{
     tree::{Content, Item, Table},
     validation::RIVALS,
 };
-use crate::problem::{Problem, Result, Source, suggest};
+use crate::{
+    problem::{Problem, Result, Source, suggest},
+    proximity::measure::{MEASURE, option},
+};
 
 const SOURCE: &str = "--set";
 
@@ -58,6 +61,12 @@ fn merge(target: &mut Item, change: Item) -> Result<()> {
                 merge(&mut items[place], change)?;
             }
             Ok(())
+        }
+        // A measure's name is short for a table with that `type`.
+        (_, Content::Table(changes)) if target.key == MEASURE => {
+            let name = Item { key: option(MEASURE).into(), ..target.clone() };
+            target.content = Content::Table(Table(vec![name]));
+            merge(target, Item { content: Content::Table(changes), ..change })
         }
         (_, content) => {
             *target = Item { content, ..change };

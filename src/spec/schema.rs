@@ -19,14 +19,19 @@ use crate::{
     data::Kind,
     learn::{Domain, Parameter, Registry, Value},
     metrics::Metric,
-    proximity::measure::{MEASURE, Measure, measures, option},
+    proximity::measure::{MEASURE, Measure, NEEDED, measures, option},
     steps,
 };
 
 pub fn schema(registry: &Registry) -> Json {
     let preprocess = section(&steps::parameters(), &[], &[]);
-    let of_learners =
-        Vec::from_iter(registry.learners().iter().flat_map(|learner| parameters_of(&**learner)));
+    let of_learners = Vec::from_iter(
+        registry
+            .learners()
+            .iter()
+            .flat_map(|learner| parameters_of(&**learner))
+            .filter(|parameter| parameter.name != MEASURE),
+    );
     let kinds = Kind::NAMED.map(|(name, _)| name);
 
     let dataset = [
@@ -132,13 +137,18 @@ fn values(Parameter { domain, default, help, .. }: &Parameter) -> Json {
         Domain::Name | Domain::Any => json!({ "type": ["string", "number", "boolean"] }),
     }];
     let is_number = matches!(domain, Domain::Count { .. } | Domain::Above(_) | Domain::Between(..));
+    let is_needed = *default == NEEDED.into();
     ways.extend(
-        (is_number && matches!(default, Value::Word(_)))
+        (is_number && !is_needed && matches!(default, Value::Word(_)))
             .then(|| json!({ "const": default.json() })),
     );
     ways.push(list(json!({ "anyOf": ways })));
     ways.extend(is_number.then(|| table(&[&SPACINGS[..], &[STEPS]].concat(), [])));
-    json!({ "description": help, "default": default.json(), "anyOf": ways })
+    let mut schema = json!({ "description": help, "anyOf": ways });
+    if !is_needed {
+        schema["default"] = default.json();
+    }
+    schema
 }
 
 /// With these `keys` of any value, those that are `described`, and no others.

@@ -83,3 +83,44 @@ fn a_measure_that_would_have_no_effect_or_no_value_is_refused() {
         .run(&[])
         .refused(&["a matrix has no `measure`"]);
 }
+
+#[test]
+fn a_model_stands_only_in_the_rows_of_the_measure_that_it_used() {
+    for (models, axis, expected) in [
+        (
+            "{ type = 'knn' }, { type = 'svm', measure = 'gaussian' }",
+            "measure",
+            &["manhattan", "gaussian"][..],
+        ),
+        (
+            "{ type = 'knn', measure = 'gaussian' }, { type = 'svm', measure = { type = 'gaussian', sigma = [1, 10] } }",
+            "measure.sigma",
+            &["auto", "1", "10"],
+        ),
+    ] {
+        let workspace = rings(
+            ", measure = 'manhattan'",
+            &format!("model = [{models}]\nvalidation.compare = ['{axis}']"),
+        );
+        workspace.run(&[]).ok();
+        assert_eq!(workspace.column("summary.csv", axis), expected);
+    }
+}
+
+#[test]
+fn a_figure_of_the_data_shows_each_value_of_a_measures_option() {
+    let workspace = rings(
+        ", measure = { type = 'gaussian', sigma = [50, 500] }",
+        "figure = [{ type = 'matrix' }]",
+    );
+    workspace.run(&[]).ok();
+    let figure = workspace.read("results/spec/figures/matrix.svg");
+    assert!(figure.contains("500") && figure.matches("sigma").count() == 2, "{figure}");
+}
+
+#[test]
+fn an_option_can_be_set_for_a_measure_that_is_only_named() {
+    let workspace = rings("", "model = [{ type = 'svm', measure = 'gaussian' }]");
+    workspace.run(&["--set=model.svm.measure.sigma=70"]).ok();
+    assert!(workspace.column("fits.csv", "parameters")[0].contains("measure.sigma=70"));
+}

@@ -89,7 +89,7 @@ impl Loaded {
             && users.iter().any(|candidate| candidate.learner.input() == Input::Features);
         match rescaling.unit {
             1.0 => is_moved.then(|| "features that lie far from 0 are moved next to it, so that single precision keeps their differences".into()),
-            unit => Some(format!("the vectors are divided by {unit:.3e} to suit single precision; `sigma`, `c` and errors are in that unit")),
+            unit => Some(format!("the vectors are divided by {unit:.3e} to suit single precision; a model's own `sigma`, `c` and errors are in that unit, and a measure's options in the file's")),
         }
     }
 }

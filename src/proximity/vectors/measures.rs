@@ -128,7 +128,7 @@ impl Measure for OnVectors {
         }
         let is_auto = setting.iter().any(|(name, value)| name != CLASS && *value == AUTO.into());
         let width = |sigma| match is_auto {
-            true => "2σ² equal to the summed variance of the training features".into(),
+            true => "2σ² equal to the features' summed variance".into(),
             false => format!("σ = {sigma}"),
         };
         let title = match formula {

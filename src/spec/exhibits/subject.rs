@@ -88,8 +88,12 @@ impl Context<'_> {
                 let source = source.filter(|&item| name != "scope" && !lacks_steps(item));
                 Ok((name, values_or_default(parameter, source)?))
             };
-            let grid = Grid(steps::parameters().iter().map(axis).collect::<Result<_>>()?);
+            let mut grid = Grid(steps::parameters().iter().map(axis).collect::<Result<_>>()?);
             let description = &entry.description;
+            let has_list = description.measure_grid.iter().any(|(_, values)| values.len() > 1);
+            if has_list && description.proximities.is_empty() && aspects != [Aspect::Features] {
+                grid.0.splice(..0, description.measure_grid.clone());
+            }
             let numbers: Vec<_> = match item.table()?.get(PROXIMITY) {
                 Some(names) => without_repeats(names.some_items()?, |name| {
                     proximities::number(&lineage[0], description, name)
