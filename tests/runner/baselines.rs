@@ -26,7 +26,7 @@ fn the_svm_agrees_after_each_correction() {
 #[ignore = "needs the benchmark data, and scikit-learn in python3"]
 fn knn_agrees_wherever_nothing_is_tied() {
     for (dataset, splits) in
-        [("aural", 30), ("protein", 10), ("voting_chen", 10), ("chromosomes", 2)]
+        [("aural", 100), ("protein", 10), ("voting_chen", 10), ("chromosomes", 2)]
     {
         let (values, corrections) = (&[1.0, 3.0, 5.0], &["none"]);
         let found = Grid { dataset, model: "knn", values, corrections, splits, jobs: 1 }.compare();
