@@ -245,8 +245,8 @@ impl Builder<'_> {
             self.preprocess(model, input, setting).is_ok_and(|all| all.has_proximities())
         };
         if of_steps.sample(MAX_CANDIDATES, 0).iter().any(has_proximities) {
-            let (grid, compare) =
-                (measure::with_defaults(grid, &self.shared.compare), &self.shared.compare);
+            let compare = self.shared.compare;
+            let grid = measure::with_defaults(grid, compare);
             let is_compared = data.proximities.is_empty()
                 && grid.0.iter().any(|(name, _)| compare.contains(name));
             return Ok(if own.is_some() || grid.size() > 1 || is_compared {
