@@ -132,10 +132,7 @@ impl<L: Clone + PartialEq + ToString> Classifier<L> {
             })
         };
         let labels = labels.iter().map(number).collect();
-        let is_non_negative = kind == Kind::Dissimilarity
-            && objects
-                .matrix()
-                .is_some_and(|matrix| matrix.position(|value| value < 0.0).is_none());
+        let is_non_negative = objects.is_non_negative();
         let data = Dataset::new(objects, labels, classes.iter().map(L::to_string).collect(), None);
         Ok(Self {
             estimator: fit_in_place(&spec.datasets[0], &data, seed)?,

@@ -85,6 +85,12 @@ impl Objects {
         if let Data::Matrix(matrix) = &self.data { Some(matrix) } else { None }
     }
 
+    /// True for dissimilarities without a negative one, which new objects must then be too.
+    pub fn is_non_negative(&self) -> bool {
+        self.kind == Kind::Dissimilarity
+            && self.matrix().is_none_or(|matrix| matrix.position(|value| value < 0.0).is_none())
+    }
+
     /// The objects themselves, unless only their proximities are given.
     pub fn collection(&self) -> Option<&dyn Collection> {
         if let Data::Objects(objects) = &self.data { Some(&**objects) } else { None }

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     dag::Graph,
-    data::{Dataset, Kind, Layout},
+    data::{Dataset, Layout},
     estimator::{Estimator, Prepared},
     eval::{Scorer, selection::best},
     learn::Summary,
@@ -151,11 +151,8 @@ fn header(
         number,
     };
     let matrix = |number: usize| {
-        let objects = &data.part(number).objects;
-        let has_negative =
-            objects.matrix().is_some_and(|matrix| matrix.position(|value| value < 0.0).is_some());
         let name = description.proximities.get(number).map(|(name, _)| name.clone());
-        GivenMatrix { name, is_non_negative: objects.kind == Kind::Dissimilarity && !has_negative }
+        GivenMatrix { name, is_non_negative: data.part(number).objects.is_non_negative() }
     };
     let proximities =
         candidate.preprocess.routes.iter().map(|route| route.proximity).pad_using(1, |_| 0);
